@@ -1,0 +1,3 @@
+//! Mesh readers and result writers.
+//!
+//! Internal to Pliant: only the `pliant` crate is a stable interface.

@@ -1,0 +1,53 @@
+//! Which 3 x 3 blocks of a symmetric matrix are stored.
+
+use std::ops::Range;
+
+/// The upper triangle of a symmetric block matrix, by rows. Each row starts with its diagonal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pattern {
+    starts: Vec<usize>,
+    columns: Vec<u32>,
+}
+
+impl Pattern {
+    /// The diagonal of `size` block rows, and the given couplings, in any order and with repeats.
+    pub fn new(size: usize, couplings: impl IntoIterator<Item = [u32; 2]>) -> Self {
+        let mut entries: Vec<[u32; 2]> = (0..size as u32)
+            .map(|row| [row, row])
+            .chain(couplings.into_iter().map(|[a, b]| [a.min(b), a.max(b)]))
+            .collect();
+        entries.sort_unstable();
+        entries.dedup();
+        let mut starts = vec![0; size + 1];
+        for [row, _] in &entries {
+            starts[*row as usize + 1] += 1;
+        }
+        for row in 0..size {
+            starts[row + 1] += starts[row];
+        }
+        let columns = entries.into_iter().map(|[_, column]| column).collect();
+        Self { starts, columns }
+    }
+
+    /// The number of block rows.
+    pub fn size(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The column of every stored block, by slot.
+    pub fn columns(&self) -> &[u32] {
+        &self.columns
+    }
+
+    /// The slots of one row, columns ascending.
+    pub fn row(&self, row: usize) -> Range<usize> {
+        self.starts[row]..self.starts[row + 1]
+    }
+
+    /// The slot of a block with `row <= column`, if it is stored.
+    pub fn slot(&self, row: u32, column: u32) -> Option<usize> {
+        let slots = self.row(row as usize);
+        let found = self.columns[slots.clone()].binary_search(&column);
+        found.ok().map(|offset| slots.start + offset)
+    }
+}

@@ -1,0 +1,126 @@
+//! The plain description from which a simulation is built.
+//!
+//! Everything is in SI units and already checked by the caller: numbers are finite, indices are in
+//! range. Bodies, pins, loads and sliders are known by their place in these lists.
+
+use glam::{DMat3, DVec3};
+
+use crate::{Parameters, Pose};
+
+/// A whole world.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    /// The bodies.
+    pub bodies: Vec<BodyDefinition>,
+    /// Vertices held to the world.
+    pub pins: Vec<PinDefinition>,
+    /// Applied forces.
+    pub loads: Vec<LoadDefinition>,
+    /// Rigid bodies on rails. At most one for each body, which then has no pin.
+    pub sliders: Vec<SliderDefinition>,
+    /// Pairs of bodies that never collide.
+    pub ignored: Vec<[usize; 2]>,
+    /// The starting value of everything that can change.
+    pub parameters: Parameters,
+}
+
+/// One body, as it starts.
+#[derive(Clone, Debug)]
+pub struct BodyDefinition {
+    /// What it is.
+    pub kind: BodyKind,
+    /// Takes its own coordinates (already scaled) to the world's. A collider follows its
+    /// [`Placing`](crate::Placing) instead.
+    pub pose: Pose,
+    /// Velocity of the centre of mass, m/s.
+    pub velocity: DVec3,
+    /// Angular velocity about the centre of mass, rad/s, world axes.
+    pub angular_velocity: DVec3,
+}
+
+/// The kinds of body.
+#[derive(Clone, Debug)]
+pub enum BodyKind {
+    /// A deformable solid. Its parameters hold a material.
+    Solid(SolidMesh),
+    /// A rigid body that forces move. Never a plane.
+    Rigid(RigidShape, MassProperties),
+    /// A rigid body that follows the placing in its parameters.
+    Collider(RigidShape),
+}
+
+/// Linear tetrahedra.
+#[derive(Clone, Debug)]
+pub struct SolidMesh {
+    /// Rest positions. Every vertex belongs to a tetrahedron.
+    pub vertices: Vec<DVec3>,
+    /// Tetrahedra of positive volume.
+    pub tets: Vec<[u32; 4]>,
+    /// The boundary, as indices of `vertices`, counter-clockwise seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// What a rigid body collides by.
+#[derive(Clone, Debug)]
+pub enum RigidShape {
+    /// Welded triangles.
+    Mesh {
+        /// Positions. Every vertex belongs to a triangle.
+        vertices: Vec<DVec3>,
+        /// Three distinct vertices each; counter-clockwise seen from outside if `closed`.
+        triangles: Vec<[u32; 3]>,
+        /// Whether the triangles enclose a volume.
+        closed: bool,
+    },
+    /// A true sphere about the origin, which rolls without facets.
+    Sphere {
+        /// Its radius, m.
+        radius: f64,
+    },
+    /// The half space behind a plane through the origin.
+    Plane {
+        /// The outward unit normal.
+        normal: DVec3,
+    },
+}
+
+/// How a rigid body's mass is spread, in its own coordinates.
+#[derive(Clone, Copy, Debug)]
+pub struct MassProperties {
+    /// The centre of mass.
+    pub center: DVec3,
+    /// The inertia tensor about the centre, for each kilogram: m^2, positive definite.
+    pub unit_inertia: DMat3,
+}
+
+/// Part of a body held to the world.
+#[derive(Clone, Debug)]
+pub struct PinDefinition {
+    /// A solid or a rigid body, not a collider.
+    pub body: usize,
+    /// The held vertices of a solid. Empty for a rigid body.
+    pub vertices: Vec<u32>,
+    /// The held points of a rigid body, in its own coordinates. Empty for a solid.
+    pub points: Vec<DVec3>,
+    /// The world axes along which they are held.
+    pub axes: [bool; 3],
+}
+
+/// Where a force acts. The force itself is a parameter.
+#[derive(Clone, Debug)]
+pub struct LoadDefinition {
+    /// A solid or a rigid body, not a collider.
+    pub body: usize,
+    /// Vertices of a solid with their shares, which sum to 1. Empty for a rigid body, which is
+    /// pushed through its centre of mass.
+    pub shares: Vec<(u32, f64)>,
+}
+
+/// A rigid body that can only move along a line fixed in the world.
+#[derive(Clone, Debug)]
+pub struct SliderDefinition {
+    /// A rigid body, not a collider.
+    pub body: usize,
+    /// The unit direction of travel.
+    pub axis: DVec3,
+}

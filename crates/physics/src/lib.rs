@@ -1,0 +1,22 @@
+//! Materials, bodies, contact, constraints and the time step.
+//!
+//! Internal to Pliant: only the `pliant` crate is a stable interface.
+
+mod definition;
+mod error;
+mod parameters;
+mod report;
+mod simulation;
+mod track;
+
+pub use definition::{
+    BodyDefinition, BodyKind, Definition, LoadDefinition, MassProperties, PinDefinition,
+    RigidShape, SliderDefinition, SolidMesh,
+};
+pub use error::{Overlap, SetError, StartError, StepError, StepFailure};
+pub use parameters::{
+    BodyParameters, Elasticity, Material, MaterialModel, Parameters, PinParameters, Placing,
+};
+pub use report::{Energy, Notice, PinReaction, Pose, SliderReading, StepReport};
+pub use simulation::{Simulation, State};
+pub use track::{Interpolate, Track};

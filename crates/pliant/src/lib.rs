@@ -1,0 +1,1 @@
+//! Deformable solids and the machines that touch them.
