@@ -1,0 +1,1 @@
+"""What the tests build their scenes from, and measure them with."""
