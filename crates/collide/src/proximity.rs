@@ -1,0 +1,83 @@
+//! Closest points and first contact of two features of placed shapes.
+
+use glam::DVec3;
+
+use crate::{Feature, Moment, Path, Shape, closest, first_approach};
+
+/// Where two features are nearest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Proximity {
+    /// The least features that hold the closest points: a face gives way to its edge or corner.
+    pub features: [Feature; 2],
+    /// The closest points' weights on those features' vertices.
+    pub weights: [[f64; 3]; 2],
+    /// The unit direction from the second to the first.
+    pub normal: DVec3,
+    /// The distance between the hard shapes; negative inside a plane or a sphere.
+    pub distance: f64,
+}
+
+/// The closest points of two features.
+pub fn proximity(moments: [Moment; 2], features: [Feature; 2]) -> Proximity {
+    let core = moments[0].shape().core() + moments[1].shape().core();
+    let simplices = [0, 1].map(|side| moments[side].simplex(features[side]));
+    for (side, sign) in [(1, 1.0), (0, -1.0)] {
+        if let Some((origin, normal)) = moments[side].plane() {
+            return Proximity {
+                features,
+                weights: [[1.0, 0.0, 0.0]; 2],
+                normal: normal * sign,
+                distance: normal.dot(simplices[1 - side].corners()[0] - origin) - core,
+            };
+        }
+    }
+    let nearest = closest(&simplices[0], &simplices[1]);
+    let [a, b] = [0, 1].map(|i| reduced(moments[i].shape(), features[i], nearest.weights[i]));
+    Proximity {
+        features: [a.0, b.0],
+        weights: [a.1, b.1],
+        normal: nearest.normal,
+        distance: nearest.distance - core,
+    }
+}
+
+fn reduced(shape: &Shape, feature: Feature, weights: [f64; 3]) -> (Feature, [f64; 3]) {
+    let vertices = shape.vertices(&feature);
+    let used = weights.iter().filter(|&&weight| weight != 0.0).count();
+    match (used, feature, shape.surface()) {
+        (1, ..) => {
+            let corner = weights.iter().position(|&weight| weight != 0.0);
+            (
+                Feature::Vertex(vertices[corner.unwrap_or(0)]),
+                [1.0, 0.0, 0.0],
+            )
+        }
+        (2, Feature::Face(face), Some(surface)) => {
+            let unused = weights.iter().position(|&weight| weight == 0.0);
+            let first = (unused.unwrap_or(0) + 1) % 3;
+            let edge = surface.triangle_edges[face as usize][first];
+            let mut ends = [weights[first], weights[(first + 1) % 3], 0.0];
+            if surface.edges[edge as usize][0] != vertices[first] {
+                ends.swap(0, 1);
+            }
+            (Feature::Edge(edge), ends)
+        }
+        _ => (feature, weights),
+    }
+}
+
+/// The time at which two features have closed to about a tenth of `gap`, or of their starting
+/// distance if that is less. Until then they do not touch; with `None`, not on the whole path.
+pub fn first_contact(paths: [Path; 2], features: [Feature; 2], gap: f64) -> Option<f64> {
+    let distance = |time: f64| proximity(paths.map(|path| path.at(time)), features).distance;
+    let start = distance(0.0);
+    if paths.iter().any(|path| path.shape.is_plane()) {
+        // On the way, a turning plane may pass a point that is clear of it at both ends.
+        let keep = 0.1 * if start > 0.0 { start.min(gap) } else { gap };
+        let end = distance(1.0);
+        return (end <= keep).then(|| ((start - keep).max(0.0) / (start - end).abs()).max(0.0));
+    }
+    let core = paths[0].shape.core() + paths[1].shape.core();
+    let [a, b] = [0, 1].map(|side| paths[side].segment(features[side]));
+    first_approach(&a, &b, core, 0.1 * start.min(gap))
+}

@@ -1,0 +1,192 @@
+//! Walks trees to find the triangles that may come within a margin along their paths.
+
+use glam::DVec3;
+
+use crate::bounds::stay_apart;
+use crate::tree::Node;
+use crate::{Bounds, Path, Surface};
+
+/// A triangle at both ends of its path.
+#[derive(Clone, Copy)]
+pub(crate) struct Triangle {
+    pub index: u32,
+    pub corners: [[DVec3; 3]; 2],
+    pub bounds: [Bounds; 2],
+}
+
+/// A moving surface.
+#[derive(Clone, Copy)]
+pub(crate) struct Walker<'a> {
+    pub path: Path<'a>,
+    pub surface: &'a Surface,
+}
+
+/// A node with its boxes.
+type Visit = (u32, [Bounds; 2]);
+
+impl<'a> Walker<'a> {
+    pub fn new(path: Path<'a>) -> Option<Self> {
+        let surface = path.shape.surface()?;
+        (!surface.triangles.is_empty()).then_some(Self { path, surface })
+    }
+
+    #[inline]
+    fn node(&self, node: u32) -> Node {
+        self.surface.tree.nodes[node as usize]
+    }
+
+    #[inline]
+    fn visit(&self, node: u32) -> Visit {
+        (node, self.path.node_bounds(node))
+    }
+
+    #[inline]
+    fn triangle(&self, index: u32) -> Triangle {
+        let [a, b, c] = self.surface.triangles[index as usize];
+        let at = |end: usize| {
+            let point = |vertex| self.path.ends[end].point(self.path.shape, vertex);
+            [point(a), point(b), point(c)]
+        };
+        let corners = [at(0), at(1)];
+        let bounds = [Bounds::around(corners[0]), Bounds::around(corners[1])];
+        Triangle {
+            index,
+            corners,
+            bounds,
+        }
+    }
+
+    /// Meets each triangle that `is_far` cannot rule out by its boxes or those above it.
+    pub fn select(&self, is_far: impl Fn(&[Bounds; 2]) -> bool, mut meet: impl FnMut(&Triangle)) {
+        self.descend(self.visit(0), &is_far, &mut meet);
+    }
+
+    fn descend(
+        &self,
+        (node, bounds): Visit,
+        is_far: &impl Fn(&[Bounds; 2]) -> bool,
+        meet: &mut impl FnMut(&Triangle),
+    ) {
+        if is_far(&bounds) {
+            return;
+        }
+        match self.node(node) {
+            Node::Leaf(face) => meet(&self.triangle(face)),
+            Node::Branch(second) => {
+                self.descend(self.visit(node + 1), is_far, meet);
+                self.descend(self.visit(second), is_far, meet);
+            }
+        }
+    }
+}
+
+/// The room that a moving triangle takes along its starting normal. A large, slanted triangle has
+/// a box that holds much else, which this rules out.
+struct Slab {
+    direction: DVec3,
+    spans: [[f64; 2]; 2],
+}
+
+impl Slab {
+    #[inline]
+    fn new(triangle: &Triangle) -> Self {
+        let [a, b, c] = triangle.corners[0];
+        let direction = (b - a).cross(c - a).normalize_or_zero();
+        let spans = Self::spans(direction, triangle);
+        Self { direction, spans }
+    }
+
+    #[inline]
+    fn spans(direction: DVec3, triangle: &Triangle) -> [[f64; 2]; 2] {
+        let span = |[a, b, c]: [DVec3; 3]| {
+            let heights = DVec3::new(direction.dot(a), direction.dot(b), direction.dot(c));
+            [heights.min_element(), heights.max_element()]
+        };
+        [span(triangle.corners[0]), span(triangle.corners[1])]
+    }
+
+    #[inline]
+    fn excludes(&self, other: [[f64; 2]; 2], margin: f64) -> bool {
+        (0..2).all(|end| other[end][0] - self.spans[end][1] > margin)
+            || (0..2).all(|end| self.spans[end][0] - other[end][1] > margin)
+    }
+}
+
+struct Search<'a, F> {
+    walkers: [Walker<'a>; 2],
+    margin: f64,
+    meet: F,
+}
+
+impl<F: FnMut(&Triangle, &Triangle)> Search<'_, F> {
+    fn across(&mut self, a: &Visit, b: &Visit) {
+        if stay_apart(&a.1, &b.1, self.margin) {
+            return;
+        }
+        let [first, second] = self.walkers;
+        let size = |visit: &Visit| visit.1[0].extents().element_sum();
+        match (first.node(a.0), second.node(b.0)) {
+            (Node::Leaf(face), _) => self.against(0, &first.triangle(face), b),
+            (_, Node::Leaf(face)) => self.against(1, &second.triangle(face), a),
+            (Node::Branch(other), _) if size(a) >= size(b) => {
+                self.across(&first.visit(a.0 + 1), b);
+                self.across(&first.visit(other), b);
+            }
+            (_, Node::Branch(other)) => {
+                self.across(a, &second.visit(b.0 + 1));
+                self.across(a, &second.visit(other));
+            }
+        }
+    }
+
+    /// One triangle of walker `side` against a subtree of the other.
+    fn against(&mut self, side: usize, triangle: &Triangle, subtree: &Visit) {
+        let (slab, margin) = (Slab::new(triangle), self.margin);
+        let is_far = |bounds: &[Bounds; 2]| {
+            let span = |end: usize| bounds[end].span(slab.direction);
+            stay_apart(&triangle.bounds, bounds, margin)
+                || slab.excludes([span(0), span(1)], margin)
+        };
+        let mut meet = |other: &Triangle| {
+            if !stay_apart(&triangle.bounds, &other.bounds, margin)
+                && !slab.excludes(Slab::spans(slab.direction, other), margin)
+            {
+                let both = [triangle, other];
+                (self.meet)(both[side], both[1 - side]);
+            }
+        };
+        self.walkers[1 - side].descend(*subtree, &is_far, &mut meet);
+    }
+}
+
+/// Meets each pair of triangles, one from each surface, that may come within `margin`.
+pub(crate) fn triangle_pairs(
+    walkers: [Walker; 2],
+    margin: f64,
+    meet: impl FnMut(&Triangle, &Triangle),
+) {
+    let mut search = Search {
+        walkers,
+        margin,
+        meet,
+    };
+    search.across(&walkers[0].visit(0), &walkers[1].visit(0));
+}
+
+/// Meets, once, each pair of different triangles of one surface that may come within `margin`.
+pub(crate) fn own_triangle_pairs(
+    walker: Walker,
+    margin: f64,
+    meet: impl FnMut(&Triangle, &Triangle),
+) {
+    let mut search = Search {
+        walkers: [walker; 2],
+        margin,
+        meet,
+    };
+    for (node, index) in walker.surface.tree.nodes.iter().zip(0..) {
+        if let Node::Branch(second) = *node {
+            search.across(&walker.visit(index + 1), &walker.visit(second));
+        }
+    }
+}
