@@ -26,6 +26,14 @@ def boundary(tets: Indices) -> Indices:
     return faces[first[count == 1]]
 
 
+def shape_error(positions: Points, rest: Points) -> float:
+    """The farthest that a vertex lies from the rest shape, after the best rigid motion."""
+    positions, rest = positions - positions.mean(0), rest - rest.mean(0)
+    left, _, right = np.linalg.svd(rest.T @ positions)
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))
+    return float(np.linalg.norm(rest @ left @ right - positions, axis=1).max())
+
+
 def surfaces_cross(surfaces: Sequence[tuple[Points, Indices]], *, own: bool = False) -> bool:
     """Whether, by the IPC Toolkit, an edge of one surface passes through a triangle of another.
 

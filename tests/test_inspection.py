@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from inspection import boundary, surfaces_cross, volumes
+from inspection import boundary, shape_error, surfaces_cross, volumes
 from scenes import meshes
-from scenes.measures import shape_error
 
 
 def cube(offset, cells=1):

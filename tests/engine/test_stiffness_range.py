@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pliant
+from inspection import shape_error
 from scenes.bodies import (
     GRAVITY,
     NO_GRAVITY,
@@ -15,7 +16,7 @@ from scenes.bodies import (
     layer,
     material,
 )
-from scenes.measures import checked_steps, inverted, length, run_checked, shape_error, top_speed
+from scenes.measures import checked_steps, inverted, length, run_checked, top_speed
 
 whole_range = each_stiffness(1e3, 1e5, 1e7, 1e9, 1e11, 1e13)
 each_model = pytest.mark.parametrize("model", ["neo_hookean", "corotated"])

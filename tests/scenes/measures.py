@@ -52,14 +52,6 @@ def lumped_masses(solid, density=1000):
     return np.bincount(tets.ravel(), np.repeat(volumes(solid.mesh.vertices, tets), 4) * density / 4)
 
 
-def shape_error(positions, rest):
-    """The farthest that a vertex lies from the rest shape, after the best rigid motion."""
-    positions, rest = positions - positions.mean(0), rest - rest.mean(0)
-    left, _, right = np.linalg.svd(rest.T @ positions)
-    left[:, 2] *= np.sign(np.linalg.det(left @ right))
-    return np.linalg.norm(rest @ left @ right - positions, axis=1).max()
-
-
 def top_speed(body):
     return np.linalg.norm(body.velocities, axis=1).max()
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pliant
+from inspection import shape_error
 from scenes import meshes
 from scenes.bodies import (
     GRAVITY,
@@ -25,7 +26,6 @@ from scenes.measures import (
     length,
     lumped_masses,
     run_checked,
-    shape_error,
 )
 
 
