@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use crate::Pattern;
+use crate::lanes::{Block, Lanes, Quad, dispatch, load};
 
 /// A symmetric matrix, stored as the blocks of its upper triangle.
 #[derive(Clone, Debug)]
@@ -35,17 +36,47 @@ impl BlockMatrix {
         &mut self.blocks
     }
 
+    /// The block on the diagonal of a row.
+    #[inline]
+    pub fn diagonal(&self, row: usize) -> DMat3 {
+        self.blocks[self.pattern.row(row).start]
+    }
+
     /// Adds `A x` to `sum`.
     pub fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
-        for row in 0..self.pattern.size() {
-            let slots = self.pattern.row(row);
-            let mut total = self.blocks[slots.start] * x[row];
-            for slot in slots.skip(1) {
-                let column = self.pattern.columns()[slot] as usize;
-                total += self.blocks[slot] * x[column];
-                sum[column] += self.blocks[slot].transpose() * x[row];
-            }
-            sum[row] += total;
-        }
+        dispatch!(multiply_add(self, x, sum));
     }
+}
+
+#[inline(always)]
+fn multiply_add(lanes: impl Lanes, matrix: &BlockMatrix, x: &[DVec3], sum: &mut [DVec3]) {
+    let size = matrix.pattern.size();
+    let (x, sum) = (&x[..size], &mut sum[..size]);
+    for row in 0..size {
+        let slots = matrix.pattern.row(row);
+        let (blocks, columns) = (
+            &matrix.blocks[slots.clone()],
+            &matrix.pattern.columns()[slots],
+        );
+        let own = Quad::splats(x[row]);
+        let mut total = lanes.combination(load(blocks[0].as_ref()), own);
+        for (block, &column) in blocks[1..].iter().zip(&columns[1..]) {
+            let (block, column) = (block.as_ref(), column as usize);
+            total = lanes.add(
+                total,
+                lanes.combination(load(block), Quad::splats(x[column])),
+            );
+            sum[column] += lanes.combination(load_rows(block), own).vector();
+        }
+        sum[row] += total.vector();
+    }
+}
+
+#[inline(always)]
+fn load_rows(b: &Block) -> [Quad; 3] {
+    [
+        Quad([b[0], b[3], b[6], b[6]]),
+        Quad([b[1], b[4], b[7], b[7]]),
+        Quad([b[2], b[5], b[8], b[8]]),
+    ]
 }

@@ -30,21 +30,25 @@ impl Pattern {
     }
 
     /// The number of block rows.
+    #[inline]
     pub fn size(&self) -> usize {
         self.starts.len() - 1
     }
 
     /// The column of every stored block, by slot.
+    #[inline]
     pub fn columns(&self) -> &[u32] {
         &self.columns
     }
 
     /// The slots of one row, columns ascending.
+    #[inline]
     pub fn row(&self, row: usize) -> Range<usize> {
         self.starts[row]..self.starts[row + 1]
     }
 
     /// The slot of a block with `row <= column`, if it is stored.
+    #[inline]
     pub fn slot(&self, row: u32, column: u32) -> Option<usize> {
         let slots = self.row(row as usize);
         let found = self.columns[slots.clone()].binary_search(&column);
