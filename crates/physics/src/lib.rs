@@ -3,6 +3,7 @@
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
 
 mod definition;
+pub mod elasticity;
 mod error;
 mod parameters;
 mod report;

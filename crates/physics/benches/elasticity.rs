@@ -1,0 +1,110 @@
+//! The element kernels on one thread, with vector instructions and without.
+//!
+//! Run with `cargo bench -p pliant-physics --bench elasticity`. An item is an element.
+
+use divan::{Bencher, counter::ItemsCount};
+use glam::{DMat3, DVec3};
+use pliant_linear::BlockMatrix;
+use pliant_physics::MaterialModel::{self, Corotated, NeoHookean};
+use pliant_physics::elasticity::{ElementMaterial, Materials, Motion, Scratch, Tetrahedra};
+
+#[derive(Clone, Copy, Debug)]
+enum Instructions {
+    Vector,
+    Scalar,
+}
+
+type Case = (MaterialModel, Instructions);
+
+const CASES: [Case; 4] = [
+    (NeoHookean, Instructions::Vector),
+    (NeoHookean, Instructions::Scalar),
+    (Corotated, Instructions::Vector),
+    (Corotated, Instructions::Scalar),
+];
+
+/// A damped cube of 6,000 elements, turned, and strained unevenly by about 10%.
+struct Cube {
+    elements: Tetrahedra,
+    materials: Materials,
+    start: Vec<DVec3>,
+    displacement: Vec<DVec3>,
+}
+
+impl Cube {
+    fn new((model, instructions): Case) -> Self {
+        const SIDE: u32 = 11;
+        let [x, y, z] = [1, SIDE, SIDE * SIDE];
+        let lattice = |node| glam::uvec3(node % SIDE, node / y % SIDE, node / z);
+        let rest: Vec<_> = (0..SIDE * z).map(|node| lattice(node).as_dvec3()).collect();
+        let paths = [[x, y], [x, z], [y, x], [y, z], [z, x], [z, y]];
+        let tets: Vec<_> = (0..SIDE * z)
+            .filter(|&node| lattice(node).max_element() < SIDE - 1)
+            .flat_map(|node| paths.map(|[a, b]| [node, node + a, node + a + b, node + x + y + z]))
+            .collect();
+        let elements = match instructions {
+            Instructions::Vector => Tetrahedra::new(&rest, &tets),
+            Instructions::Scalar => Tetrahedra::new(&rest, &tets).without_vector_instructions(),
+        };
+        let materials = elements.materials(model, |_| ElementMaterial {
+            lambda: 1.5e6,
+            mu: 1e6,
+            damping_time: 0.01,
+        });
+        let wave = |p: DVec3| DVec3::new(p.y + p.x, p.z - p.y, p.x + p.z).map(f64::sin);
+        let turn = DMat3::from_rotation_y(1.0);
+        Self {
+            elements,
+            materials,
+            start: rest.iter().map(|&p| turn * (p + 0.1 * wave(p))).collect(),
+            displacement: rest.iter().map(|&p| 0.01 * wave(2.0 * p)).collect(),
+        }
+    }
+
+    fn motion(&self) -> Motion<'_> {
+        Motion {
+            start: &self.start,
+            displacement: &self.displacement,
+            time_step: 0.01,
+        }
+    }
+}
+
+#[divan::bench(args = CASES)]
+fn gradient(bencher: Bencher, case: Case) {
+    let cube = Cube::new(case);
+    let (elements, materials) = (&cube.elements, &cube.materials);
+    let mut gradient = vec![DVec3::ZERO; cube.start.len()];
+    let mut scratch = Scratch::default();
+    bencher
+        .counter(ItemsCount::new(elements.len()))
+        .bench_local(|| elements.gradient(materials, cube.motion(), &mut gradient, &mut scratch));
+}
+
+#[divan::bench(args = CASES)]
+fn exact_hessian(bencher: Bencher, case: Case) {
+    hessian(bencher, case, false);
+}
+
+#[divan::bench(args = CASES)]
+fn projected_hessian(bencher: Bencher, case: Case) {
+    hessian(bencher, case, true);
+}
+
+fn hessian(bencher: Bencher, case: Case, projected: bool) {
+    let cube = Cube::new(case);
+    let (elements, materials, motion) = (&cube.elements, &cube.materials, cube.motion());
+    let mut matrix = BlockMatrix::zeros(elements.pattern().clone());
+    let mut scratch = Scratch::default();
+    bencher
+        .counter(ItemsCount::new(elements.len()))
+        .bench_local(|| elements.hessian(materials, motion, projected, &mut matrix, &mut scratch));
+}
+
+fn main() -> Result<(), rayon::ThreadPoolBuildError> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build_global()?;
+    divan::main();
+    Ok(())
+}

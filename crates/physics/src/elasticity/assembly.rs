@@ -1,0 +1,114 @@
+//! Sums over chunks that have the same bits on any number of threads.
+//!
+//! A chunk adds its elements into a buffer of its own, and each entry of the result adds up the
+//! buffers in the order of the chunks. Which thread does either has no effect on the order.
+
+use std::ops::AddAssign;
+
+use glam::{DMat3, DVec3};
+use rayon::prelude::*;
+
+use super::layout::Chunk;
+
+/// Buffers kept between calls, so that none allocates. They carry no state, and may be shared
+/// between meshes.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    pub(super) gradients: Vec<Partial<DVec3>>,
+    pub(super) blocks: Vec<Partial<DMat3>>,
+}
+
+/// One chunk's share of a result.
+#[derive(Debug, Default)]
+pub struct Partial<T> {
+    entries: Vec<T>,
+    energy: f64,
+}
+
+/// An entry of a gradient or of a Hessian.
+pub trait Entry: Copy + Default + AddAssign + Send + Sync {
+    const ZERO: Self;
+
+    /// Where in the result a chunk's entries belong, ascending.
+    fn targets(chunk: &Chunk) -> &[u32];
+}
+
+impl Entry for DVec3 {
+    const ZERO: Self = Self::ZERO;
+
+    fn targets(chunk: &Chunk) -> &[u32] {
+        &chunk.nodes
+    }
+}
+
+impl Entry for DMat3 {
+    const ZERO: Self = Self::ZERO;
+
+    fn targets(chunk: &Chunk) -> &[u32] {
+        &chunk.slots
+    }
+}
+
+/// Whether handing the chunks to the thread pool can gain anything.
+fn is_parallel(chunks: &[Chunk]) -> bool {
+    chunks.len() > 1 && rayon::current_num_threads() > 1
+}
+
+/// Overwrites `result` with the sum of what `evaluate` adds to each chunk's buffer, and returns the
+/// sum of what it returns.
+pub fn assemble<T: Entry>(
+    chunks: &[Chunk],
+    partials: &mut Vec<Partial<T>>,
+    result: &mut [T],
+    evaluate: impl Fn(&Chunk, &mut [T]) -> f64 + Sync,
+) -> f64 {
+    let fill = |chunk: &Chunk, partial: &mut Partial<T>| {
+        partial.entries.clear();
+        partial.entries.resize(T::targets(chunk).len(), T::ZERO);
+        partial.energy = evaluate(chunk, &mut partial.entries);
+    };
+    let parallel = is_parallel(chunks);
+    let needed = if parallel { chunks.len() } else { 1 };
+    if partials.len() < needed {
+        partials.resize_with(needed, Partial::default);
+    }
+    let partials = &mut partials[..needed];
+
+    if !parallel {
+        // One buffer serves every chunk in turn, and so stays in the cache.
+        let partial = &mut partials[0];
+        result.fill(T::ZERO);
+        return chunks.iter().fold(0.0, |energy, chunk| {
+            fill(chunk, partial);
+            merge(chunk, partial, 0, result);
+            energy + partial.energy
+        });
+    }
+    let work = chunks.par_iter().zip(&mut *partials);
+    work.for_each(|(chunk, partial)| fill(chunk, partial));
+    let share = result.len().div_ceil(rayon::current_num_threads());
+    let share = share.max(LEAST_SHARE_BYTES / size_of::<T>());
+    let windows = result.par_chunks_mut(share).enumerate();
+    windows.for_each(|(index, window)| {
+        window.fill(T::ZERO);
+        for (chunk, partial) in chunks.iter().zip(&*partials) {
+            merge(chunk, partial, index * share, window);
+        }
+    });
+    partials.iter().fold(0.0, |sum, part| sum + part.energy)
+}
+
+/// Merging less than this takes no longer than waking a thread.
+const LEAST_SHARE_BYTES: usize = 1 << 16;
+
+/// Adds the entries that fall in `window`, the part of the result from `first` on.
+fn merge<T: Entry>(chunk: &Chunk, partial: &Partial<T>, first: usize, window: &mut [T]) {
+    let targets = T::targets(chunk);
+    let skipped = targets.partition_point(|&target| (target as usize) < first);
+    for (&target, &entry) in targets[skipped..].iter().zip(&partial.entries[skipped..]) {
+        match window.get_mut(target as usize - first) {
+            Some(sum) => *sum += entry,
+            None => break,
+        }
+    }
+}

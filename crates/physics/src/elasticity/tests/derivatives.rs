@@ -1,0 +1,116 @@
+//! Gradients and Hessians against finite differences, and the projection.
+
+use super::*;
+
+/// The start from which `displacement` leads to the deformed element.
+fn start_for(deformation: DMat3, displacement: [DVec3; 4]) -> [DVec3; 4] {
+    std::array::from_fn(|node| deformation * REST[node] - displacement[node])
+}
+
+/// Whether one element's matrix plus `shift I` has positive pivots.
+fn is_definite(matrix: &BlockMatrix, shift: f64) -> bool {
+    let mut rows: [[f64; 12]; 12] = std::array::from_fn(|row| {
+        let mut unit = STILL;
+        unit[row / 3][row % 3] = 1.0;
+        let image = product(matrix, &unit);
+        std::array::from_fn(|k| image[k / 3][k % 3] + shift * unit[k / 3][k % 3])
+    });
+    (0..12).all(|k| {
+        let pivot_row = rows[k];
+        for row in &mut rows[k + 1..] {
+            let factor = row[k] / pivot_row[k];
+            *row = std::array::from_fn(|column| row[column] - factor * pivot_row[column]);
+        }
+        pivot_row[k] > 0.0
+    })
+}
+
+fn size(matrix: &BlockMatrix) -> f64 {
+    matrix.blocks().iter().map(|block| norm(*block)).sum()
+}
+
+/// Shapes with no volume, down to a point, and mirror images: where the SVD is not unique.
+fn degenerate() -> impl Strategy<Value = DMat3> {
+    let values = [0.0, 1e-200, 1e-100, 1e-17, 1e-9, 1.0, -1.0, 1e3];
+    let stretches =
+        || prop::array::uniform3(prop::sample::select(values.to_vec())).prop_map(DVec3::from_array);
+    prop_oneof![
+        with_stretches(stretches()),
+        stretches().prop_map(DMat3::from_diagonal)
+    ]
+}
+
+proptest! {
+    #[test]
+    fn derivatives_match_finite_differences(
+        model in model(), material in material(), deformation in deformation(),
+        displacement in field(0.2), direction in field(1.0),
+    ) {
+        const STEP: f64 = 1e-6;
+        let solid = Solid::element(model, material);
+        let start = start_for(deformation, displacement);
+        let at = |step: f64| {
+            let moved: [_; 4] = std::array::from_fn(|a| displacement[a] + step * direction[a]);
+            solid.gradient(&start, &moved)
+        };
+        let (behind, (energy, gradient), ahead) = (at(-STEP), at(0.0), at(STEP));
+        let slope = (ahead.0 - behind.0) / (2.0 * STEP);
+        prop_assert!((slope - dot(&gradient, &direction)).abs() < 1e-7 * (1.0 + energy));
+
+        let hessian = solid.hessian(&start, &displacement, false);
+        let change: [_; 4] = std::array::from_fn(|a| (ahead.1[a] - behind.1[a]) / (2.0 * STEP));
+        prop_assert!(distance(&change, &product(&hessian, &direction)) < 1e-7 * size(&hessian));
+    }
+
+    #[test]
+    fn projected_hessian_is_semi_definite(
+        model in model(), material in material(),
+        deformation in prop_oneof![deformation(), degenerate()], displacement in field(0.2),
+    ) {
+        let start = start_for(deformation, displacement);
+        let hessian = Solid::element(model, material).hessian(&start, &displacement, true);
+        prop_assert!(is_definite(&hessian, 1e-13 * (1.0 + size(&hessian))));
+    }
+
+    #[test]
+    fn projection_only_adds_stiffness_and_only_where_needed(
+        model in model(), material in elastic(), deformation in deformation(),
+    ) {
+        let solid = Solid::element(model, material);
+        let start = deformed(deformation);
+        let [exact, mut added] = [false, true].map(|flag| solid.hessian(&start, &STILL, flag));
+        let tolerance = 1e-13 * size(&exact);
+        for (added, exact) in added.blocks_mut().iter_mut().zip(exact.blocks()) {
+            *added -= *exact;
+        }
+        prop_assert!(is_definite(&added, tolerance));
+        if is_definite(&exact, tolerance) {
+            prop_assert!(size(&added) < 100.0 * tolerance);
+        }
+    }
+
+    #[test]
+    fn degenerate_shapes_give_finite_results(
+        model in model(), material in material(), deformation in degenerate(),
+    ) {
+        let solid = Solid::element(model, material);
+        let start = deformed(deformation);
+        let (energy, gradient) = solid.gradient(&start, &STILL);
+        prop_assert!(energy.is_finite() && gradient.iter().all(|entry| entry.is_finite()));
+        for projected in [false, true] {
+            prop_assert!(size(&solid.hessian(&start, &STILL, projected)).is_finite());
+        }
+        prop_assert!(solid.stress(&start)[0].is_finite());
+    }
+
+    #[test]
+    fn a_lost_position_shows_in_every_result(model in model(), material in material()) {
+        let solid = Solid::element(model, material);
+        let mut start = REST;
+        start[2].y = f64::NAN;
+        let (energy, gradient) = solid.gradient(&start, &STILL);
+        prop_assert!(energy.is_nan() && gradient[2].is_nan());
+        prop_assert!(size(&solid.hessian(&start, &STILL, true)).is_nan());
+        prop_assert!(solid.stress(&start)[0].is_nan());
+    }
+}
