@@ -1,3 +1,22 @@
 //! Tetrahedral and triangle meshes, their topology, and generated shapes.
 //!
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
+
+mod error;
+mod mass;
+mod orient;
+mod quality;
+mod shapes;
+mod tet_mesh;
+mod topology;
+mod tri_mesh;
+mod vertices;
+mod weld;
+
+pub use error::MeshError;
+pub use mass::MassProperties;
+pub use orient::Oriented;
+pub use quality::Quality;
+pub use tet_mesh::TetMesh;
+pub use tri_mesh::TriMesh;
+pub use weld::Welded;
