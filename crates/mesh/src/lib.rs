@@ -19,4 +19,5 @@ pub use orient::Oriented;
 pub use quality::Quality;
 pub use tet_mesh::TetMesh;
 pub use tri_mesh::TriMesh;
+pub use vertices::MAX_COORDINATE;
 pub use weld::Welded;

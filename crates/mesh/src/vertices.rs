@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use crate::MeshError;
 
-/// Moments of inertia hold the fifth power of a length, which must not overflow.
-pub(crate) const MAX_COORDINATE: f64 = 1e50;
+/// The largest coordinate. Moments of inertia hold its fifth power, which must not overflow.
+pub const MAX_COORDINATE: f64 = 1e50;
 
 pub(crate) fn check<const N: usize>(
     vertices: &[DVec3],

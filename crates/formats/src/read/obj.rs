@@ -1,0 +1,107 @@
+//! Wavefront OBJ: the vertices (`v`) and faces (`f`) of all its objects, as one surface.
+
+use glam::DVec3;
+use pliant_mesh::TriMesh;
+
+use super::error::{ReadError, quoted};
+use super::polygon::triangulate;
+use super::text::{DAMAGED, Line, Text};
+
+/// Statements that add nothing to a surface's shape. Any other is refused, since skipping a
+/// damaged `v` would shift every later index.
+const IGNORED: &str = "vt vn vp vc s g o mg usemtl mtllib usemap maplib l p bevel c_interp \
+    d_interp lod shadow_obj trace_obj ctech stech cstype deg bmat step curv curv2 parm end";
+
+pub(super) fn read(text: &Text) -> Result<TriMesh, ReadError> {
+    let mut vertices = Vec::new();
+    let mut faces = Vec::new();
+    let mut lines = text.lines(Some('#'));
+    while let Some(line) = lines.next() {
+        let mut fields = Vec::new();
+        let mut part = line.text;
+        // In a name, a last backslash is more likely the end of a Windows path.
+        let is_geometry =
+            |fields: &[&str]| !matches!(fields, ["mtllib" | "usemtl" | "o" | "g", ..]);
+        loop {
+            let continued = part.strip_suffix('\\');
+            fields.extend(continued.unwrap_or(part).split_whitespace());
+            if continued.is_none() || !is_geometry(&fields) {
+                break;
+            }
+            part = lines.require("the rest of a line that ends in `\\`")?.text;
+        }
+        match fields[..] {
+            ["v", ref numbers @ ..] => vertices.push(vertex(line, numbers)?),
+            ["f" | "fo", ref corners @ ..] => {
+                faces.push((line, face(line, corners, vertices.len())?));
+            }
+            [keyword, ..] => check_ignored(line, keyword)?,
+            [] => {}
+        }
+    }
+    if faces.is_empty() {
+        let remedy = "export the mesh with its faces, as polygons";
+        return Err(text.error("the file has no faces (`f` lines)", remedy));
+    }
+    let mut triangles = Vec::new();
+    for (line, corners) in faces {
+        let count = vertices.len();
+        if let Some(index) = corners.iter().find(|&&index| index as usize >= count) {
+            let number = u64::from(*index) + 1;
+            let cause = format!("the face uses vertex {number}, but the file has {count}");
+            return Err(line.error(cause, DAMAGED));
+        }
+        triangulate(&vertices, &corners, &mut triangles);
+    }
+    TriMesh::new(vertices, triangles).map_err(|error| text.error(error.to_string(), DAMAGED))
+}
+
+fn check_ignored(line: Line, keyword: &str) -> Result<(), ReadError> {
+    if IGNORED.split(' ').any(|ignored| ignored == keyword) {
+        Ok(())
+    } else if keyword == "surf" {
+        let cause = "the file has a free-form surface, which Pliant does not read";
+        Err(line.error(cause, "export it as polygons"))
+    } else {
+        let cause = format!(
+            "{} is not an OBJ statement that Pliant reads",
+            quoted(keyword)
+        );
+        Err(line.error(cause, "correct the line, or start it with `#` to skip it"))
+    }
+}
+
+/// A weight, a colour or both may follow the coordinates.
+fn vertex(line: Line, numbers: &[&str]) -> Result<DVec3, ReadError> {
+    if !matches!(numbers.len(), 3 | 4 | 6 | 7) {
+        return Err(line.expected("`v` and three coordinates", line.text));
+    }
+    line.point(numbers)
+}
+
+/// Indices from 0. A negative number counts back from the last of the `seen` vertices.
+fn face(line: Line, corners: &[&str], seen: usize) -> Result<Vec<u32>, ReadError> {
+    if corners.len() < 3 {
+        return Err(line.expected("a face of at least three vertices", line.text));
+    }
+    let index = |corner: &&str| {
+        let (number, others) = corner.split_once('/').unwrap_or((corner, ""));
+        let is_index = |text: &str| text.is_empty() || text.parse::<i64>().is_ok();
+        let number = match number.parse::<i64>() {
+            Ok(number) if others.splitn(2, '/').all(is_index) => number,
+            _ => return Err(line.expected("a vertex such as `7` or `7/2/5`", corner)),
+        };
+        let index = if number < 0 {
+            number + seen as i64
+        } else {
+            number - 1
+        };
+        u32::try_from(index).map_err(|_| {
+            line.error(
+                format!("the face uses vertex {number}, and {seen} vertices come before it"),
+                "count vertices from 1, or back from the latest as -1",
+            )
+        })
+    };
+    corners.iter().map(index).collect()
+}
