@@ -1,1 +1,44 @@
 //! Deformable solids and the machines that touch them.
+//!
+//! A [`Scene`] describes bodies, and a [`World`] moves them. Units are SI, angles are radians, and
+//! z is up.
+//!
+//! ```
+//! use pliant::{PlaneShape, Preset, Rigid, Scene, Solid, SphereShape, World};
+//!
+//! let ball = Solid::new(SphereShape::new(0.05).resolution(0.2))
+//!     .material(Preset::Rubber)
+//!     .position([0.0, 0.0, 0.1]);
+//! let mut scene = Scene::default();
+//! scene.add_rigid("floor", Rigid::new(PlaneShape::new()))?;
+//! scene.add_solid("ball", ball)?;
+//!
+//! let mut world = World::new(&scene)?;
+//! world.step(30)?;
+//! assert!(world.solid("ball")?.positions().iter().all(|point| point[2] > 0.0));
+//! # Ok::<(), pliant::Error>(())
+//! ```
+
+mod error;
+mod mesh;
+mod model;
+mod scene;
+mod vocabulary;
+mod wording;
+mod world;
+
+pub use error::{Error, ErrorKind, Result};
+pub use mesh::{Surface, TetMesh};
+pub use scene::{
+    Axes, BoxShape, Cells, Element, Integrator, Joint, JointType, Load, Material, MaterialModel,
+    MeshShape, Names, Pin, PlaneShape, Preset, Rigid, Scale, Scene, Selection, Shape, Solid,
+    SphereShape, WorldSettings,
+};
+pub use vocabulary::{Animated, Value};
+pub use world::{
+    Body, BodyKind, BodyMut, Energy, JointReading, PinReaction, Pose, RigidBody, Snapshot,
+    SolidBody, StepReport, World,
+};
+
+/// The version of Pliant.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

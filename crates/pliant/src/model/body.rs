@@ -1,0 +1,112 @@
+//! From a body's settings to its model and its definition.
+
+use std::f64::consts::TAU;
+
+use glam::DVec3;
+use pliant_physics::{BodyDefinition, BodyKind, Placing, Pose, RigidShape, Track};
+
+use super::{Geometry, Outline, Remarks, RigidGeometry, SolidGeometry};
+use crate::scene::{Body, BodySettings, ShapeKind};
+use crate::wording::exact;
+use crate::{Animated, Result, Shape, WorldSettings};
+
+/// What never changes about a body.
+#[derive(Debug)]
+pub(crate) struct BodyModel {
+    pub name: String,
+    /// `"solid"` or `"rigid"`.
+    pub section: &'static str,
+    pub geometry: Geometry,
+    pub is_collider: bool,
+    /// Where the scene puts it, before any shift to the contact gap.
+    pub pose: Pose,
+    pub yield_strength: Option<f64>,
+}
+
+impl BodyModel {
+    pub fn new(
+        name: &str,
+        body: &Body,
+        world: &WorldSettings,
+        remarks: &mut Remarks,
+    ) -> Result<Self> {
+        let placing = placing(body.shared());
+        warn_of_degrees(&placing.rotation, remarks);
+        let (is_collider, yield_strength) = match body {
+            Body::Solid(solid) => (false, solid.made_of().strength()),
+            Body::Rigid(rigid) => (rigid.is_collider(), None),
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            section: body.section(),
+            geometry: geometry(body, world, remarks).map_err(|error| error.under("shape"))?,
+            is_collider,
+            pose: placing.at(0.0),
+            yield_strength,
+        })
+    }
+
+    pub fn definition(&self, settings: &BodySettings) -> Result<BodyDefinition> {
+        let kind = match &self.geometry {
+            Geometry::Solid(solid) => BodyKind::Solid(solid.nodes.clone()),
+            &Geometry::Plane { normal } => BodyKind::Collider(RigidShape::Plane { normal }),
+            Geometry::Rigid(rigid) if self.is_collider => {
+                BodyKind::Collider(rigid.collision_shape())
+            }
+            Geometry::Rigid(rigid) => {
+                let spread = (rigid.mass_properties()).map_err(|error| error.under("shape"))?;
+                BodyKind::Rigid(rigid.collision_shape(), spread)
+            }
+        };
+        Ok(BodyDefinition {
+            kind,
+            pose: self.pose,
+            velocity: settings.velocity.unwrap_or_default().into(),
+            angular_velocity: settings.angular_velocity.unwrap_or_default().into(),
+        })
+    }
+}
+
+pub(super) fn placing(settings: &BodySettings) -> Placing {
+    Placing {
+        position: Animated::track_or(&settings.position, DVec3::ZERO),
+        rotation: Animated::track_or(&settings.rotation, DVec3::ZERO),
+    }
+}
+
+fn geometry(body: &Body, world: &WorldSettings, remarks: &mut Remarks) -> Result<Geometry> {
+    let settings = body.shared();
+    let scale = |shape: &Shape| {
+        let unit = shape.file().and(settings.mesh_unit.or(world.mesh_unit));
+        settings.scale.map_or(DVec3::ONE, |scale| scale.0.into()) * unit.unwrap_or(1.0)
+    };
+    match body {
+        Body::Solid(solid) => {
+            let mesh = Outline::tets_of(&solid.shape)?;
+            SolidGeometry::new(&mesh, scale(&solid.shape), solid.merge_distance, remarks)
+                .map(Geometry::Solid)
+        }
+        Body::Rigid(rigid) => match &rigid.shape.0 {
+            ShapeKind::Plane(plane) => {
+                // Normals scale inversely to points.
+                let normal = plane.normal.map_or(DVec3::Z, DVec3::from).normalize();
+                let normal = (normal / scale(&rigid.shape)).normalize_or(normal);
+                Ok(Geometry::Plane { normal })
+            }
+            _ => {
+                RigidGeometry::new(&rigid.shape, scale(&rigid.shape), remarks).map(Geometry::Rigid)
+            }
+        },
+    }
+}
+
+/// A whole number of radians beyond a full turn was almost surely meant as degrees.
+fn warn_of_degrees(rotation: &Track<DVec3>, remarks: &mut Remarks) {
+    let mut angles = rotation.keys().iter().flat_map(|key| key.1.to_array());
+    if let Some(angle) = angles.find(|angle| angle.abs() > TAU && angle.fract() == 0.0) {
+        let angle = exact(angle);
+        remarks.warn(format!(
+            "its rotation of {angle} is in radians; for degrees, write \"{angle} deg\""
+        ));
+    }
+}

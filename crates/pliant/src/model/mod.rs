@@ -1,0 +1,168 @@
+//! A scene compiled: meshes read, names looked up, defaults filled in.
+
+mod attachment;
+mod body;
+mod geometry;
+mod outline;
+mod parameters;
+mod select;
+
+use pliant_physics::{Definition, Parameters};
+
+pub(crate) use body::BodyModel;
+pub(crate) use geometry::{Geometry, RigidGeometry, SolidGeometry, compact};
+pub(crate) use outline::Outline;
+pub(crate) use parameters::{lame, mass_by_density};
+
+use crate::wording::number;
+use crate::{Error, Result, Scene};
+
+/// What never changes in a world, beyond what the simulation itself holds.
+#[derive(Debug)]
+pub(crate) struct Model {
+    pub bodies: Vec<BodyModel>,
+    pub pins: Vec<String>,
+    pub loads: Vec<String>,
+    pub joints: Vec<String>,
+    shared_holds: Vec<attachment::SharedHold>,
+}
+
+/// What the user should know of how a scene was taken.
+#[derive(Debug, Default)]
+pub(crate) struct Remarks {
+    /// Likely mistakes.
+    pub warnings: Vec<String>,
+    /// Harmless repairs.
+    pub notes: Vec<String>,
+}
+
+impl Remarks {
+    pub fn warn(&mut self, text: String) {
+        self.warnings.push(text);
+    }
+
+    pub fn note(&mut self, text: String) {
+        self.notes.push(text);
+    }
+
+    fn add_about(&mut self, name: &str, own: Self) {
+        let named = |text: String| format!("`{name}`: {text}");
+        self.warnings.extend(own.warnings.into_iter().map(named));
+        self.notes.extend(own.notes.into_iter().map(named));
+    }
+}
+
+/// The place of `name` among `names`.
+pub(crate) fn find<'a>(
+    what: &str,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    (names.clone().position(|known| known == name))
+        .ok_or_else(|| Error::unknown(what, name, &Vec::from_iter(names)))
+}
+
+impl Model {
+    pub fn compile(scene: &Scene, remarks: &mut Remarks) -> Result<(Self, Definition)> {
+        if scene.bodies.is_empty() {
+            let error = Error::scene("the scene has no bodies");
+            return Err(error.with_remedy("add a [solid.NAME] or a [rigid.NAME]"));
+        }
+        let (mut bodies, mut definitions) = (Vec::new(), Vec::new());
+        for (name, body) in &scene.bodies {
+            let place = |error: Error| error.in_table(body.section(), name);
+            let mut own = Remarks::default();
+            let model = BodyModel::new(name, body, &scene.world, &mut own).map_err(place)?;
+            remarks.add_about(name, own);
+            definitions.push(model.definition(body.shared()).map_err(place)?);
+            bodies.push(model);
+        }
+        let pins = each("pin", &scene.pins, |pin, _| attachment::pin(pin, &bodies))?;
+        let definition = Definition {
+            bodies: definitions,
+            loads: each("load", &scene.loads, |load, _| {
+                attachment::load(load, &bodies)
+            })?,
+            sliders: each("joint", &scene.joints, |joint, earlier| {
+                attachment::slider(joint, &bodies, &pins, earlier)
+            })?,
+            pins,
+            ignored: ignored(scene)?,
+            parameters: parameters::parameters(scene, &bodies)?,
+        };
+        let model = Self {
+            bodies,
+            pins: names(&scene.pins),
+            loads: names(&scene.loads),
+            joints: names(&scene.joints),
+            shared_holds: attachment::shared_holds(&definition.pins),
+        };
+        model.check_pins(&definition.parameters, 0.0)?;
+        Ok((model, definition))
+    }
+
+    pub fn find_body(&self, name: &str) -> Result<usize> {
+        find("body", name, self.bodies.iter().map(|body| &*body.name))
+    }
+
+    /// Refuses pins that would hold one vertex in two places at `time`.
+    pub fn check_pins(&self, parameters: &Parameters, time: f64) -> Result<()> {
+        for hold in &self.shared_holds {
+            let [a, b] = hold.pins.map(|pin| &parameters.pins[pin]);
+            let (here, there) = (a.offset.at(time), b.offset.at(time));
+            let differ = |axis: usize| {
+                hold.axes[axis] && (here[axis] - there[axis]).abs() > 1e-9 * here[axis].abs()
+            };
+            if a.enabled.at(time) && b.enabled.at(time) && (0..3).any(differ) {
+                let [first, second] = hold.pins.map(|pin| &self.pins[pin]);
+                let error = Error::scene(format!(
+                    "it shares vertices with the pin `{first}`, and their offsets differ at {} s",
+                    number(time)
+                ));
+                let remedy = "select different vertices, or hold them along different `axes`";
+                return Err(error.with_remedy(remedy).in_table("pin", second));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn names<T>(tables: &[(String, T)]) -> Vec<String> {
+    tables.iter().map(|table| table.0.clone()).collect()
+}
+
+/// Compiles the tables of a section, each in view of those before it.
+fn each<T, U>(
+    section: &str,
+    tables: &[(String, T)],
+    compile: impl Fn(&T, &[U]) -> Result<U>,
+) -> Result<Vec<U>> {
+    let mut compiled = Vec::new();
+    for (name, table) in tables {
+        compiled.push(compile(table, &compiled).map_err(|error| error.in_table(section, name))?);
+    }
+    Ok(compiled)
+}
+
+fn ignored(scene: &Scene) -> Result<Vec<[usize; 2]>> {
+    let mut pairs = Vec::new();
+    for (own, (name, body)) in scene.bodies.iter().enumerate() {
+        let others = body.shared().ignore.iter().flat_map(|names| &names.0);
+        for (item, other) in others.enumerate() {
+            let place = |e: Error| {
+                e.in_item(item)
+                    .under("ignore")
+                    .in_table(body.section(), name)
+            };
+            let other = find("body", other, scene.bodies.iter().map(|b| &*b.0)).map_err(place)?;
+            if other == own {
+                let error = Error::scene("a body cannot ignore itself");
+                return Err(place(error.with_remedy("write self_contact = false")));
+            }
+            pairs.push([own.min(other), own.max(other)]);
+        }
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    Ok(pairs)
+}

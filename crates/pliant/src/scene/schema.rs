@@ -1,0 +1,89 @@
+//! The JSON Schema of scene files.
+
+use std::ops::Bound;
+
+use serde_json::{Map, Value as Json, json};
+
+use super::{FORMAT, Joint, Load, Pin, Rigid, Solid, WorldSettings};
+use crate::vocabulary::{Dimension, Form, Key, Rule, Setting};
+
+pub(super) fn scene() -> Json {
+    let named = |form: Form| json!({ "type": "object", "additionalProperties": schema(&form, &Rule::PLAIN) });
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "Pliant scene",
+        "type": "object",
+        "additionalProperties": false,
+        "properties": {
+            "format": { "description": "The version of the scene format.", "const": FORMAT },
+            "world": schema(&WorldSettings::form(), &Rule::PLAIN),
+            "solid": named(Solid::form()),
+            "rigid": named(Rigid::form()),
+            "pin": named(Pin::form()),
+            "load": named(Load::form()),
+            "joint": named(Joint::form()),
+        },
+    })
+}
+
+fn schema(form: &Form, rule: &Rule) -> Json {
+    match form {
+        Form::Number => bounded(json!({ "type": ["number", "string"] }), rule),
+        Form::Integer => bounded(json!({ "type": "integer", "minimum": 0 }), rule),
+        Form::Bool => json!({ "type": "boolean" }),
+        Form::Text => json!({ "type": "string" }),
+        Form::Choice(names) => json!({ "enum": names }),
+        Form::List(item, None) => json!({ "type": "array", "items": schema(item, rule) }),
+        Form::List(item, Some(count)) => fixed_list(schema(item, rule), *count),
+        Form::Animated(form) => {
+            let time = schema(&Form::Number, &Rule::of(Dimension::TIME));
+            let key = fixed_list(json!([time, schema(form, rule)]), 2);
+            json!({ "anyOf": [schema(form, rule), {
+                "type": "object",
+                "additionalProperties": false,
+                "required": ["keys"],
+                "properties": { "keys": { "type": "array", "minItems": 1, "items": key } },
+            }] })
+        }
+        Form::Table(keys) => table(keys),
+        Form::Either(forms) => {
+            json!({ "anyOf": Vec::from_iter(forms.iter().map(|form| schema(form, rule))) })
+        }
+    }
+}
+
+fn fixed_list(items: Json, count: usize) -> Json {
+    json!({ "type": "array", "minItems": count, "maxItems": count, "items": items })
+}
+
+fn bounded(mut schema: Json, rule: &Rule) -> Json {
+    for (bound, closed, open) in [
+        (rule.low, "minimum", "exclusiveMinimum"),
+        (rule.high, "maximum", "exclusiveMaximum"),
+    ] {
+        match bound {
+            Bound::Included(limit) => schema[closed] = limit.into(),
+            Bound::Excluded(limit) => schema[open] = limit.into(),
+            Bound::Unbounded => {}
+        }
+    }
+    schema
+}
+
+fn table(keys: &[Key]) -> Json {
+    let property = |key: &Key| {
+        let mut property = schema(&key.form, &key.rule);
+        property["description"] = match key.rule.dimension.unit {
+            "" => key.doc.into(),
+            unit => format!("{} A bare number is in {unit}.", key.doc).into(),
+        };
+        (key.name.to_owned(), property)
+    };
+    let required = keys.iter().filter(|key| key.required).map(|key| key.name);
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": Vec::from_iter(required),
+        "properties": Map::from_iter(keys.iter().map(property)),
+    })
+}

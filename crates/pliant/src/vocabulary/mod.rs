@@ -1,0 +1,17 @@
+//! The means by which a setting is defined once, and then read, checked and described.
+//!
+//! The settings themselves are in `scene`.
+
+mod animated;
+mod rule;
+mod setting;
+mod table;
+mod units;
+mod value;
+
+pub use animated::Animated;
+pub(crate) use rule::Rule;
+pub(crate) use setting::{Form, Setting};
+pub(crate) use table::{Key, Table, choices, setters, settings, table};
+pub(crate) use units::Dimension;
+pub use value::Value;

@@ -1,0 +1,101 @@
+//! The dimension and the range of a setting's numbers.
+
+use std::ops::Bound;
+
+use super::Dimension;
+use crate::wording::exact;
+use crate::{Error, Result};
+
+/// What every number in a setting must be. All must be finite.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rule {
+    pub dimension: Dimension,
+    pub low: Bound<f64>,
+    pub high: Bound<f64>,
+    /// Whether a unit with no number, such as "mm", stands for one of it.
+    pub takes_bare_unit: bool,
+    /// What to suggest for a number out of range.
+    remedy: Option<&'static str>,
+}
+
+impl Rule {
+    /// For plain numbers of any size, and for settings that hold no number.
+    pub const PLAIN: Self = Self::of(Dimension::NONE);
+
+    pub const fn of(dimension: Dimension) -> Self {
+        Self {
+            dimension,
+            low: Bound::Unbounded,
+            high: Bound::Unbounded,
+            takes_bare_unit: false,
+            remedy: None,
+        }
+    }
+
+    pub const fn positive(dimension: Dimension) -> Self {
+        Self::of(dimension).above(0.0)
+    }
+
+    pub const fn above(mut self, low: f64) -> Self {
+        self.low = Bound::Excluded(low);
+        self
+    }
+
+    pub const fn at_least(mut self, low: f64) -> Self {
+        self.low = Bound::Included(low);
+        self
+    }
+
+    pub const fn below(mut self, high: f64) -> Self {
+        self.high = Bound::Excluded(high);
+        self
+    }
+
+    pub const fn at_most(mut self, high: f64) -> Self {
+        self.high = Bound::Included(high);
+        self
+    }
+
+    pub const fn or_bare_unit(mut self) -> Self {
+        self.takes_bare_unit = true;
+        self
+    }
+
+    pub const fn otherwise(mut self, remedy: &'static str) -> Self {
+        self.remedy = Some(remedy);
+        self
+    }
+
+    /// The range in words; empty if there is none.
+    pub fn range(&self) -> String {
+        let word = |bound, open: &str, closed: &str| match bound {
+            Bound::Excluded(limit) => Some(format!("{open} {}", exact(limit))),
+            Bound::Included(limit) => Some(format!("{closed} {}", exact(limit))),
+            Bound::Unbounded => None,
+        };
+        let low = word(self.low, "above", "at least");
+        let high = word(self.high, "below", "at most");
+        Vec::from_iter(low.into_iter().chain(high)).join(" and ")
+    }
+
+    pub fn check(&self, value: f64) -> Result<()> {
+        if !value.is_finite() {
+            return Err(Error::scene(format!(
+                "expected a finite number, found {value}"
+            )));
+        }
+        if std::ops::RangeBounds::contains(&(self.low, self.high), &value) {
+            return Ok(());
+        }
+        let found = format!("{} {}", exact(value), self.dimension.unit);
+        let error = Error::scene(format!(
+            "must be {}, but is {}",
+            self.range(),
+            found.trim_end()
+        ));
+        Err(match self.remedy {
+            Some(remedy) => error.with_remedy(remedy),
+            None => error,
+        })
+    }
+}

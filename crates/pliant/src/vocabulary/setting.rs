@@ -1,0 +1,156 @@
+//! The types that a setting can have.
+
+use super::{Key, Rule, Value};
+use crate::{Error, Result};
+
+/// How a setting is written, for the schema and the reference page.
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    Number,
+    Integer,
+    Bool,
+    Text,
+    Choice(Vec<&'static str>),
+    /// Items of one form, and their count if it is fixed.
+    List(Box<Form>, Option<usize>),
+    Animated(Box<Form>),
+    Table(Vec<Key>),
+    Either(Vec<Form>),
+}
+
+/// A type that a key can hold.
+pub(crate) trait Setting: Sized {
+    /// Converts a dynamic value, units included.
+    fn read(value: &Value, rule: &Rule) -> Result<Self>;
+
+    /// Checks what the type alone does not. Typed and dynamic settings both pass through here.
+    fn check(&self, _rule: &Rule) -> Result<()> {
+        Ok(())
+    }
+
+    fn form() -> Form;
+
+    fn read_checked(value: &Value, rule: &Rule) -> Result<Self> {
+        let setting = Self::read(value, rule)?;
+        setting.check(rule)?;
+        Ok(setting)
+    }
+}
+
+impl Setting for f64 {
+    fn read(value: &Value, rule: &Rule) -> Result<Self> {
+        match value {
+            Value::Number(number) => Ok(*number),
+            Value::Text(unit) if rule.takes_bare_unit && unit.starts_with(char::is_alphabetic) => {
+                rule.dimension.parse(&format!("1 {unit}"))
+            }
+            Value::Text(text) => rule.dimension.parse(text),
+            _ => Err(value.mismatch(rule.dimension.name)),
+        }
+    }
+
+    fn check(&self, rule: &Rule) -> Result<()> {
+        rule.check(*self)
+    }
+
+    fn form() -> Form {
+        Form::Number
+    }
+}
+
+impl Setting for u32 {
+    fn read(value: &Value, _rule: &Rule) -> Result<Self> {
+        match *value {
+            Value::Number(number) if f64::from(number as u32) == number => Ok(number as u32),
+            _ => Err(value.mismatch("a whole number, 0 or more")),
+        }
+    }
+
+    fn check(&self, rule: &Rule) -> Result<()> {
+        rule.check(f64::from(*self))
+    }
+
+    fn form() -> Form {
+        Form::Integer
+    }
+}
+
+impl Setting for bool {
+    fn read(value: &Value, _rule: &Rule) -> Result<Self> {
+        match value {
+            Value::Bool(flag) => Ok(*flag),
+            _ => Err(value.mismatch("true or false, without quotes")),
+        }
+    }
+
+    fn form() -> Form {
+        Form::Bool
+    }
+}
+
+impl Setting for String {
+    fn read(value: &Value, _rule: &Rule) -> Result<Self> {
+        match value {
+            Value::Text(text) => Ok(text.clone()),
+            _ => Err(value.mismatch("a name in quotes")),
+        }
+    }
+
+    fn form() -> Form {
+        Form::Text
+    }
+}
+
+fn check_each<T: Setting>(items: &[T], rule: &Rule) -> Result<()> {
+    (items.iter().enumerate())
+        .try_for_each(|(index, item)| item.check(rule).map_err(|error| error.in_item(index)))
+}
+
+impl<T: Setting> Setting for Vec<T> {
+    fn read(value: &Value, rule: &Rule) -> Result<Self> {
+        let items = value.items().ok_or_else(|| value.mismatch("a list"))?;
+        (items.iter().enumerate())
+            .map(|(index, item)| T::read(item, rule).map_err(|error| error.in_item(index)))
+            .collect()
+    }
+
+    fn check(&self, rule: &Rule) -> Result<()> {
+        check_each(self, rule)
+    }
+
+    fn form() -> Form {
+        Form::List(Box::new(T::form()), None)
+    }
+}
+
+impl<T: Setting, const N: usize> Setting for [T; N] {
+    fn read(value: &Value, rule: &Rule) -> Result<Self> {
+        let mismatch = || value.mismatch(&format!("a list of {N}"));
+        let count = match value {
+            Value::List(items) => items.len(),
+            Value::Array { shape, .. } => shape.first().copied().unwrap_or(0),
+            _ => return Err(mismatch()),
+        };
+        if count != N {
+            return Err(count_error(mismatch(), count > N, &T::form(), value));
+        }
+        Vec::read(value, rule)?.try_into().map_err(|_| mismatch())
+    }
+
+    fn check(&self, rule: &Rule) -> Result<()> {
+        check_each(self, rule)
+    }
+
+    fn form() -> Form {
+        Form::List(Box::new(T::form()), Some(N))
+    }
+}
+
+/// A typed list of numbers that is too long may have been written with decimal commas.
+fn count_error(error: Error, too_long: bool, item: &Form, value: &Value) -> Error {
+    if too_long && matches!((item, value), (Form::Number, Value::List(_))) {
+        error.with_remedy("a decimal comma splits a number in two: write a decimal point")
+    } else {
+        error
+    }
+}

@@ -1,0 +1,206 @@
+//! Reading a body.
+
+use std::fmt;
+use std::ops::Deref;
+
+use glam::DVec3;
+use pliant_physics::Simulation;
+
+use super::{Energy, Pose, SolidBody, World};
+use crate::Surface;
+use crate::mesh::arrays;
+use crate::model::{BodyModel, Geometry, compact};
+
+/// The kinds of body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// A deformable solid.
+    Solid,
+    /// A rigid body that forces move.
+    Rigid,
+    /// A plane or a kinematic body.
+    Collider,
+}
+
+/// Any body of a [`World`], as it is now. Vectors are in world coordinates.
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    pub(super) world: &'a World,
+    pub(super) index: usize,
+}
+
+/// A rigid body or a collider. It also offers all that a [`Body`] does.
+#[derive(Clone, Copy, Debug)]
+pub struct RigidBody<'a>(Body<'a>);
+
+impl<'a> Body<'a> {
+    pub(super) fn new(world: &'a World, index: usize) -> Self {
+        Self { world, index }
+    }
+
+    pub(crate) fn model(&self) -> &'a BodyModel {
+        &self.world.model.bodies[self.index]
+    }
+
+    pub(super) fn simulation(&self) -> &'a Simulation {
+        &self.world.simulation
+    }
+
+    /// Its name in the scene.
+    pub fn name(&self) -> &'a str {
+        &self.model().name
+    }
+
+    /// Which kind of body it is.
+    pub fn kind(&self) -> BodyKind {
+        match self.model().geometry {
+            Geometry::Solid(_) => BodyKind::Solid,
+            _ if self.model().is_collider => BodyKind::Collider,
+            _ => BodyKind::Rigid,
+        }
+    }
+
+    /// The same body, if it is a solid.
+    pub fn as_solid(&self) -> Option<SolidBody<'a>> {
+        match &self.model().geometry {
+            Geometry::Solid(geometry) => Some(SolidBody::new(*self, geometry)),
+            _ => None,
+        }
+    }
+
+    /// The same body, if it is a rigid body or a collider.
+    pub fn as_rigid(&self) -> Option<RigidBody<'a>> {
+        (self.kind() != BodyKind::Solid).then_some(RigidBody(*self))
+    }
+
+    /// Its mass, kg; 0 for a collider.
+    pub fn mass(&self) -> f64 {
+        self.simulation().mass(self.index)
+    }
+
+    /// Its centre of mass; a collider's origin.
+    pub fn center_of_mass(&self) -> [f64; 3] {
+        self.simulation().center_of_mass(self.index).into()
+    }
+
+    /// The velocity of its centre of mass, m/s.
+    pub fn linear_velocity(&self) -> [f64; 3] {
+        self.simulation().linear_velocity(self.index).into()
+    }
+
+    /// Its spin, rad/s. For a solid, that of the rigid motion with the same angular momentum.
+    pub fn angular_velocity(&self) -> [f64; 3] {
+        self.simulation().angular_velocity(self.index).into()
+    }
+
+    /// Its angular momentum about its centre of mass, kg m^2/s.
+    pub fn angular_momentum(&self) -> [f64; 3] {
+        self.simulation().angular_momentum(self.index).into()
+    }
+
+    /// Its energy.
+    pub fn energy(&self) -> Energy {
+        let energy = (self.world.pool).install(|| self.simulation().energy(self.index));
+        Energy {
+            kinetic: energy.kinetic,
+            elastic: energy.elastic,
+            potential: energy.potential,
+        }
+    }
+
+    /// The force of contact and friction from all other bodies: the mean over the last step, N.
+    pub fn contact_force(&self) -> [f64; 3] {
+        self.simulation().contact_force(self.index, None).into()
+    }
+
+    /// The radius of its contact layer, m.
+    pub fn thickness(&self) -> f64 {
+        let parameters = &self.simulation().parameters().bodies[self.index];
+        parameters.thickness.at(self.world.time())
+    }
+
+    /// Its own axes. A solid's stay where it was put, while its vertices move.
+    pub fn frame(&self) -> Pose {
+        Pose::of(self.pose())
+    }
+
+    /// One position for each vertex of its shape, in the shape's order. A plane has none.
+    pub fn positions(&self) -> Vec<[f64; 3]> {
+        match self.as_solid() {
+            Some(solid) => arrays(solid.placed(self.simulation().positions(self.index))),
+            None => arrays(self.carried(self.model().geometry.vertices())),
+        }
+    }
+
+    /// The velocity of each of [`positions`](Self::positions), m/s.
+    pub fn velocities(&self) -> Vec<[f64; 3]> {
+        let simulation = self.simulation();
+        if let Some(solid) = self.as_solid() {
+            let velocities = simulation.velocities(self.index);
+            return arrays(solid.by_vertex(velocities, |_| DVec3::ZERO));
+        }
+        let center = simulation.center_of_mass(self.index);
+        let linear = simulation.linear_velocity(self.index);
+        let angular = simulation.angular_velocity(self.index);
+        let points = self.carried(self.model().geometry.vertices());
+        arrays(points.map(|point| linear + angular.cross(point - center)))
+    }
+
+    /// The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
+    pub fn surface(&self) -> Surface {
+        let (vertices, triangles) = match &self.model().geometry {
+            Geometry::Solid(solid) => {
+                let (nodes, triangles) = compact(&solid.nodes.triangles);
+                let positions = self.simulation().positions(self.index);
+                let vertices = nodes.iter().map(|&node| positions[node as usize]);
+                (arrays(vertices), triangles)
+            }
+            Geometry::Rigid(rigid) => (
+                arrays(self.carried(rigid.surface.vertices())),
+                rigid.surface.triangles().to_vec(),
+            ),
+            Geometry::Plane { .. } => return Surface::default(),
+        };
+        Surface {
+            vertices,
+            triangles,
+        }
+    }
+
+    pub(crate) fn pose(&self) -> pliant_physics::Pose {
+        self.simulation().pose(self.index)
+    }
+
+    /// Where the frame carries points that are given in its own coordinates.
+    fn carried(&self, points: &'a [DVec3]) -> impl Iterator<Item = DVec3> {
+        let pose = self.pose();
+        points.iter().map(move |&point| pose.apply(point))
+    }
+}
+
+impl fmt::Debug for Body<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?}({:?})", self.kind(), self.name())
+    }
+}
+
+impl RigidBody<'_> {
+    /// Where the origin of its shape is.
+    pub fn position(&self) -> [f64; 3] {
+        self.frame().position
+    }
+
+    /// Its rotation matrix, row by row.
+    pub fn rotation(&self) -> [[f64; 3]; 3] {
+        self.frame().rotation
+    }
+}
+
+impl<'a> Deref for RigidBody<'a> {
+    type Target = Body<'a>;
+
+    fn deref(&self) -> &Body<'a> {
+        &self.0
+    }
+}

@@ -1,0 +1,171 @@
+//! The simulation's refusals, failures and notices, in words and with names.
+
+use pliant_physics::{Notice, Overlap, SetError, StartError, StepError, StepFailure};
+
+use crate::model::{Model, Remarks};
+use crate::wording::{exact, length, list, number, point};
+use crate::{Error, ErrorKind};
+
+fn names(model: &Model, bodies: &[usize]) -> Vec<String> {
+    let mut names = Vec::from_iter(bodies.iter().map(|&body| model.bodies[body].name.clone()));
+    names.dedup();
+    names
+}
+
+fn named(model: &Model, bodies: &[usize]) -> String {
+    list(names(model, bodies).iter().map(|name| format!("`{name}`")))
+}
+
+fn faces(faces: &[u32]) -> String {
+    let plural = if faces.len() == 1 { "" } else { "s" };
+    format!("face{plural} {}", list(faces))
+}
+
+/// "near [x, y, z], at faces 1 and 2 of `a` and face 3 of `b`".
+fn place(model: &Model, overlap: &Overlap) -> String {
+    let sides = (overlap.bodies.iter().zip(&overlap.faces)).filter(|side| !side.1.is_empty());
+    let sides = sides.map(|(&body, own)| format!("{} of {}", faces(own), named(model, &[body])));
+    match Vec::from_iter(sides).join(", and ").as_str() {
+        "" => format!("near {}", point(overlap.near)),
+        sides => format!("near {}, at {sides}", point(overlap.near)),
+    }
+}
+
+/// "`a` and `b`", or "two parts of `a`".
+fn parties(model: &Model, overlap: &Overlap) -> String {
+    match overlap.bodies {
+        [a, b] if a == b => format!("two parts of {}", named(model, &[a])),
+        both => named(model, &both),
+    }
+}
+
+pub(super) fn not_solid(name: &str) -> Error {
+    Error::scene(format!("`{name}` is a rigid body, not a solid"))
+}
+
+pub(super) fn not_rigid(name: &str) -> Error {
+    Error::scene(format!("`{name}` is a solid, not a rigid body"))
+}
+
+pub(super) fn start(model: &Model, error: StartError) -> Error {
+    let (bodies, message, remedy) = match error {
+        StartError::DeepOverlap(overlap) => (
+            overlap.bodies.to_vec(),
+            format!(
+                "{} overlap too deeply to be moved clear, {}",
+                parties(model, &overlap),
+                place(model, &overlap)
+            ),
+            "check `position`, `scale` and `mesh_unit`; to let bodies pass through each other, \
+             name one in the other's `ignore`",
+        ),
+        StartError::NoRoom { bodies } => {
+            let message = format!(
+                "{} touch, with no room to open the contact gap between them",
+                named(model, &bodies)
+            );
+            let remedy = "leave some clearance, or lower `thickness`";
+            (bodies, message, remedy)
+        }
+    };
+    let error = (Error::scene(message).with_remedy(remedy)).with_bodies(names(model, &bodies));
+    // The body to move is most likely the last one added that can move.
+    let culprit = (bodies.iter()).max_by_key(|&&body| (!model.bodies[body].is_collider, body));
+    match culprit.map(|&body| &model.bodies[body]) {
+        Some(body) => error.in_table(body.section, &body.name),
+        None => error,
+    }
+}
+
+pub(super) fn remark(model: &Model, notices: &[Notice], remarks: &mut Remarks) {
+    for notice in notices {
+        match notice {
+            Notice::Shifted { body, shift } => remarks.note(format!(
+                "{}: moved by {} to open its contact gap",
+                named(model, &[*body]),
+                length(shift.length())
+            )),
+            Notice::Overlapped { bodies, depth } => remarks.warn(format!(
+                "{} overlapped by about {}, and were moved clear",
+                named(model, bodies),
+                length(*depth)
+            )),
+            Notice::Squeezed { body, depth } => remarks.warn(format!(
+                "{} had no room to move clear, and starts compressed by up to {}; leave some \
+                 clearance, or lower `thickness`",
+                named(model, &[*body]),
+                length(*depth)
+            )),
+            Notice::SelfCrossing {
+                body,
+                faces: own,
+                near,
+            } => remarks.warn(format!(
+                "{} crosses itself at rest near {}; self contact leaves out its {}",
+                named(model, &[*body]),
+                point(*near),
+                faces(own)
+            )),
+        }
+    }
+}
+
+pub(super) fn set(model: &Model, error: SetError) -> Error {
+    match error {
+        SetError::WouldCross(overlap) => Error::scene(format!(
+            "{} would touch or cross {}",
+            parties(model, &overlap),
+            place(model, &overlap)
+        ))
+        .with_remedy("leave a gap between the surfaces, or switch their contact off first")
+        .with_bodies(names(model, &overlap.bodies)),
+        SetError::OffRail { slider } => Error::scene(format!(
+            "the pose is off the rail of the joint `{}`",
+            model.joints[slider]
+        ))
+        .with_remedy("keep the rotation, and move along the joint's `axis`"),
+    }
+}
+
+pub(super) fn step(model: &Model, error: StepError) -> Error {
+    let bodies = match error.bodies.as_slice() {
+        [] => "the bodies".to_owned(),
+        bodies => named(model, bodies),
+    };
+    let (cause, remedy) = match &error.failure {
+        StepFailure::Unbalanced { residual } => (
+            format!(
+                "the forces on {bodies} did not come into balance (relative residual {})",
+                number(*residual)
+            ),
+            "check the units of loads and materials, apply loads gradually, or shorten `time_step`",
+        ),
+        StepFailure::Crushed { near } => (
+            format!("{bodies} cannot be kept apart near {}", point(*near)),
+            "something is crushed, or driven into something fixed: check the motion of kinematic \
+             bodies and pins",
+        ),
+        StepFailure::Crossing(overlap) => (
+            format!(
+                "contact was switched on while {} cross {}",
+                parties(model, overlap),
+                place(model, overlap)
+            ),
+            "switch it on when they are apart",
+        ),
+        StepFailure::Overconstrained { pin } => (
+            format!("the pin `{}` on {bodies} cannot be met", model.pins[*pin]),
+            "the pins of a rigid body must not stretch it: check their offsets",
+        ),
+        StepFailure::NotFinite => (
+            format!("the motion of {bodies} overflowed"),
+            "check the units of loads, velocities and materials",
+        ),
+    };
+    // More digits than elsewhere, to tell the steps of a long run apart.
+    let time = format!("{:.8e}", error.time).parse().unwrap_or(error.time);
+    let message = format!("the step failed at {} s: {cause}", exact(time));
+    (Error::new(ErrorKind::Step, message).with_remedy(remedy))
+        .with_bodies(names(model, &error.bodies))
+        .with_time(error.time)
+}

@@ -1,0 +1,252 @@
+//! A scene in motion.
+
+mod body;
+mod body_mut;
+mod messages;
+mod readings;
+mod set;
+mod solid;
+mod stress;
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use glam::DVec3;
+use pliant_physics::{Simulation, State};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use body::{Body, BodyKind, RigidBody};
+pub use body_mut::BodyMut;
+pub use readings::{Energy, JointReading, PinReaction, Pose, StepReport};
+pub use solid::SolidBody;
+
+use crate::model::{Model, Remarks, find};
+use crate::{Error, Result, Scene, Value};
+
+const MOST_THREADS: usize = 1024;
+
+/// Bodies in motion.
+///
+/// The same build on the same model of processor gives the same bits, on any number of threads.
+pub struct World {
+    model: Arc<Model>,
+    simulation: Simulation,
+    /// Each solid's nodes at time 0.
+    initial: Vec<Vec<DVec3>>,
+    remarks: Remarks,
+    pool: ThreadPool,
+}
+
+/// All that can change in a [`World`], settings included, at one moment.
+#[derive(Clone)]
+pub struct Snapshot {
+    model: Arc<Model>,
+    state: State,
+    time: f64,
+}
+
+impl World {
+    /// Reads the scene's meshes and builds its world, with a thread for each core.
+    ///
+    /// Bodies that touch or slightly overlap are moved clear; see [`warnings`](Self::warnings).
+    pub fn new(scene: &Scene) -> Result<Self> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self::with_threads(scene, cores.min(MOST_THREADS))
+    }
+
+    /// Like [`new`](Self::new), with this many threads.
+    pub fn with_threads(scene: &Scene, threads: usize) -> Result<Self> {
+        let pool = thread_pool(threads)?;
+        let mut remarks = Remarks::default();
+        let started = run_on(&pool, || {
+            let (model, definition) = Model::compile(scene, &mut remarks)?;
+            let (simulation, notices) =
+                Simulation::new(definition).map_err(|error| messages::start(&model, error))?;
+            messages::remark(&model, &notices, &mut remarks);
+            Ok((model, simulation))
+        });
+        let (model, simulation) = started.map_err(|error| scene.locate(error))?;
+        let initial = (0..model.bodies.len()).map(|body| simulation.positions(body).to_vec());
+        Ok(Self {
+            initial: initial.collect(),
+            model: Arc::new(model),
+            simulation,
+            remarks,
+            pool,
+        })
+    }
+
+    /// Likely mistakes in the scene that did not stop the world from starting.
+    pub fn warnings(&self) -> &[String] {
+        &self.remarks.warnings
+    }
+
+    /// Harmless changes made before time 0, such as the shift of a body to its contact gap.
+    pub fn notes(&self) -> &[String] {
+        &self.remarks.notes
+    }
+
+    /// The time, s.
+    pub fn time(&self) -> f64 {
+        self.simulation.time()
+    }
+
+    /// The length of the next step, s.
+    pub fn time_step(&self) -> f64 {
+        self.simulation.parameters().time_step
+    }
+
+    /// The number of threads that it works on.
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    /// Takes `count` steps. If one fails, the world stays as the step before it left it.
+    pub fn step(&mut self, count: usize) -> Result<StepReport> {
+        let (model, simulation) = (&self.model, &mut self.simulation);
+        run_on(&self.pool, || {
+            (0..count).try_fold(StepReport::default(), |total, _| {
+                let parameters = simulation.parameters();
+                model.check_pins(parameters, simulation.time() + parameters.time_step)?;
+                match simulation.step() {
+                    Ok(report) => Ok(total.merge(StepReport::of(report))),
+                    Err(error) => Err(messages::step(model, error)),
+                }
+            })
+        })
+    }
+
+    /// Changes a setting for the steps to come.
+    ///
+    /// `path` is that of any key that can be animated, such as `"solid.ball.material.young"`, or
+    /// of the world's `time_step`, `tolerance` or `envelope`. The value is as in a scene file. A
+    /// collider sweeps to a new `position` or `rotation` during the next step.
+    pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
+        let parameters = self.simulation.parameters_mut();
+        set::set(&self.model, parameters, path, &value.into())
+    }
+
+    /// All bodies, in the scene's order.
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = Body<'_>> {
+        (0..self.model.bodies.len()).map(|index| Body::new(self, index))
+    }
+
+    /// The body of this name.
+    pub fn body(&self, name: &str) -> Result<Body<'_>> {
+        Ok(Body::new(self, self.model.find_body(name)?))
+    }
+
+    /// The solid of this name.
+    pub fn solid(&self, name: &str) -> Result<SolidBody<'_>> {
+        (self.body(name)?.as_solid()).ok_or_else(|| messages::not_solid(name))
+    }
+
+    /// The rigid body or collider of this name.
+    pub fn rigid(&self, name: &str) -> Result<RigidBody<'_>> {
+        (self.body(name)?.as_rigid()).ok_or_else(|| messages::not_rigid(name))
+    }
+
+    /// The body of this name, to be moved or pushed.
+    pub fn body_mut(&mut self, name: &str) -> Result<BodyMut<'_>> {
+        let index = self.model.find_body(name)?;
+        Ok(BodyMut::new(self, index))
+    }
+
+    /// The names of the pins, in the scene's order.
+    pub fn pin_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.model.pins.iter().map(String::as_str)
+    }
+
+    /// What the pin of this name applies to its body.
+    pub fn pin(&self, name: &str) -> Result<PinReaction> {
+        let reaction = (self.simulation).pin_reaction(find("pin", name, self.pin_names())?);
+        Ok(PinReaction {
+            force: reaction.force.into(),
+            torque: reaction.torque.into(),
+        })
+    }
+
+    /// The names of the joints, in the scene's order.
+    pub fn joint_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.model.joints.iter().map(String::as_str)
+    }
+
+    /// The state of the joint of this name.
+    pub fn joint(&self, name: &str) -> Result<JointReading> {
+        let reading = (self.simulation).slider_reading(find("joint", name, self.joint_names())?);
+        Ok(JointReading {
+            position: reading.position,
+            speed: reading.speed,
+        })
+    }
+
+    /// The force of contact and friction on a body, from one other or from all: the mean over the
+    /// last step, N.
+    pub fn contact_force(&self, on: &str, by: Option<&str>) -> Result<[f64; 3]> {
+        let on = self.model.find_body(on)?;
+        let by = by.map(|name| self.model.find_body(name)).transpose()?;
+        Ok(self.simulation.contact_force(on, by).into())
+    }
+
+    /// The present state. Restoring it repeats the run from here, bit for bit.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            model: Arc::clone(&self.model),
+            state: self.simulation.state().clone(),
+            time: self.time(),
+        }
+    }
+
+    /// Returns to a snapshot of this world. Another world's is refused.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        if !Arc::ptr_eq(&self.model, &snapshot.model) {
+            let error = Error::scene("the snapshot was taken of another world");
+            return Err(error.with_remedy("restore it in the world that it came from"));
+        }
+        run_on(&self.pool, || {
+            self.simulation.restore(&snapshot.state);
+            Ok(())
+        })
+    }
+}
+
+impl Snapshot {
+    /// The time at which it was taken, s.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("World"))
+            .field("time", &self.time())
+            .field("bodies", &Vec::from_iter(self.bodies()))
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Snapshot").field("time", &self.time)).finish_non_exhaustive()
+    }
+}
+
+fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    if !(1..=MOST_THREADS).contains(&threads) {
+        return Err(Error::scene(format!(
+            "the number of threads must be from 1 to {MOST_THREADS}, but is {threads}"
+        )));
+    }
+    let builder = ThreadPoolBuilder::new().thread_name(|index| format!("pliant-{index}"));
+    builder.num_threads(threads).build().map_err(|cause| {
+        Error::scene(format!("cannot start {threads} threads: {cause}")).with_remedy("use fewer")
+    })
+}
+
+/// Runs engine code on a world's threads. A fault in it becomes an error.
+fn run_on<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(|| pool.install(work)))
+        .unwrap_or_else(|panic| Err(Error::internal(&*panic)))
+}
