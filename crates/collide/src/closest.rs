@@ -43,7 +43,7 @@ impl Simplex {
 pub struct Closest {
     /// Each point's weights on its simplex's corners. A corner that plays no part has exactly 0.
     pub weights: [[f64; 3]; 2],
-    /// The unit direction from the second point to the first; zero if they coincide.
+    /// The unit direction from the second point to the first. It may be zero if they coincide.
     pub normal: DVec3,
     /// The distance between them.
     pub distance: f64,
@@ -51,9 +51,11 @@ pub struct Closest {
 
 const CORNER: [f64; 3] = [1.0, 0.0, 0.0];
 
-/// Segments count as parallel below this squared sine, where the foot of their common
-/// perpendicular has lost its digits.
-const PARALLEL: f64 = 1e-20;
+/// Edges count as parallel below this squared sine, where their angle is only round-off.
+const PARALLEL: f64 = 1e-28;
+
+/// Below this squared sine, a plain cross product has lost two digits of its direction.
+const ACUTE: f64 = 1e-4;
 
 impl Closest {
     fn along(offset: DVec3, weights: [[f64; 3]; 2]) -> Self {
@@ -124,17 +126,35 @@ fn point_segment(point: DVec3, start: DVec3, end: DVec3) -> Closest {
     Closest::along(offset, [CORNER, [1.0 - t, t, 0.0]])
 }
 
+/// `u x v`, square to both however acute their angle is; `None` if they are parallel.
+#[inline]
+fn perpendicular(u: DVec3, v: DVec3) -> Option<DVec3> {
+    let most = u.length_squared() * v.length_squared();
+    let mut axis = u.cross(v);
+    if axis.length_squared() < ACUTE * most {
+        axis = u.cross(v - u * (u.dot(v) / u.length_squared()));
+    }
+    (axis.length_squared() > PARALLEL * most).then_some(axis)
+}
+
+/// The `[s, t]` for which `s u + t v` is nearest to `offset`, given their `perpendicular`.
+///
+/// At an acute angle `s` is uncertain. Taking `t` from it makes up for that in the point.
+#[inline]
+fn coordinates(offset: DVec3, [u, v]: [DVec3; 2], axis: DVec3) -> [f64; 2] {
+    let s = v.cross(axis).dot(offset) / axis.length_squared();
+    [s, (offset - u * s).dot(v) / v.length_squared()]
+}
+
 fn point_triangle(point: DVec3, corners: [DVec3; 3]) -> Closest {
     let edges = [0, 1, 2].map(|i| corners[(i + 1) % 3] - corners[i]);
     let offsets = corners.map(|corner| point - corner);
-    let axis = edges[0].cross(edges[1]);
-    let sides = [0, 1, 2].map(|i| edges[i].cross(offsets[i]).dot(axis));
-    let sliver =
-        axis.length_squared() <= PARALLEL * edges[0].length_squared() * edges[1].length_squared();
-    if !sliver && sides.iter().all(|&side| side > 0.0) {
-        let total: f64 = sides.iter().sum();
-        let weights = [sides[1], sides[2], sides[0]].map(|side| side / total);
-        return Closest::across(axis, offsets[0], [CORNER, weights]);
+    if let Some(axis) = perpendicular(edges[0], -edges[2]) {
+        let [s, t] = coordinates(offsets[0], [edges[0], -edges[2]], axis);
+        let weights = [1.0 - s - t, s, t];
+        if weights.iter().all(|&weight| weight > 0.0) {
+            return Closest::across(axis, offsets[0], [CORNER, weights]);
+        }
     }
     let mut best = (f64::INFINITY, DVec3::ZERO, CORNER);
     for i in 0..3 {
@@ -151,12 +171,10 @@ fn point_triangle(point: DVec3, corners: [DVec3; 3]) -> Closest {
 fn segment_segment(a: [DVec3; 2], b: [DVec3; 2]) -> Closest {
     let (u, v, between) = (a[1] - a[0], b[1] - b[0], a[0] - b[0]);
     let weights = |s: f64, t: f64| [[1.0 - s, s, 0.0], [1.0 - t, t, 0.0]];
-    let axis = u.cross(v);
-    let area = axis.length_squared();
-    if area > PARALLEL * u.length_squared() * v.length_squared() {
-        let (s, t) = (v.cross(between).dot(axis), u.cross(between).dot(axis));
-        if s > 0.0 && s < area && t > 0.0 && t < area {
-            return Closest::across(axis, between, weights(s / area, t / area));
+    if let Some(axis) = perpendicular(-u, v) {
+        let [s, t] = coordinates(between, [-u, v], axis);
+        if s > 0.0 && s < 1.0 && t > 0.0 && t < 1.0 {
+            return Closest::across(axis, between, weights(s, t));
         }
     }
     let mut best = (f64::INFINITY, DVec3::ZERO, 0.0, 0.0);
