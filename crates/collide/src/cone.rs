@@ -6,7 +6,8 @@
 //!
 //! Well outside a cone, a pair is dropped. Slightly outside, it may be needed, as one of the
 //! corners on which two nearly parallel faces meet; then its normal is moved onto the cone, which
-//! turns it into the true condition that a point stays clear of the face under it.
+//! turns it into the true condition that a point stays clear of the face under it. A vertex over
+//! a face is that condition already, and keeps the face's normal.
 
 use glam::DVec3;
 
@@ -49,12 +50,28 @@ pub fn filtered_normal(moments: [Moment; 2], near: &Proximity) -> Option<DVec3> 
     let Some(surface) = moments[side].shape().surface().filter(|_| rise > 0.0) else {
         return Some(near.normal);
     };
+    let other = 1 - side;
     let on_cone = match near.features[side] {
+        Feature::Vertex(_) if faces_along(moments[other], near.features[other], near.normal) => {
+            return Some(near.normal);
+        }
         Feature::Vertex(vertex) => face_under(surface, moments[side], vertex, outward[side]),
         _ => None,
     };
     let on_cone = on_cone.unwrap_or_else(|| (outward[side] - along * rise).normalize());
     Some(if side == 0 { -on_cone } else { on_cone })
+}
+
+/// Whether a face that holds the feature is square to `normal`.
+fn faces_along(moment: Moment, feature: Feature, normal: DVec3) -> bool {
+    let Some(surface) = moment.shape().surface() else {
+        return false;
+    };
+    surface.faces_at(&feature).iter().any(|&face| {
+        let [a, b, c] = surface.triangles[face as usize].map(|vertex| moment.point(vertex));
+        let axis = (b - a).cross(c - a);
+        axis.cross(normal).length() < 10.0 * TIE * axis.length()
+    })
 }
 
 /// The two edges by which a face leaves a vertex.

@@ -85,12 +85,8 @@ pub fn self_crossing(path: Path, clearance: f64) -> Option<Crossing> {
 }
 
 fn faces_at<'a>(path: Path<'a>, feature: &'a Feature) -> &'a [u32] {
-    match (path.shape.surface(), feature) {
-        (Some(surface), Feature::Vertex(vertex)) => surface.vertex_faces.of(*vertex),
-        (Some(surface), Feature::Edge(edge)) => surface.edge_faces.of(*edge),
-        (Some(_), Feature::Face(face)) => std::slice::from_ref(face),
-        (None, _) => &[],
-    }
+    let surface = path.shape.surface();
+    surface.map_or(&[], |surface| surface.faces_at(feature))
 }
 
 /// A point at which two triangles meet, their `shared` corners aside. Either an edge passes

@@ -225,6 +225,15 @@ impl Surface {
         self.closed
     }
 
+    /// The faces that hold a feature.
+    pub(crate) fn faces_at<'a>(&'a self, feature: &'a Feature) -> &'a [u32] {
+        match feature {
+            Feature::Vertex(vertex) => self.vertex_faces.of(*vertex),
+            Feature::Edge(edge) => self.edge_faces.of(*edge),
+            Feature::Face(face) => std::slice::from_ref(face),
+        }
+    }
+
     /// Whether a vertex or an edge lies inside a flat region, where the faces do its work.
     pub(crate) fn is_flat(&self, feature: Feature) -> bool {
         match feature {
