@@ -15,9 +15,9 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use crate::TriMesh;
 use crate::topology::{Sides, is_collapsed};
 use crate::vertices::{area_vector, bounds, corners, signed_volume};
+use crate::{MeshError, TriMesh};
 
 /// How many points, beside its six outermost, decide whether a shell lies inside another.
 const PROBE_COUNT: usize = 48;
@@ -25,13 +25,32 @@ const PROBE_COUNT: usize = 48;
 /// A surface after its winding was repaired.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oriented {
-    /// The same vertices and triangles, in the same order.
+    /// Its vertices and triangles keep their order.
     pub mesh: TriMesh,
     /// How many triangles had their second and third index swapped.
     pub flipped_count: usize,
 }
 
 impl TriMesh {
+    /// The mesh [welded](Self::welded) and [oriented](Self::oriented).
+    ///
+    /// It is oriented before welding too: once two parts that touch are joined, one that is inside
+    /// out can no longer be told from the other, and its volume would be subtracted.
+    pub fn repaired(&self, merge_distance: f64) -> Result<Oriented, MeshError> {
+        let apart = self.oriented().mesh;
+        let (welded, sources) = apart.welded_from(merge_distance)?;
+        let mesh = welded.mesh.oriented().mesh;
+        let is_flipped = |&(at, &source): &(usize, &usize)| {
+            let at_first = self.triangles[source] != apart.triangles[source];
+            at_first != (welded.mesh.triangles[at] != mesh.triangles[at])
+        };
+        let flipped_count = sources.iter().enumerate().filter(is_flipped).count();
+        Ok(Oriented {
+            mesh,
+            flipped_count,
+        })
+    }
+
     /// Winds each connected part consistently, and closed parts away from the material.
     ///
     /// An open part takes the winding that most of its area has. Closed parts that overlap without

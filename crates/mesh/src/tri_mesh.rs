@@ -82,18 +82,28 @@ impl TriMesh {
     /// Triangles that lose a corner are dropped, and so are repeats with the same winding. A pair
     /// wound against each other stays: it is the wall between two closed parts that touch.
     pub fn welded(&self, distance: f64) -> Result<Welded<Self>, MeshError> {
+        Ok(self.welded_from(distance)?.0)
+    }
+
+    /// The welded mesh, and for each of its triangles the given one that it comes from.
+    pub(crate) fn welded_from(
+        &self,
+        distance: f64,
+    ) -> Result<(Welded<Self>, Vec<usize>), MeshError> {
         let target = weld::targets(&self.vertices, &self.triangles, distance)?;
         let mut seen = HashSet::new();
-        let triangles: Vec<_> = self
+        let (sources, triangles): (Vec<_>, Vec<_>) = self
             .triangles
             .iter()
             .map(|triangle| triangle.map(|vertex| target[vertex as usize]))
-            .filter(|&triangle| !is_collapsed(triangle) && seen.insert(lowest_first(triangle)))
-            .collect();
+            .enumerate()
+            .filter(|&(_, triangle)| !is_collapsed(triangle) && seen.insert(lowest_first(triangle)))
+            .unzip();
         if triangles.is_empty() {
             return Err(MeshError::CollapsedSurface { distance });
         }
-        weld::compact(&self.vertices, triangles, &target, Self::new)
+        let welded = weld::compact(&self.vertices, triangles, &target, Self::new)?;
+        Ok((welded, sources))
     }
 
     pub(crate) fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
