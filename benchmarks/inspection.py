@@ -23,7 +23,7 @@ def boundary(tets: Indices) -> Indices:
     sides = ([0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2])
     faces = np.concatenate([tets[:, side] for side in sides])
     _, first, count = np.unique(np.sort(faces, 1), axis=0, return_index=True, return_counts=True)
-    return faces[first[count == 1]]
+    return np.asarray(faces[first[count == 1]])
 
 
 def shape_error(positions: Points, rest: Points) -> float:

@@ -1,0 +1,184 @@
+//! A world that any Python thread may use, one at a time.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use pliant::StepReport;
+use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
+use pyo3::types::PyDict;
+
+use crate::arrays::{Vector, vector};
+use crate::errors::{Error, engine};
+use crate::scene::Scene;
+use crate::{arguments, value};
+
+/// How long steps run between looks for Ctrl-C. Taking the GIL after each short step would be
+/// slow beside a busy Python thread.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+#[pyclass(frozen, module = "pliant._native")]
+pub struct World {
+    world: Mutex<pliant::World>,
+    process: u32,
+}
+
+#[pyclass(frozen, module = "pliant._native")]
+pub struct Snapshot(pliant::Snapshot);
+
+impl World {
+    /// Runs a short call on the world.
+    ///
+    /// Python objects are made only once the lock is free, since making one can run any code.
+    pub fn with<T>(
+        &self,
+        py: Python<'_>,
+        call: impl FnOnce(&mut pliant::World) -> pliant::Result<T>,
+    ) -> PyResult<T> {
+        self.check_process()?;
+        let lock = self.world.lock_py_attached(py);
+        let mut world = lock.unwrap_or_else(PoisonError::into_inner);
+        engine(move || call(&mut world))
+    }
+
+    /// Runs a long call on the world, while other Python threads go on.
+    pub fn detached<T: Send>(
+        &self,
+        py: Python<'_>,
+        call: impl FnOnce(&mut pliant::World) -> pliant::Result<T> + Send,
+    ) -> PyResult<T> {
+        self.check_process()?;
+        let lock = || self.world.lock().unwrap_or_else(PoisonError::into_inner);
+        py.detach(|| engine(|| call(&mut lock())))
+    }
+
+    /// A forked process has none of the world's threads, and would wait for them for ever.
+    fn check_process(&self) -> PyResult<()> {
+        if std::process::id() == self.process {
+            return Ok(());
+        }
+        Err(Error::new_err(
+            "this world was built in another process\n  help: build it in the one that uses it",
+        ))
+    }
+}
+
+#[pymethods]
+impl World {
+    #[new]
+    fn new(scene: &Bound<'_, Scene>, threads: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let threads = threads.map(|count| arguments::count(count, "threads", 1));
+        let (threads, copy) = (threads.transpose()?, scene.try_borrow()?.0.clone());
+        let build = || match threads {
+            Some(threads) => pliant::World::with_threads(&copy, threads),
+            None => pliant::World::new(&copy),
+        };
+        Ok(Self {
+            world: Mutex::new(scene.py().detach(|| engine(build))?),
+            process: std::process::id(),
+        })
+    }
+
+    fn step<'py>(&self, n: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+        let (py, mut left) = (n.py(), arguments::count(n, "n", 0)?);
+        let mut total = StepReport::default();
+        while left > 0 {
+            self.detached(py, |world| {
+                let start = Instant::now();
+                while left > 0 && start.elapsed() < SIGNAL_INTERVAL {
+                    total = total.merge(world.step(1)?);
+                    left -= 1;
+                }
+                Ok(())
+            })?;
+            py.check_signals()?;
+        }
+        let report = PyDict::new(py);
+        report.set_item("linear_solves", total.linear_solves)?;
+        report.set_item("linear_iterations", total.linear_iterations)?;
+        report.set_item("factorizations", total.factorizations)?;
+        report.set_item("substeps", total.substeps)?;
+        report.set_item("residual", total.residual)?;
+        report.set_item("contacts", total.contacts)?;
+        report.set_item("min_gap", total.min_gap)?;
+        Ok(report)
+    }
+
+    fn set(&self, path: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let key = arguments::text(path, "path")?;
+        let value = value::read(value, &key)?;
+        self.with(path.py(), |world| world.set(&key, value))
+    }
+
+    fn time(&self, py: Python<'_>) -> PyResult<f64> {
+        self.with(py, |world| Ok(world.time()))
+    }
+
+    fn time_step(&self, py: Python<'_>) -> PyResult<f64> {
+        self.with(py, |world| Ok(world.time_step()))
+    }
+
+    fn threads(&self, py: Python<'_>) -> PyResult<usize> {
+        self.with(py, |world| Ok(world.threads()))
+    }
+
+    fn warnings(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.with(py, |world| Ok(world.warnings().to_vec()))
+    }
+
+    fn notes(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.with(py, |world| Ok(world.notes().to_vec()))
+    }
+
+    /// The names of the bodies, of the pins and of the joints.
+    fn names(&self, py: Python<'_>) -> PyResult<(Vec<String>, Vec<String>, Vec<String>)> {
+        self.with(py, |world| {
+            Ok((
+                world.bodies().map(|body| body.name().into()).collect(),
+                world.pin_names().map(Into::into).collect(),
+                world.joint_names().map(Into::into).collect(),
+            ))
+        })
+    }
+
+    /// The force and the torque.
+    fn pin<'py>(&self, name: &Bound<'py, PyAny>) -> PyResult<(Vector<'py>, Vector<'py>)> {
+        let (py, name) = (name.py(), arguments::text(name, "name")?);
+        let pin = self.with(py, |world| world.pin(&name))?;
+        Ok((vector(py, &pin.force), vector(py, &pin.torque)))
+    }
+
+    /// The position and the speed.
+    fn joint(&self, name: &Bound<'_, PyAny>) -> PyResult<(f64, f64)> {
+        let (py, name) = (name.py(), arguments::text(name, "name")?);
+        let joint = self.with(py, |world| world.joint(&name))?;
+        Ok((joint.position, joint.speed))
+    }
+
+    fn contact_force<'py>(
+        &self,
+        on: &Bound<'py, PyAny>,
+        by: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Vector<'py>> {
+        let (py, on) = (on.py(), arguments::text(on, "on")?);
+        let by = by.map(|name| arguments::text(name, "by")).transpose()?;
+        let force = self.with(py, |world| world.contact_force(&on, by.as_deref()))?;
+        Ok(vector(py, &force))
+    }
+
+    fn snapshot(&self, py: Python<'_>) -> PyResult<Snapshot> {
+        self.with(py, |world| Ok(Snapshot(world.snapshot())))
+    }
+
+    fn restore(&self, snapshot: &Bound<'_, Snapshot>) -> PyResult<()> {
+        let state = &snapshot.get().0;
+        self.detached(snapshot.py(), |world| world.restore(state))
+    }
+}
+
+#[pymethods]
+impl Snapshot {
+    fn time(&self) -> f64 {
+        self.0.time()
+    }
+}

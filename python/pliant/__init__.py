@@ -1,0 +1,37 @@
+"""Deformable solids and the machines that touch them.
+
+A `Scene` describes bodies, and a `World` moves them. Units are SI, angles are radians, and z is up.
+"""
+
+from ._attachments import Joint, Pin
+from ._body import Body
+from ._errors import Error, MeshError, SceneError, SceneWarning, StepError
+from ._mesh import TetMesh
+from ._native import VERSION as _VERSION
+from ._readings import Energy, Pose, StepReport, Surface
+from ._scene import Scene
+from ._world import Snapshot, World
+
+__version__ = _VERSION
+__all__ = [
+    "Body",
+    "Energy",
+    "Error",
+    "Joint",
+    "MeshError",
+    "Pin",
+    "Pose",
+    "Scene",
+    "SceneError",
+    "SceneWarning",
+    "Snapshot",
+    "StepError",
+    "StepReport",
+    "Surface",
+    "TetMesh",
+    "World",
+]
+
+# Tracebacks and pickles then name a class as users do, and the modules above are free to move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

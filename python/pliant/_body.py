@@ -1,0 +1,187 @@
+"""The bodies of a running world."""
+
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Floats
+from ._mesh import TetMesh
+from ._readings import Energy, Pose, Surface
+
+
+class Body:
+    """A body, from `world[name]`. It follows the world as that steps.
+
+    Each array is a fresh copy, in world coordinates and SI units. Asking a body for what only
+    another kind has raises `SceneError`, and a refused change leaves the world as it was.
+    """
+
+    __slots__ = ("_name", "_native")
+
+    def __init__(self, world: _native.World, name: str) -> None:
+        self._native, self._name = _native.Body(world, name), name
+
+    def __repr__(self) -> str:
+        return f"<pliant.Body {self.name!r}, {self.kind}>"
+
+    @property
+    def name(self) -> str:
+        """Its name in the scene."""
+        return self._name
+
+    @property
+    def kind(self) -> str:
+        """`"solid"`, `"rigid"`, or `"collider"` for a plane or a kinematic body."""
+        return self._native.kind()
+
+    @property
+    def mass(self) -> float:
+        """Its mass, kg; 0 for a collider."""
+        return self._native.mass()
+
+    @property
+    def thickness(self) -> float:
+        """The radius of its contact layer, m."""
+        return self._native.thickness()
+
+    @property
+    def center_of_mass(self) -> Floats:
+        """Its centre of mass; a collider's origin."""
+        return self._native.center_of_mass()
+
+    @property
+    def linear_velocity(self) -> Floats:
+        """The velocity of its centre of mass, m/s."""
+        return self._native.linear_velocity()
+
+    @property
+    def angular_velocity(self) -> Floats:
+        """Its spin, rad/s. For a solid, that of a rigid motion with its angular momentum."""
+        return self._native.angular_velocity()
+
+    @property
+    def angular_momentum(self) -> Floats:
+        """Its angular momentum about its centre of mass, kg m^2/s."""
+        return self._native.angular_momentum()
+
+    @property
+    def energy(self) -> Energy:
+        """Its kinetic, elastic and potential energy."""
+        kinetic, elastic, potential = self._native.energy()
+        return Energy(kinetic=kinetic, elastic=elastic, potential=potential)
+
+    @property
+    def frame(self) -> Pose:
+        """Its own axes. A solid's stay where it was put, while its vertices move."""
+        position, rotation = self._native.frame()
+        return Pose(position=position, rotation=rotation)
+
+    @property
+    def positions(self) -> Floats:
+        """One row for each vertex of its shape, in the shape's order. A plane has none."""
+        return self._native.positions()
+
+    @property
+    def velocities(self) -> Floats:
+        """The velocity of each of `positions`, m/s."""
+        return self._native.velocities()
+
+    @property
+    def surface(self) -> Surface:
+        """The triangles that bound it. A plane has none, and a true sphere's lie just inside it."""
+        vertices, triangles = self._native.surface()
+        return Surface(vertices=vertices, triangles=triangles)
+
+    def set_rigid_velocity(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
+        """Sets its centre of mass moving at `linear`, m/s, and it turning at `angular`, rad/s."""
+        self._native.set_rigid_velocity(linear, angular)
+
+    # Rigid bodies and colliders.
+
+    @property
+    def position(self) -> Floats:
+        """Where the origin of a rigid body's shape is."""
+        return self._native.position()
+
+    @property
+    def rotation(self) -> Floats:
+        """A rigid body's rotation, as a 3 x 3 matrix."""
+        return self._native.rotation()
+
+    def set_pose(
+        self, position: ArrayLike | None = None, rotation: ArrayLike | None = None
+    ) -> None:
+        """Puts a rigid body somewhere at once, unless surfaces would cross there.
+
+        `rotation` is a matrix, or angles about the fixed x, then y, then z axes. What is left out
+        is kept. A collider stays there: any keys of its `position` and `rotation` are dropped.
+        """
+        self._native.set_pose(
+            self.position if position is None else position,
+            self.rotation if rotation is None else rotation,
+        )
+
+    # Solids.
+
+    @property
+    def mesh(self) -> TetMesh:
+        """A solid's shape at rest, scaled, in its own coordinates."""
+        return TetMesh._wrap(self._native.mesh())
+
+    @property
+    def initial_positions(self) -> Floats:
+        """A solid's vertices at time 0."""
+        return self._native.initial_positions()
+
+    @property
+    def local_positions(self) -> Floats:
+        """A solid's vertices now, in the coordinates of its `frame`."""
+        return self._native.local_positions()
+
+    @property
+    def displacements(self) -> Floats:
+        """How far each of a solid's vertices has moved since time 0."""
+        return self._native.displacements()
+
+    @property
+    def stress(self) -> Floats:
+        """Each element's elastic Cauchy stress in world axes, Pa: xx, yy, zz, xy, xz, yz."""
+        return self._native.stress()
+
+    @property
+    def vertex_stress(self) -> Floats:
+        """At each vertex, the mean `stress` of the elements around it, by volume at rest."""
+        return self._native.vertex_stress()
+
+    @property
+    def principal_stresses(self) -> Floats:
+        """Each element's principal stresses, the most tensile first, Pa."""
+        return self._native.principal_stresses()
+
+    @property
+    def von_mises(self) -> Floats:
+        """Each element's von Mises stress, Pa."""
+        return self._native.von_mises()
+
+    @property
+    def inverted_elements(self) -> int:
+        """How many of a solid's elements are inside out. Their stresses mean little."""
+        return self._native.inverted_elements()
+
+    def factor_of_safety(self, yield_strength: float | None = None) -> Floats:
+        """For each element, the yield strength over the von Mises stress (at least 1e-3 Pa).
+
+        The strength is in pascals, and by default the material's.
+        """
+        return self._native.factor_of_safety(yield_strength)
+
+    def set_positions(self, positions: ArrayLike) -> None:
+        """Moves a solid's vertices at once, unless surfaces would cross. Velocities are kept."""
+        self._native.set_positions(positions)
+
+    def set_velocities(self, velocities: ArrayLike) -> None:
+        """Sets the velocity of each of a solid's vertices, m/s."""
+        self._native.set_velocities(velocities)
+
+    def set_forces(self, forces: ArrayLike) -> None:
+        """Sets a force on each of a solid's vertices, N, which acts until it is set again."""
+        self._native.set_forces(forces)

@@ -1,0 +1,64 @@
+"""The description of a world."""
+
+import os
+from typing import Any, Self
+
+from . import _native
+
+
+class Scene:
+    """Bodies, and what holds and pushes them, with the same keys as in a scene file.
+
+    A number is in SI units; a quantity may also be a string with its unit, such as `"3 mm"`.
+    Tuples and numpy arrays stand for lists, and dictionaries for tables. A key that is `None`
+    takes its default. Each table is checked as it is added, and raises `SceneError` if it is
+    wrong. Files are read, and names looked up, when a `World` is built.
+    """
+
+    __slots__ = ("_native",)
+
+    def __init__(self, **keys: Any) -> None:
+        """Starts an empty scene, with the keys of the table `[world]`."""
+        self._native = _native.Scene(keys)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Reads a scene file. Paths in it start from its folder."""
+        return cls._wrap(_native.Scene.load(path))
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        """Reads a scene from TOML text. Paths in it start from the working folder."""
+        return cls._wrap(_native.Scene.loads(text))
+
+    @classmethod
+    def _wrap(cls, native: _native.Scene) -> Self:
+        scene = cls.__new__(cls)
+        scene._native = native
+        return scene
+
+    def __copy__(self) -> Self:
+        return self._wrap(self._native.copy())
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
+
+    def add_solid(self, name: str, **keys: Any) -> None:
+        """Adds a deformable body. Its `shape` is a table, a file's path or a `TetMesh`."""
+        self._native.add("solid", name, keys)
+
+    def add_rigid(self, name: str, **keys: Any) -> None:
+        """Adds a rigid body or, with `kinematic=True`, a collider that follows its `position`."""
+        self._native.add("rigid", name, keys)
+
+    def add_pin(self, name: str, **keys: Any) -> None:
+        """Holds the vertices that `select` picks from a `body` to the world."""
+        self._native.add("pin", name, keys)
+
+    def add_load(self, name: str, **keys: Any) -> None:
+        """Applies a total `force` to a `body`, or to the part that `select` picks."""
+        self._native.add("load", name, keys)
+
+    def add_joint(self, name: str, **keys: Any) -> None:
+        """Joins a rigid `body` to the world; with `type="slider"` it moves only along `axis`."""
+        self._native.add("joint", name, keys)
