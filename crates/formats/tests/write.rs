@@ -94,6 +94,7 @@ fn a_collection_is_replaced_as_it_grows() {
         written.push(DataSet {
             time,
             part,
+            name: AWKWARD.to_owned(),
             file: AWKWARD.to_owned(),
         });
         write_pvd(&path, &written).unwrap();
@@ -105,6 +106,7 @@ fn a_collection_is_replaced_as_it_grows() {
         let read = nodes.map(|node| DataSet {
             time: node.attribute("timestep").unwrap().parse().unwrap(),
             part: node.attribute("part").unwrap().parse().unwrap(),
+            name: node.attribute("name").unwrap().to_owned(),
             file: node.attribute("file").unwrap().to_owned(),
         });
         assert_eq!(read.collect::<Vec<_>>(), written);
@@ -128,6 +130,7 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     let timeless = DataSet {
         time: f64::NAN,
         part: 0,
+        name: "a".to_owned(),
         file: "a".to_owned(),
     };
     let write = |grid: Grid| write_vtu(&path, &grid);

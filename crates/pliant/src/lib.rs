@@ -20,15 +20,19 @@
 //! ```
 
 mod error;
+mod inspection;
 mod mesh;
 mod model;
+mod run;
 mod scene;
 mod vocabulary;
 mod wording;
 mod world;
 
 pub use error::{Error, ErrorKind, Result};
+pub use inspection::Inspection;
 pub use mesh::{Surface, TetMesh};
+pub use run::{Outcome, Run, RunOptions, Summary};
 pub use scene::{
     Axes, BoxShape, Cells, Element, Integrator, Joint, JointType, Load, Material, MaterialModel,
     MeshShape, Names, Pin, PlaneShape, Preset, Rigid, Scale, Scene, Selection, Shape, Solid,

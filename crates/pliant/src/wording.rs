@@ -16,6 +16,18 @@ pub(crate) fn exact(value: f64) -> String {
     }
 }
 
+/// A time without the rounding that summing steps leaves in it.
+pub(crate) fn tidy(time: f64) -> f64 {
+    format!("{time:.11e}").parse().unwrap_or(time)
+}
+
+/// A stress in the unit that suits it.
+pub(crate) fn pressure(pascals: f64) -> String {
+    let units = [(1e9, "GPa"), (1e6, "MPa"), (1e3, "kPa")];
+    let (size, unit) = (units.into_iter().find(|unit| pascals >= unit.0)).unwrap_or((1.0, "Pa"));
+    format!("{} {unit}", number(pascals / size))
+}
+
 /// A point, as it would be typed in a scene.
 pub(crate) fn point(point: DVec3) -> String {
     let noise = 1e-12 * point.abs().max_element();

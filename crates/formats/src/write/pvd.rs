@@ -12,6 +12,8 @@ pub struct DataSet {
     pub time: f64,
     /// Tells apart the files of one time; 0 if each time has one.
     pub part: usize,
+    /// What ParaView calls that part.
+    pub name: String,
     /// Its path from the collection's folder, with `/` between the names.
     pub file: String,
 }
@@ -23,14 +25,20 @@ pub fn write_pvd(path: impl AsRef<Path>, data_sets: &[DataSet]) -> Result<(), Wr
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(out, r#"<VTKFile type="Collection" version="1.0">"#)?;
         writeln!(out, "<Collection>")?;
-        for DataSet { time, part, file } in data_sets {
+        for DataSet {
+            time,
+            part,
+            name,
+            file,
+        } in data_sets
+        {
             if !time.is_finite() {
                 return Err(invalid(format!("the time of {file:?} is {time}")));
             }
-            let file = escaped(file)?;
+            let (name, file) = (escaped(name)?, escaped(file)?);
             writeln!(
                 out,
-                r#"<DataSet timestep="{time:?}" part="{part}" file="{file}"/>"#
+                r#"<DataSet timestep="{time:?}" part="{part}" name="{name}" file="{file}"/>"#
             )?;
         }
         writeln!(out, "</Collection>\n</VTKFile>")

@@ -1,11 +1,12 @@
 //! From the settings of pins, loads and joints to their definitions.
 
 use glam::DVec3;
-use pliant_physics::{LoadDefinition, PinDefinition, SliderDefinition, SolidMesh};
+use pliant_physics::{Definition, LoadDefinition, PinDefinition, SliderDefinition, SolidMesh};
 
 use super::select::select;
 use super::{BodyModel, Geometry, SolidGeometry, find};
-use crate::{Axes, Error, Joint, Load, Pin, Result};
+use crate::wording::{count, point};
+use crate::{Axes, Error, Joint, Load, Pin, Result, Scene};
 
 /// Two pins that hold some vertex along the same axes.
 #[derive(Debug)]
@@ -131,4 +132,28 @@ pub(super) fn slider(
     };
     let error = Error::scene(format!("`{}` {fault}", joint.body));
     Err(error.with_remedy(remedy).under("body"))
+}
+
+/// A line for each pin, load and joint, by which a user can check a selection.
+pub(super) fn describe(scene: &Scene, definition: &Definition) -> Vec<String> {
+    let vertices = |number| count(number, "vertex", "vertices");
+    let pins = (scene.pins.iter().zip(&definition.pins)).map(|((name, pin), held)| {
+        let held = vertices(held.vertices.len() + held.points.len());
+        format!("pin {name}: holds {held} of {}", pin.body)
+    });
+    let loads = (scene.loads.iter().zip(&definition.loads)).map(|((name, load), pushed)| {
+        let place = match pushed.shares.len() {
+            0 => "the centre of mass".to_owned(),
+            shares => vertices(shares),
+        };
+        format!("load {name}: acts on {place} of {}", load.body)
+    });
+    let joints = (scene.joints.iter().zip(&definition.sliders)).map(|((name, joint), slider)| {
+        format!(
+            "joint {name}: {} slides along {}",
+            joint.body,
+            point(slider.axis)
+        )
+    });
+    pins.chain(loads).chain(joints).collect()
 }

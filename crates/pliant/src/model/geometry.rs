@@ -125,7 +125,7 @@ impl RigidGeometry {
         let given = mesh.scaled(scale).map_err(Error::mesh)?;
         let [low, high] = given.bounds();
         let reach = MERGE_DISTANCE * low.distance(high).min(1.0);
-        let oriented = given.welded(reach).map_err(Error::mesh)?.mesh.oriented();
+        let oriented = given.repaired(reach).map_err(Error::mesh)?;
         if oriented.flipped_count > 0 {
             let flipped = count(oriented.flipped_count, "triangle", "triangles");
             remarks.note(format!("turned {flipped} to face outward"));

@@ -24,6 +24,8 @@ pub(crate) struct Model {
     pub pins: Vec<String>,
     pub loads: Vec<String>,
     pub joints: Vec<String>,
+    /// What each pin, load and joint takes hold of, in words.
+    pub attachments: Vec<String>,
     shared_holds: Vec<attachment::SharedHold>,
 }
 
@@ -91,6 +93,7 @@ impl Model {
             parameters: parameters::parameters(scene, &bodies)?,
         };
         let model = Self {
+            attachments: attachment::describe(scene, &definition),
             bodies,
             pins: names(&scene.pins),
             loads: names(&scene.loads),

@@ -23,6 +23,16 @@ pub enum BodyKind {
     Collider,
 }
 
+impl BodyKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Solid => "solid",
+            Self::Rigid => "rigid",
+            Self::Collider => "collider",
+        }
+    }
+}
+
 /// Any body of a [`World`], as it is now. Vectors are in world coordinates.
 #[derive(Clone, Copy)]
 pub struct Body<'a> {
@@ -140,11 +150,7 @@ impl<'a> Body<'a> {
             let velocities = simulation.velocities(self.index);
             return arrays(solid.by_vertex(velocities, |_| DVec3::ZERO));
         }
-        let center = simulation.center_of_mass(self.index);
-        let linear = simulation.linear_velocity(self.index);
-        let angular = simulation.angular_velocity(self.index);
-        let points = self.carried(self.model().geometry.vertices());
-        arrays(points.map(|point| linear + angular.cross(point - center)))
+        arrays(self.carried_velocities(self.model().geometry.vertices()))
     }
 
     /// The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
@@ -173,9 +179,17 @@ impl<'a> Body<'a> {
     }
 
     /// Where the frame carries points that are given in its own coordinates.
-    fn carried(&self, points: &'a [DVec3]) -> impl Iterator<Item = DVec3> {
+    pub(crate) fn carried(&self, points: &[DVec3]) -> impl Iterator<Item = DVec3> {
         let pose = self.pose();
         points.iter().map(move |&point| pose.apply(point))
+    }
+
+    /// The velocities of such points, on a rigid body.
+    pub(crate) fn carried_velocities(&self, points: &[DVec3]) -> impl Iterator<Item = DVec3> {
+        let center = DVec3::from(self.center_of_mass());
+        let linear = DVec3::from(self.linear_velocity());
+        let angular = DVec3::from(self.angular_velocity());
+        (self.carried(points)).map(move |point| linear + angular.cross(point - center))
     }
 }
 

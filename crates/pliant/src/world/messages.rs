@@ -3,7 +3,7 @@
 use pliant_physics::{Notice, Overlap, SetError, StartError, StepError, StepFailure};
 
 use crate::model::{Model, Remarks};
-use crate::wording::{exact, length, list, number, point};
+use crate::wording::{exact, length, list, number, point, tidy};
 use crate::{Error, ErrorKind};
 
 fn names(model: &Model, bodies: &[usize]) -> Vec<String> {
@@ -162,9 +162,7 @@ pub(super) fn step(model: &Model, error: StepError) -> Error {
             "check the units of loads, velocities and materials",
         ),
     };
-    // More digits than elsewhere, to tell the steps of a long run apart.
-    let time = format!("{:.8e}", error.time).parse().unwrap_or(error.time);
-    let message = format!("the step failed at {} s: {cause}", exact(time));
+    let message = format!("the step failed at {} s: {cause}", exact(tidy(error.time)));
     (Error::new(ErrorKind::Step, message).with_remedy(remedy))
         .with_bodies(names(model, &error.bodies))
         .with_time(error.time)

@@ -6,7 +6,7 @@ mod messages;
 mod readings;
 mod set;
 mod solid;
-mod stress;
+pub(crate) mod stress;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -75,6 +75,10 @@ impl World {
             remarks,
             pool,
         })
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
     }
 
     /// Likely mistakes in the scene that did not stop the world from starting.

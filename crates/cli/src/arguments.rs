@@ -1,0 +1,54 @@
+//! The commands and their flags.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+
+/// Simulates deformable solids and the machines that touch them.
+#[derive(Debug, Parser)]
+#[command(name = "pliant", bin_name = "pliant", version)]
+#[command(after_help = "Exit status: 0 done, 1 the simulation or a write failed, 2 bad input.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Simulate a scene, and write result.pvd, summary.json and history.csv
+    Run(RunArguments),
+    /// Say what a scene or a mesh holds and what is wrong with it, without simulating
+    Check(CheckArguments),
+}
+
+#[derive(Debug, Args)]
+pub struct RunArguments {
+    /// A scene file (.toml)
+    pub scene: PathBuf,
+    /// The folder for the results [default: results/NAME, for the scene NAME.toml]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The number of threads, which changes no result [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// Replace earlier results in the folder
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct CheckArguments {
+    /// A scene file (.toml), or a mesh: TetGen (.node, .ele), Gmsh (.msh) or OBJ (.obj)
+    #[arg(value_name = "SCENE_OR_MESH")]
+    pub file: PathBuf,
+    /// The length of one unit in a mesh file, such as mm [default: m]
+    #[arg(long, value_name = "U")]
+    pub mesh_unit: Option<String>,
+}
+
+impl RunArguments {
+    pub fn folder(&self) -> PathBuf {
+        let by_name = || Path::new("results").join(self.scene.file_stem().unwrap_or_default());
+        self.out.clone().unwrap_or_else(by_name)
+    }
+}

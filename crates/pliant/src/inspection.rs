@@ -1,0 +1,152 @@
+//! What a scene or a mesh file holds, in words: what `pliant check` prints.
+
+use std::fmt;
+use std::path::Path;
+
+use glam::DVec3;
+use pliant_mesh::{TetMesh, TriMesh};
+
+use crate::model::{Geometry, Outline, Remarks, RigidGeometry};
+use crate::scene::BodySettings;
+use crate::vocabulary::Table;
+use crate::wording::{count, length, number};
+use crate::{Body, BodyKind, Result, Scene, Solid, Value, World};
+
+/// A description for people to read; its wording may change. `Display` gives the facts and notes.
+#[derive(Clone, Debug)]
+pub struct Inspection {
+    lines: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Inspection {
+    /// Builds a scene's world, without stepping it.
+    pub fn of_scene(scene: &Scene) -> Result<Self> {
+        let world = World::new(scene)?;
+        let time_step = number(world.time_step());
+        let mut lines = vec![match scene.world.duration {
+            Some(duration) => format!("world: {} s in steps of {time_step} s", number(duration)),
+            None => format!("world: steps of {time_step} s, and no `duration`, which a run needs"),
+        }];
+        lines.extend(world.bodies().map(body_line));
+        lines.extend(world.model().attachments.iter().cloned());
+        Ok(Self::new(lines, world.notes(), world.warnings()))
+    }
+
+    /// Reads a mesh file. `mesh_unit` is as in a scene, such as `"mm"`; metres for `None`.
+    pub fn of_mesh(path: impl AsRef<Path>, mesh_unit: Option<Value>) -> Result<Self> {
+        let unit = BodySettings::read_key("mesh_unit", &mesh_unit.unwrap_or(1.0.into()))?;
+        match Outline::read(path.as_ref())? {
+            Outline::Tets(mesh) => Self::of_tets(path.as_ref(), &mesh, unit),
+            Outline::Triangles(mesh) => Self::of_surface(&mesh, unit),
+        }
+    }
+
+    /// Likely mistakes that would not stop a run.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn new(mut lines: Vec<String>, notes: &[String], warnings: &[String]) -> Self {
+        lines.extend(notes.iter().map(|note| format!("note: {note}")));
+        let warnings = warnings.to_vec();
+        Self { lines, warnings }
+    }
+
+    fn of_tets(path: &Path, mesh: &TetMesh, unit: f64) -> Result<Self> {
+        // What a run would say of it, self-crossing included, comes from building its world.
+        let mut scene = Scene::default();
+        scene.add_solid("mesh", Solid::new(path).mesh_unit(unit))?;
+        let world = World::new(&scene)?;
+        let (quality, [low, high]) = (mesh.quality(), mesh.bounds());
+        let mut lines = vec![
+            format!(
+                "{}, {}",
+                count(mesh.vertices().len(), "vertex", "vertices"),
+                count(mesh.tets().len(), "tetrahedron", "tetrahedra")
+            ),
+            format!("size: {}", size((high - low) * unit)),
+            format!("volume: {} m^3", number(mesh.volume() * unit.powi(3))),
+            format!(
+                "surface area: {} m^2",
+                number(mesh.surface_area() * unit * unit)
+            ),
+            format!(
+                "edges: {} to {}",
+                length(quality.min_edge_length * unit),
+                length(quality.max_edge_length * unit)
+            ),
+            format!(
+                "dihedral angles: {:.1} to {:.1} deg; the worst shaped is tetrahedron {}, counted from 0",
+                quality.min_dihedral_angle.to_degrees(),
+                quality.max_dihedral_angle.to_degrees(),
+                quality.worst_tet
+            ),
+        ];
+        if mesh.flipped_count() > 0 {
+            let flipped = count(mesh.flipped_count(), "tetrahedron", "tetrahedra");
+            lines.push(format!(
+                "note: reordered the corners of {flipped} of negative volume"
+            ));
+        }
+        Ok(Self::new(lines, world.notes(), world.warnings()))
+    }
+
+    fn of_surface(mesh: &TriMesh, unit: f64) -> Result<Self> {
+        let mut remarks = Remarks::default();
+        let geometry = RigidGeometry::of_surface(mesh, DVec3::splat(unit), &mut remarks)?;
+        let [low, high] = geometry.surface.bounds();
+        let mut lines = vec![
+            format!(
+                "{}, {}: a surface, for a rigid body",
+                count(mesh.vertices().len(), "vertex", "vertices"),
+                count(mesh.triangles().len(), "triangle", "triangles")
+            ),
+            format!("size: {}", size(high - low)),
+            format!("surface area: {} m^2", number(geometry.surface.area())),
+        ];
+        match &geometry.filled {
+            Ok(filled) => lines.push(format!("volume: {} m^3", number(filled.volume))),
+            Err(error) => remarks.warn(format!(
+                "{}. As it is, it can be kinematic, or move as a shell if given a `mass`",
+                error.message()
+            )),
+        }
+        Ok(Self::new(lines, &remarks.notes, &remarks.warnings))
+    }
+}
+
+impl fmt::Display for Inspection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.lines.join("\n"))
+    }
+}
+
+fn size(size: DVec3) -> String {
+    let (scale, unit) = if size.max_element() < 0.1 {
+        (1e3, "mm")
+    } else {
+        (1.0, "m")
+    };
+    format!(
+        "{} {unit}",
+        (size * scale).to_array().map(number).join(" x ")
+    )
+}
+
+fn body_line(body: Body) -> String {
+    let model = body.model();
+    let mut facts = vec![match &model.geometry {
+        Geometry::Solid(solid) => count(solid.nodes.tets.len(), "tetrahedron", "tetrahedra"),
+        Geometry::Rigid(rigid) if rigid.radius.is_some() => "a true sphere".to_owned(),
+        Geometry::Rigid(rigid) => count(rigid.surface.triangles().len(), "triangle", "triangles"),
+        Geometry::Plane { .. } => "a plane".to_owned(),
+    }];
+    facts.extend(model.geometry.size().map(size));
+    facts.push(match body.kind() {
+        BodyKind::Collider => "kinematic".to_owned(),
+        _ => format!("{} kg", number(body.mass())),
+    });
+    facts.push(format!("thickness {}", length(body.thickness())));
+    format!("{} {}: {}", model.section, model.name, facts.join(", "))
+}

@@ -1,0 +1,66 @@
+//! Which steps a run takes, and which of them are frames.
+
+use crate::wording::number;
+use crate::{Error, Result, WorldSettings};
+
+const MOST_STEPS: f64 = 1e10;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Schedule {
+    /// The fewest whole steps that reach the duration.
+    pub steps: u64,
+    frames_per_step: f64,
+}
+
+impl Schedule {
+    pub fn new(settings: &WorldSettings, time_step: f64) -> Result<Self> {
+        let Some(duration) = settings.duration else {
+            let error = Error::scene("a run needs a `duration`");
+            return Err(error.with_remedy("add one under [world], such as duration = \"2 s\""));
+        };
+        // 0.07 / 0.01 is a little over 7.
+        let steps = (duration / time_step * (1.0 - 1e-12)).ceil().max(1.0);
+        if steps > MOST_STEPS {
+            let error = Error::scene(format!("would take {} steps", number(steps)));
+            let remedy = "check the units of `duration` and `time_step`";
+            return Err(error.with_remedy(remedy).under("duration"));
+        }
+        Ok(Self {
+            steps: steps as u64,
+            frames_per_step: (settings.frame_rate).map_or(1.0, |rate| (rate * time_step).min(1.0)),
+        })
+    }
+
+    /// Whether `step` is the nearest to the time of some frame.
+    pub fn has_frame(&self, step: u64) -> bool {
+        let frames_before = |step: f64| (step * self.frames_per_step).floor();
+        step == 0 || frames_before(step as f64 + 0.5) > frames_before(step as f64 - 0.5)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn frames(settings: WorldSettings, time_step: f64) -> Vec<u64> {
+        let schedule = Schedule::new(&settings, time_step).unwrap();
+        Vec::from_iter((0..=schedule.steps).filter(|&step| schedule.has_frame(step)))
+    }
+
+    #[test]
+    fn rounding_adds_no_step() {
+        let lasting = |duration: f64| WorldSettings::new().duration(duration);
+        assert_eq!(frames(lasting(0.07), 0.01), Vec::from_iter(0..=7));
+        assert_eq!(frames(lasting(0.071), 0.01).len(), 9);
+        assert_eq!(frames(lasting(2.0), 1.0 / 60.0).len(), 121);
+        assert_eq!(frames(lasting(1e-9), 0.01), [0, 1]);
+    }
+
+    #[test]
+    fn frames_fall_on_the_nearest_steps() {
+        let at = |rate: f64| WorldSettings::new().duration(0.2).frame_rate(rate);
+        assert_eq!(frames(at(30.0), 0.01), [0, 3, 7, 10, 13, 17, 20]);
+        assert_eq!(frames(at(10.0), 0.01), [0, 10, 20]);
+        assert_eq!(frames(at(1e300), 0.01).len(), 21);
+    }
+}
