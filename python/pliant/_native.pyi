@@ -2,9 +2,11 @@ from typing import Any, Self, final
 
 from ._arrays import Floats, Indices
 
-__all__ = ["VERSION", "Body", "Scene", "Snapshot", "TetMesh", "World"]
+__all__ = ["VERSION", "Body", "Scene", "Snapshot", "TetMesh", "World", "run_program"]
 
 VERSION: str
+
+def run_program(arguments: list[str]) -> int: ...
 
 @final
 class Scene:

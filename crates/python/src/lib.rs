@@ -11,11 +11,20 @@ mod scene;
 mod value;
 mod world;
 
+use std::ffi::OsString;
+
 use pyo3::prelude::*;
+
+/// Runs the `pliant` program, and returns its exit status.
+#[pyfunction]
+fn run_program(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| pliant_cli::run(arguments))
+}
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", pliant::VERSION)?;
+    module.add_function(wrap_pyfunction!(run_program, module)?)?;
     module.add_class::<body::Body>()?;
     module.add_class::<mesh::TetMesh>()?;
     module.add_class::<scene::Scene>()?;
