@@ -117,7 +117,12 @@ fn foot(offset: DVec3, edge: DVec3) -> (f64, DVec3) {
         (1.0, offset - edge)
     } else {
         let fraction = along / length;
-        (fraction, offset - edge * fraction)
+        let mut rest = offset - edge * fraction;
+        if rest.length_squared() < ACUTE * ACUTE * length {
+            // Round-off along the edge would tilt the direction of so short a vector.
+            rest -= edge * (rest.dot(edge) / length);
+        }
+        (fraction, rest)
     }
 }
 
