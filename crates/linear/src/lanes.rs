@@ -40,16 +40,6 @@ impl Quad {
     }
 }
 
-/// The columns of a block.
-#[inline(always)]
-pub(crate) fn load(b: &Block) -> [Quad; 3] {
-    [
-        Quad([b[0], b[1], b[2], b[3]]),
-        Quad([b[3], b[4], b[5], b[6]]),
-        Quad([b[6], b[7], b[8], b[8]]),
-    ]
-}
-
 /// Writes the columns of a block. Each spare lane is overwritten by the next column.
 #[inline(always)]
 pub(crate) fn store(block: &mut Block, columns: [Quad; 3]) {
@@ -60,6 +50,8 @@ pub(crate) fn store(block: &mut Block, columns: [Quad; 3]) {
 
 /// An instruction set.
 pub(crate) trait Lanes: Copy {
+    /// The columns of a block.
+    fn load(self, block: &Block) -> [Quad; 3];
     /// `a + b`
     fn add(self, a: Quad, b: Quad) -> Quad;
     /// `a b`
@@ -92,6 +84,15 @@ pub(crate) struct Portable;
 
 impl Lanes for Portable {
     #[inline(always)]
+    fn load(self, b: &Block) -> [Quad; 3] {
+        [
+            Quad([b[0], b[1], b[2], b[3]]),
+            Quad([b[3], b[4], b[5], b[6]]),
+            Quad([b[6], b[7], b[8], b[8]]),
+        ]
+    }
+
+    #[inline(always)]
     fn add(self, Quad(a): Quad, Quad(b): Quad) -> Quad {
         Quad([a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]])
     }
@@ -115,11 +116,32 @@ impl Lanes for Portable {
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
+    use std::arch::x86_64::__m256d;
+
+    use pulp::bytemuck::{cast_slice, pod_read_unaligned};
     use pulp::{cast, x86::V3};
 
-    use super::{Lanes, Quad};
+    use super::{Block, Lanes, Quad};
+
+    #[inline(always)]
+    fn read(block: &Block, first: usize) -> __m256d {
+        pod_read_unaligned(cast_slice(&block[first..first + 4]))
+    }
 
     impl Lanes for V3 {
+        /// Read as numbers, the overlapping columns would be pieced together lane by lane.
+        #[inline(always)]
+        fn load(self, block: &Block) -> [Quad; 3] {
+            let last = self
+                .avx2
+                ._mm256_permute4x64_pd::<0b11_11_10_01>(read(block, 5));
+            [
+                Quad(cast(read(block, 0))),
+                Quad(cast(read(block, 3))),
+                Quad(cast(last)),
+            ]
+        }
+
         #[inline(always)]
         fn add(self, a: Quad, b: Quad) -> Quad {
             Quad(cast(self.add_f64x4(cast(a.0), cast(b.0))))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use crate::Pattern;
-use crate::lanes::{Block, Lanes, Quad, dispatch, load};
+use crate::lanes::{Block, Lanes, Quad, dispatch};
 
 /// A symmetric matrix, stored as the blocks of its upper triangle.
 #[derive(Clone, Debug)]
@@ -59,12 +59,12 @@ fn multiply_add(lanes: impl Lanes, matrix: &BlockMatrix, x: &[DVec3], sum: &mut 
             &matrix.pattern.columns()[slots],
         );
         let own = Quad::splats(x[row]);
-        let mut total = lanes.combination(load(blocks[0].as_ref()), own);
+        let mut total = lanes.combination(lanes.load(blocks[0].as_ref()), own);
         for (block, &column) in blocks[1..].iter().zip(&columns[1..]) {
             let (block, column) = (block.as_ref(), column as usize);
             total = lanes.add(
                 total,
-                lanes.combination(load(block), Quad::splats(x[column])),
+                lanes.combination(lanes.load(block), Quad::splats(x[column])),
             );
             sum[column] += lanes.combination(load_rows(block), own).vector();
         }

@@ -7,7 +7,7 @@
 use glam::DVec3;
 
 use super::{NotPositiveDefinite, at_least, front, pivot};
-use crate::lanes::{Block, Lanes, Quad, load, store};
+use crate::lanes::{Block, Lanes, Quad, store};
 use crate::tree::NONE;
 use crate::{Analysis, BlockMatrix};
 
@@ -115,7 +115,7 @@ fn gather(
 ) {
     let column = analysis.column(place);
     for (block, &row) in blocks[column.clone()].iter().zip(&analysis.rows[column]) {
-        sums[row as usize] = load(block);
+        sums[row as usize] = lanes.load(block);
     }
     let mut source = queues.heads[place];
     while source != NONE {
@@ -126,7 +126,7 @@ fn gather(
         let y = Quad::splats(DVec3::new(b[1], b[4], b[7]));
         let z = Quad::splats(DVec3::new(b[2], b[5], b[8]));
         for (block, &row) in blocks[rest.clone()].iter().zip(&analysis.rows[rest]) {
-            let columns = load(block);
+            let columns = lanes.load(block);
             let sum = &mut sums[row as usize];
             sum[0] = lanes.subtract_combination(sum[0], columns, x);
             sum[1] = lanes.subtract_combination(sum[1], columns, y);

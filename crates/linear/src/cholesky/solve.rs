@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::pivot;
 use crate::Analysis;
-use crate::lanes::{Block, Lanes, Quad, load};
+use crate::lanes::{Block, Lanes, Quad};
 
 #[inline(always)]
 pub(super) fn solve(
@@ -33,7 +33,7 @@ fn forward(lanes: impl Lanes, analysis: &Analysis, blocks: &[Block], x: &mut [Qu
         let solved = Quad::splats(solved);
         for (block, &row) in column[1..].iter().zip(analysis.below(place)) {
             let value = &mut x[row as usize];
-            *value = lanes.subtract_combination(*value, load(block), solved);
+            *value = lanes.subtract_combination(*value, lanes.load(block), solved);
         }
     }
 }
@@ -53,10 +53,12 @@ fn backward(lanes: impl Lanes, analysis: &Analysis, blocks: &[Block], x: &mut [Q
         if let ([block], &[row]) = (single, single_row) {
             accumulate(lanes, &mut odd, block, x[row as usize]);
         }
-        let mut rest = x[place].vector();
-        for axis in 0..3 {
-            rest[axis] -= lanes.add(even[axis], odd[axis]).vector().element_sum();
-        }
+        let rest = x[place].vector()
+            - DVec3::new(
+                lanes.add(even[0], odd[0]).vector().element_sum(),
+                lanes.add(even[1], odd[1]).vector().element_sum(),
+                lanes.add(even[2], odd[2]).vector().element_sum(),
+            );
         x[place] = Quad::new(pivot::solve_transposed(&column[0], rest));
     }
 }
@@ -64,7 +66,7 @@ fn backward(lanes: impl Lanes, analysis: &Analysis, blocks: &[Block], x: &mut [Q
 /// Adds the terms of `B^T x`, leaving the sum across lanes for later.
 #[inline(always)]
 fn accumulate(lanes: impl Lanes, sums: &mut [Quad; 3], block: &Block, x: Quad) {
-    let columns = load(block);
+    let columns = lanes.load(block);
     for axis in 0..3 {
         sums[axis] = lanes.add_product(sums[axis], columns[axis], x);
     }

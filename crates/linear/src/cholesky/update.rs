@@ -13,7 +13,7 @@ use glam::DVec3;
 
 use super::{NotPositiveDefinite, pivot};
 use crate::Analysis;
-use crate::lanes::{Block, Lanes, Quad, load, store};
+use crate::lanes::{Block, Lanes, Quad, store};
 use crate::tree::NONE;
 
 /// The vectors that share one walk up the tree.
@@ -170,7 +170,7 @@ fn turn_column<const SUBTRACT: bool>(
     for (block, &row) in column.iter_mut().zip(rows) {
         let entry = &mut vectors[row as usize][member];
         let mut v = *entry;
-        let mut columns = load(block);
+        let mut columns = lanes.load(block);
         for (l, turn) in columns.iter_mut().zip(turns) {
             let (cosine, sine) = (Quad::splat(turn.cosine), Quad::splat(turn.sine));
             if SUBTRACT {

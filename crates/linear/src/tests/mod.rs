@@ -3,6 +3,7 @@
 mod dense;
 mod factor;
 mod krylov;
+mod lanes;
 mod structure;
 mod update;
 

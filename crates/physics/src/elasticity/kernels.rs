@@ -27,8 +27,10 @@ struct Moved<S: Simd> {
 impl<S: Simd> Moved<S> {
     #[inline(always)]
     fn new(group: Group<'_, S>, materials: &Materials, motion: Motion) -> Self {
+        // Equal lengths let both fields share their bounds checks.
+        let displacement = &motion.displacement[..motion.start.len()];
         // Differences come first, so that round-off does not grow with distance from the origin.
-        let edge_changes = group.edges(motion.displacement);
+        let edge_changes = group.edges(displacement);
         Self {
             deformation: group.differentiate(group.edges(motion.start) + edge_changes),
             edge_changes,
