@@ -71,10 +71,17 @@ pub fn crossing(paths: [Path; 2], clearance: f64) -> Option<Crossing> {
 }
 
 /// Where a still surface crosses itself, or parts that share no vertex come within `clearance`.
-pub fn self_crossing(path: Path, clearance: f64) -> Option<Crossing> {
+/// The sorted faces in `left_out` do not count.
+pub fn self_crossing(path: Path, clearance: f64, left_out: &[u32]) -> Option<Crossing> {
     let walker = Walker::new(path)?;
     let mut findings = Findings::default();
     own_triangle_pairs(walker, clearance, |first, second| {
+        if [first, second]
+            .iter()
+            .any(|t| left_out.binary_search(&t.index).is_ok())
+        {
+            return;
+        }
         let [a, b] = [first, second].map(|t| walker.surface.triangles[t.index as usize]);
         let shared = [a.map(|v| b.contains(&v)), b.map(|v| a.contains(&v))];
         if let Some(point) = meeting([first, second], shared, clearance) {

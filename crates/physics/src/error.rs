@@ -1,6 +1,7 @@
 //! Why a simulation refuses or fails. The caller, who knows the names, words the message.
 
 use glam::DVec3;
+use pliant_collide::Crossing;
 
 /// Two bodies, or two parts of one, in the same place.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +13,16 @@ pub struct Overlap {
     pub faces: [Vec<u32>; 2],
     /// A point in the overlap.
     pub near: DVec3,
+}
+
+impl Overlap {
+    pub(crate) fn new(bodies: [usize; 2], Crossing { faces, near }: Crossing) -> Self {
+        Self {
+            bodies,
+            faces,
+            near,
+        }
+    }
 }
 
 /// Why a world cannot start.
@@ -70,6 +81,11 @@ pub enum StepFailure {
     Overconstrained {
         /// The pin.
         pin: usize,
+    },
+    /// A body turns too far for any division of the step to follow.
+    TooFast {
+        /// Its turn in the part that was tried, rad.
+        turn: f64,
     },
     /// A number overflowed.
     NotFinite,

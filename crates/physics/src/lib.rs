@@ -2,12 +2,21 @@
 //!
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
 
+mod bodies;
+mod contact;
 mod definition;
 pub mod elasticity;
 mod error;
+mod model;
 mod parameters;
 mod report;
+mod rotation;
+mod separation;
 mod simulation;
+mod solver;
+mod stage;
+mod state;
+mod step;
 mod track;
 
 pub use definition::{
@@ -19,5 +28,6 @@ pub use parameters::{
     BodyParameters, Elasticity, Material, MaterialModel, Parameters, PinParameters, Placing,
 };
 pub use report::{Energy, Notice, PinReaction, Pose, SliderReading, StepReport};
-pub use simulation::{Simulation, State};
+pub use simulation::Simulation;
+pub use state::State;
 pub use track::{Interpolate, Track};

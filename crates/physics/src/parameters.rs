@@ -25,6 +25,17 @@ pub struct Parameters {
     pub loads: Vec<Track<DVec3>>,
 }
 
+impl Parameters {
+    /// The gravity that a body feels at a time.
+    pub(crate) fn gravity_on(&self, body: usize, time: f64) -> DVec3 {
+        self.bodies[body]
+            .gravity
+            .as_ref()
+            .unwrap_or(&self.gravity)
+            .at(time)
+    }
+}
+
 /// The changeable settings of a body.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyParameters {

@@ -37,6 +37,22 @@ pub struct StepReport {
     pub min_gap: f64,
 }
 
+impl StepReport {
+    pub(crate) fn add_work(&mut self, other: &Self) {
+        self.linear_solves += other.linear_solves;
+        self.linear_iterations += other.linear_iterations;
+        self.factorizations += other.factorizations;
+    }
+
+    /// Counts one more part of the step.
+    pub(crate) fn add_outcome(&mut self, part: &Self) {
+        self.substeps += 1;
+        self.residual = self.residual.max(part.residual);
+        self.contacts = self.contacts.max(part.contacts);
+        self.min_gap = self.min_gap.min(part.min_gap);
+    }
+}
+
 /// A body's energy, J.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Energy {

@@ -1,0 +1,125 @@
+//! Bodies during a step.
+//!
+//! A body's unknowns are blocks of three numbers, measured from where the step began, so that
+//! round-off does not depend on where the body is. Contact and the solver see a body only as a
+//! [`Mover`].
+
+mod rigid;
+mod rigid_fit;
+mod site;
+mod solid;
+
+use glam::{DMat3, DVec3};
+use pliant_collide::{Placement, Shape};
+use pliant_linear::BlockMatrix;
+
+pub(crate) use rigid::{RigidMover, RigidState};
+pub(crate) use rigid_fit::RigidFit;
+pub(crate) use site::{Site, Stencil};
+pub(crate) use solid::{SolidMaterial, SolidMover, SolidState};
+
+/// A body's share of the energy that a step minimises: inertia, applied forces and strain.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Evaluation {
+    pub energy: f64,
+    /// The sum of the sizes of the applied and the inertial forces, N.
+    pub forces: f64,
+}
+
+/// How far a body is from balance, in newtons. A torque counts over the radius of gyration.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Imbalance {
+    /// The sum of the sizes of the residual forces.
+    pub total: f64,
+    /// What round-off alone may leave of that.
+    pub floor: f64,
+    /// The net force and torque, in which the round-off of stiff elements cancels.
+    pub net: f64,
+}
+
+/// The magnitudes by which the solver scales its penalties and its tests.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Scales {
+    /// How far the whole body moves in this step for each newton, m/N.
+    pub inertial_compliance: f64,
+    /// How far a surface vertex gives for each newton, with its neighbours held, m/N.
+    pub elastic_compliance: f64,
+    /// The radius of gyration, m.
+    pub radius: f64,
+}
+
+/// A block with the projector onto the directions in which it is free to move.
+pub(crate) type Hold = (u32, DMat3);
+
+/// What a body offers to the step.
+pub(crate) trait Mover: Send + Sync {
+    /// The current iterate; empty for a body that no force moves.
+    fn unknowns(&self) -> &[DVec3];
+
+    /// Takes a new iterate, with the whole gradient there, which at held blocks is the reaction.
+    fn accept(&mut self, unknowns: &[DVec3], gradient: &[DVec3]);
+
+    /// The energy at `unknowns`; overwrites `gradient`.
+    fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation;
+
+    /// Brings the Hessian up to date; `projected` makes it positive definite.
+    fn assemble(&mut self, unknowns: &[DVec3], projected: bool);
+
+    fn hessian(&self) -> &BlockMatrix;
+
+    /// The order in which a factor should take the blocks.
+    fn order(&self) -> &[u32];
+
+    /// The blocks that are not wholly free, ascending.
+    fn holds(&self) -> &[Hold];
+
+    /// Goes a `length` along a curve that leaves `unknowns` in `direction`.
+    fn advance(&self, unknowns: &[DVec3], direction: &[DVec3], length: f64, end: &mut [DVec3]);
+
+    /// A rotation that the Hessian turns with, by which an old factor of it can be turned too.
+    fn orientation(&self, unknowns: &[DVec3]) -> Option<DMat3>;
+
+    fn imbalance(&self, unknowns: &[DVec3], residual: &[DVec3]) -> Imbalance;
+
+    fn scales(&self) -> Scales;
+
+    /// The angle through which the current iterate turns it.
+    fn turn(&self) -> f64;
+
+    /// The point of the surface with these weights on these vertices. `outward` points at the other
+    /// body, and `other` is that body's point at the current iterate.
+    fn site(&self, shape: &Shape, point: SurfacePoint, outward: DVec3, other: DVec3) -> Site;
+
+    /// Places the surface at the current iterate.
+    fn place(&self, shape: &Shape, placement: &mut Placement);
+}
+
+/// Vertices of a surface with their weights.
+pub(crate) type SurfacePoint<'a> = (&'a [u32], [f64; 3]);
+
+/// A body of any kind.
+#[derive(Debug)]
+pub(crate) enum AnyMover {
+    Solid(Box<SolidMover>),
+    Rigid(Box<RigidMover>),
+}
+
+impl std::ops::Deref for AnyMover {
+    type Target = dyn Mover;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Solid(solid) => &**solid,
+            Self::Rigid(rigid) => &**rigid,
+        }
+    }
+}
+
+impl std::ops::DerefMut for AnyMover {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        match self {
+            Self::Solid(solid) => &mut **solid,
+            Self::Rigid(rigid) => &mut **rigid,
+        }
+    }
+}

@@ -1,0 +1,329 @@
+//! A rigid body during a step.
+//!
+//! Its unknowns are the movement `d` of its centre of mass and its rotation vector `theta`. Flying
+//! free for a step `h` with angular momentum `L`, it turns by the `theta` that solves
+//!
+//! ```text
+//! L = exp(theta / 2) I theta / h
+//! ```
+//!
+//! with `I` its inertia at the start: the midpoint rule, which keeps `L` exactly and energy without
+//! drift. The step minimises `m |d - d_free|^2 / 2h^2 + |theta - theta_free|_I^2 / 2h^2`, and the
+//! new momenta are those with which free flight would have made the same move. Impacts are thus
+//! inelastic, as under backward Euler, but spin is not lost.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use pliant_collide::{Placement, Shape};
+use pliant_linear::{BlockMatrix, Pattern};
+
+use super::site::Carrier;
+use super::{Evaluation, Hold, Imbalance, Mover, Scales, Site, SurfacePoint};
+use crate::Pose;
+use crate::rotation::{Turn, cross_matrix, outer, turn_between};
+
+/// A rigid body or a collider between steps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RigidState {
+    /// The centre of mass; a collider's origin.
+    pub center: DVec3,
+    pub rotation: DMat3,
+    pub velocity: DVec3,
+    pub angular_velocity: DVec3,
+}
+
+impl RigidState {
+    /// At rest in a pose, for a body whose centre is at `center` in its own coordinates.
+    pub fn still(pose: Pose, center: DVec3) -> Self {
+        Self {
+            center: pose.apply(center),
+            rotation: pose.rotation,
+            velocity: DVec3::ZERO,
+            angular_velocity: DVec3::ZERO,
+        }
+    }
+
+    pub fn pose(&self, center: DVec3) -> Pose {
+        Pose {
+            position: self.center - self.rotation * center,
+            rotation: self.rotation,
+        }
+    }
+
+    /// A tensor of the body, in world axes.
+    pub fn turned(&self, tensor: DMat3) -> DMat3 {
+        self.rotation * tensor * self.rotation.transpose()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct RigidMover {
+    /// The centre of mass in the body's own coordinates.
+    center: DVec3,
+    start: RigidState,
+    time_step: f64,
+    mass: f64,
+    /// For each kilogram, in world axes at the start.
+    unit_inertia: DMat3,
+    force: DVec3,
+    /// The move that it would make with no force on it.
+    free: [DVec3; 2],
+    unknowns: [DVec3; 2],
+    holds: Vec<Hold>,
+    /// Where a collider ends the step.
+    driven_to: Option<Pose>,
+    hessian: BlockMatrix,
+}
+
+impl RigidMover {
+    pub fn new(center: DVec3, start: RigidState) -> Self {
+        Self {
+            center,
+            start,
+            time_step: 1.0,
+            mass: 0.0,
+            unit_inertia: DMat3::IDENTITY,
+            force: DVec3::ZERO,
+            free: [DVec3::ZERO; 2],
+            unknowns: [DVec3::ZERO; 2],
+            holds: Vec::new(),
+            driven_to: None,
+            hessian: BlockMatrix::zeros(Arc::new(Pattern::new(2, [[0, 1]]))),
+        }
+    }
+
+    /// Begins a step under a `force` through the centre of mass.
+    pub fn begin(&mut self, start: RigidState, time_step: f64, mass: (f64, DMat3), force: DVec3) {
+        (self.start, self.time_step, self.force) = (start, time_step, force);
+        (self.mass, self.unit_inertia) = (mass.0, start.turned(mass.1));
+        self.free = [start.velocity * time_step, self.free_turn()];
+        self.unknowns = self.free;
+        self.holds.clear();
+    }
+
+    /// Begins a step of a collider, which ends in a given pose.
+    pub fn drive(&mut self, start: RigidState, time_step: f64, end: Pose) {
+        (self.start, self.time_step, self.driven_to) = (start, time_step, Some(end));
+        self.unknowns = [
+            end.position - start.center,
+            turn_between(start.rotation, end.rotation),
+        ];
+    }
+
+    /// Stops it turning, and with an `axis` lets it move along that alone.
+    pub fn guide(&mut self, axis: Option<DVec3>) {
+        if let Some(axis) = axis {
+            self.holds.push((0, outer(axis, axis)));
+            self.unknowns[0] = axis * axis.dot(self.unknowns[0]);
+        }
+        self.holds.push((1, DMat3::ZERO));
+        self.unknowns[1] = DVec3::ZERO;
+    }
+
+    /// Adds the effect of the applied force to the guess, for a body that touches nothing.
+    pub fn guess_free_flight(&mut self) {
+        let fall = self.force * (self.time_step * self.time_step / self.mass);
+        self.unknowns[0] += match self.holds.first() {
+            Some((0, free)) => *free * fall,
+            _ => fall,
+        };
+    }
+
+    /// The state at the current iterate.
+    pub fn finish(&self) -> RigidState {
+        let [movement, turn] = self.unknowns;
+        let pose = self.end_pose();
+        let mut angular_velocity = turn / self.time_step;
+        if self.driven_to.is_none() && turn != DVec3::ZERO {
+            let momentum = self.unit_inertia * self.start.angular_velocity
+                + (self.momentum(turn) - self.momentum(self.free[1])) / self.time_step;
+            let turned = Turn::new(turn).matrix();
+            angular_velocity =
+                turned * (self.unit_inertia.inverse() * (turned.transpose() * momentum));
+        }
+        RigidState {
+            center: self
+                .driven_to
+                .map_or(self.start.center + movement, |end| end.position),
+            rotation: pose.rotation,
+            velocity: movement / self.time_step,
+            angular_velocity,
+        }
+    }
+
+    /// A point given in the body's own coordinates.
+    pub fn site_at(&self, point: DVec3) -> Site {
+        let arm = self.start.rotation * (point - self.center);
+        let carrier = match self.driven_to {
+            Some(_) => {
+                Carrier::Driven(self.unknowns[0] + Turn::new(self.unknowns[1]).movement(arm))
+            }
+            None => Carrier::Frame(arm),
+        };
+        let start = self.start.center + arm;
+        Site { start, carrier }
+    }
+
+    fn end_pose(&self) -> Pose {
+        self.driven_to.unwrap_or_else(|| {
+            let mut rotation = self.start.rotation;
+            if self.unknowns[1] != DVec3::ZERO {
+                let turned = Turn::new(self.unknowns[1]).matrix() * rotation;
+                rotation = DMat3::from_quat(DQuat::from_mat3(&turned).normalize());
+            }
+            let position = self.start.center + self.unknowns[0] - rotation * self.center;
+            Pose { position, rotation }
+        })
+    }
+
+    /// The angular momentum, for each kilogram and times the step, that makes this turn.
+    fn momentum(&self, turn: DVec3) -> DVec3 {
+        Turn::new(turn * 0.5).apply(self.unit_inertia * turn)
+    }
+
+    fn free_turn(&self) -> DVec3 {
+        let mut turn = self.start.angular_velocity * self.time_step;
+        let momentum = self.unit_inertia * turn;
+        for _ in 0..12 {
+            let own = self.unit_inertia * turn;
+            let excess = own - Turn::new(turn * -0.5).apply(momentum);
+            if excess.length() <= 1e-13 * momentum.length() {
+                break;
+            }
+            turn -= (self.unit_inertia - cross_matrix(own * 0.5)).inverse() * excess;
+        }
+        turn
+    }
+
+    /// A torque as the force that would take the same work to balance.
+    fn as_force(&self, torque: DVec3) -> f64 {
+        torque
+            .dot(self.unit_inertia.inverse() * torque)
+            .abs()
+            .sqrt()
+    }
+
+    fn inertial_stiffness(&self) -> f64 {
+        self.mass / (self.time_step * self.time_step)
+    }
+}
+
+impl Mover for RigidMover {
+    fn unknowns(&self) -> &[DVec3] {
+        if self.driven_to.is_some() {
+            &[]
+        } else {
+            &self.unknowns
+        }
+    }
+
+    fn accept(&mut self, unknowns: &[DVec3], _gradient: &[DVec3]) {
+        self.unknowns.copy_from_slice(unknowns);
+    }
+
+    fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
+        let (lag, twist) = (unknowns[0] - self.free[0], unknowns[1] - self.free[1]);
+        let inertial = lag * self.inertial_stiffness();
+        gradient[0] = inertial - self.force;
+        gradient[1] = self.unit_inertia * twist * self.inertial_stiffness();
+        Evaluation {
+            energy: lag.dot(inertial * 0.5 - self.force) + 0.5 * twist.dot(gradient[1]),
+            forces: inertial.length() + self.force.length() + self.as_force(gradient[1]),
+        }
+    }
+
+    fn assemble(&mut self, _unknowns: &[DVec3], _projected: bool) {
+        let stiffness = self.inertial_stiffness();
+        let blocks = [
+            DMat3::IDENTITY * stiffness,
+            DMat3::ZERO,
+            self.unit_inertia * stiffness,
+        ];
+        self.hessian.blocks_mut().copy_from_slice(&blocks);
+    }
+
+    fn hessian(&self) -> &BlockMatrix {
+        &self.hessian
+    }
+
+    fn order(&self) -> &[u32] {
+        &[0, 1]
+    }
+
+    fn holds(&self) -> &[Hold] {
+        &self.holds
+    }
+
+    fn advance(&self, unknowns: &[DVec3], direction: &[DVec3], length: f64, end: &mut [DVec3]) {
+        for block in 0..2 {
+            end[block] = unknowns[block] + direction[block] * length;
+        }
+    }
+
+    fn orientation(&self, _unknowns: &[DVec3]) -> Option<DMat3> {
+        None
+    }
+
+    fn imbalance(&self, unknowns: &[DVec3], residual: &[DVec3]) -> Imbalance {
+        let reach = unknowns[0].length() + unknowns[1].length() * self.scales().radius;
+        Imbalance {
+            total: 0.0,
+            floor: 0.0,
+            net: (residual[0].length() + self.as_force(residual[1])
+                - 16.0 * f64::EPSILON * self.inertial_stiffness() * reach)
+                .max(0.0),
+        }
+    }
+
+    fn scales(&self) -> Scales {
+        if self.driven_to.is_some() {
+            return Scales::default();
+        }
+        let inertia = &self.unit_inertia;
+        Scales {
+            inertial_compliance: self.inertial_stiffness().recip(),
+            elastic_compliance: 0.0,
+            radius: (0.5 * (inertia.x_axis.x + inertia.y_axis.y + inertia.z_axis.z)).sqrt(),
+        }
+    }
+
+    fn turn(&self) -> f64 {
+        self.unknowns[1].length()
+    }
+
+    fn site(&self, shape: &Shape, point: SurfacePoint, outward: DVec3, other: DVec3) -> Site {
+        match shape {
+            Shape::Mesh(_) => {
+                let corners = point.0.iter().zip(point.1);
+                self.site_at(
+                    corners
+                        .map(|(&v, weight)| shape.rest_point(v) * weight)
+                        .sum(),
+                )
+            }
+            Shape::Sphere { radius } => {
+                let arm = outward * *radius;
+                let carrier = match self.driven_to {
+                    Some(_) => Carrier::Driven(self.unknowns[0] + self.unknowns[1].cross(arm)),
+                    None => Carrier::Rolling(arm),
+                };
+                let start = self.start.center + arm;
+                Site { start, carrier }
+            }
+            Shape::Plane { normal } => {
+                let end = self.end_pose();
+                let own = end.rotation.transpose() * (other - end.position);
+                self.site_at(own - *normal * normal.dot(own))
+            }
+        }
+    }
+
+    fn place(&self, _shape: &Shape, placement: &mut Placement) {
+        let pose = self.end_pose();
+        placement.set_frame(DAffine3::from_mat3_translation(
+            pose.rotation,
+            pose.position,
+        ));
+    }
+}

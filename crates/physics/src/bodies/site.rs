@@ -1,0 +1,152 @@
+//! Material points, as functions of their bodies' unknowns.
+
+use glam::{DMat3, DVec3};
+
+use crate::rotation::{Turn, cross_matrix};
+
+/// A material point of a body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    /// Where it was when the step began.
+    pub start: DVec3,
+    pub carrier: Carrier,
+}
+
+/// How a site moves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Carrier {
+    /// As a weighted sum of blocks.
+    Nodes {
+        nodes: [u32; 3],
+        weights: [f64; 3],
+        count: usize,
+    },
+    /// With a rigid frame, whose blocks are a translation and a rotation vector, at the end of an
+    /// arm.
+    Frame(DVec3),
+    /// Likewise, on a sphere: its point of contact stays put while the surface rolls through it.
+    Rolling(DVec3),
+    /// By a known amount.
+    Driven(DVec3),
+}
+
+impl Site {
+    /// A point that stays where it is.
+    pub fn fixed(start: DVec3) -> Self {
+        let carrier = Carrier::Driven(DVec3::ZERO);
+        Self { start, carrier }
+    }
+
+    /// How far it has moved.
+    #[inline]
+    pub fn displacement(&self, unknowns: &[DVec3]) -> DVec3 {
+        match self.carrier {
+            Carrier::Nodes {
+                nodes,
+                weights,
+                count,
+            } => (0..count)
+                .map(|i| unknowns[nodes[i] as usize] * weights[i])
+                .sum(),
+            Carrier::Frame(arm) => unknowns[0] + Turn::new(unknowns[1]).movement(arm),
+            Carrier::Rolling(arm) => unknowns[0] + unknowns[1].cross(arm),
+            Carrier::Driven(movement) => movement,
+        }
+    }
+
+    /// Where it is now.
+    pub fn position(&self, unknowns: &[DVec3]) -> DVec3 {
+        match self.carrier {
+            Carrier::Rolling(_) => self.start + unknowns[0],
+            _ => self.start + self.displacement(unknowns),
+        }
+    }
+
+    /// The turned arm, if the site swings on one; a force there stiffens or softens the turn.
+    pub fn swinging_arm(&self, unknowns: &[DVec3]) -> Option<DVec3> {
+        match self.carrier {
+            Carrier::Frame(arm) => Some(Turn::new(unknowns[1]).apply(arm)),
+            _ => None,
+        }
+    }
+
+    /// Adds `sign` times its derivative to a stencil, for a body whose blocks begin at `first`.
+    #[inline]
+    pub fn linearize(&self, unknowns: &[DVec3], first: u32, sign: f64, stencil: &mut Stencil) {
+        let lever = match self.carrier {
+            Carrier::Nodes {
+                nodes,
+                weights,
+                count,
+            } => {
+                return (0..count).for_each(|i| stencil.push(first + nodes[i], sign * weights[i]));
+            }
+            Carrier::Frame(arm) => {
+                let turn = Turn::new(unknowns[1]);
+                cross_matrix(turn.apply(arm) * -sign) * turn.jacobian()
+            }
+            Carrier::Rolling(arm) => cross_matrix(arm * -sign),
+            Carrier::Driven(_) => return,
+        };
+        stencil.push(first, sign);
+        stencil.levers[stencil.lever_count] = (first + 1, lever);
+        stencil.lever_count += 1;
+    }
+}
+
+/// The derivative `J` of the relative displacement of two sites by the blocks of an island.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stencil {
+    weights: [(u32, f64); 4],
+    weight_count: usize,
+    levers: [(u32, DMat3); 2],
+    lever_count: usize,
+}
+
+impl Stencil {
+    pub fn clear(&mut self) {
+        (self.weight_count, self.lever_count) = (0, 0);
+    }
+
+    #[inline]
+    fn push(&mut self, block: u32, weight: f64) {
+        self.weights[self.weight_count] = (block, weight);
+        self.weight_count += 1;
+    }
+
+    /// The blocks that enter by a plain weight.
+    #[inline]
+    pub fn weights(&self) -> &[(u32, f64)] {
+        &self.weights[..self.weight_count]
+    }
+
+    /// `J x`.
+    #[inline]
+    pub fn apply(&self, x: &[DVec3]) -> DVec3 {
+        let mut sum = DVec3::ZERO;
+        for &(block, weight) in self.weights() {
+            sum += x[block as usize] * weight;
+        }
+        for (block, lever) in &self.levers[..self.lever_count] {
+            sum += *lever * x[*block as usize];
+        }
+        sum
+    }
+
+    /// The blocks of `J^T force`.
+    #[inline]
+    pub fn spread(&self, force: DVec3) -> impl Iterator<Item = (u32, DVec3)> {
+        let levers = self.levers[..self.lever_count].iter();
+        let weights = self.weights().iter();
+        weights
+            .map(move |&(block, weight)| (block, force * weight))
+            .chain(levers.map(move |(block, lever)| (*block, lever.transpose() * force)))
+    }
+
+    /// Adds `J^T force` to `sum`.
+    #[inline]
+    pub fn scatter(&self, force: DVec3, sum: &mut [DVec3]) {
+        self.spread(force)
+            .for_each(|(block, part)| sum[block as usize] += part);
+    }
+}

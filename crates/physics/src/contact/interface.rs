@@ -1,0 +1,233 @@
+//! Keeps the constraints between two bodies true to the geometry, as the iterate moves.
+//!
+//! A constraint is a pair of features, linearised at one place. While the sweep is blocked, its hits
+//! are added. Once it is clear, each loaded constraint is held against the geometry at the target:
+//! one that has gone stale is linearised anew, or dropped if its features have parted. A pair that
+//! comes back after being dropped did meet within the step, and stays.
+
+use glam::DVec3;
+
+use super::Pairing;
+use super::survey::Survey;
+use crate::solver::{Constraint, Group, Key, Law};
+
+/// How far a linearised gap may be from the true one, as a share of the resting gap.
+const GAP_ERROR: f64 = 0.02;
+/// How far a normal may be from the true one, rad.
+const NORMAL_ERROR: f64 = 0.02;
+/// How far two sites may have slid apart, in resting gaps.
+const SLIDE: f64 = 2.0;
+
+/// Where a sweep was stopped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blockage {
+    /// The share of the way that is clear.
+    pub fraction: f64,
+    /// Whether every pair in the way was a constraint already, so that adding more cannot help.
+    pub is_stuck: bool,
+    pub near: DVec3,
+}
+
+#[derive(Debug)]
+pub(crate) struct Interface {
+    pub group: Group,
+    pub blockage: Option<Blockage>,
+    /// Whether the last visit changed anything that calls for another solve.
+    pub changed: bool,
+    /// How often it has been visited in this step.
+    pub visits: usize,
+    /// The keys of loaded constraints that were dropped in this step; sorted.
+    dropped: Vec<Key>,
+    survey: Survey,
+}
+
+impl Interface {
+    /// Takes over a group from the last step, whose keys and forces alone still mean something.
+    pub fn new(group: Group) -> Self {
+        Self {
+            group,
+            blockage: None,
+            changed: false,
+            visits: 0,
+            dropped: Vec::new(),
+            survey: Survey::default(),
+        }
+    }
+
+    pub fn least_distance(&self) -> f64 {
+        self.survey.least_distance
+    }
+
+    /// Sweeps to the present targets, and brings the constraints up to date.
+    pub fn visit(&mut self, pairing: &Pairing) {
+        self.survey.take(pairing);
+        let ends = std::mem::take(&mut self.survey.ends);
+        let first = self.survey.hits.first().copied();
+        let mut is_stuck = false;
+        self.changed = if first.is_some() && !pairing.is_signed() {
+            is_stuck = self.admit_hits(pairing, ends);
+            true
+        } else if self.visits == 0 {
+            self.replace(pairing, ends);
+            self.group
+                .constraints
+                .iter()
+                .any(|each| self.matters(pairing, each))
+        } else {
+            let changed = self.reconcile(pairing, ends);
+            is_stuck = !changed;
+            changed
+        };
+        self.blockage = first.map(|hit| Blockage {
+            fraction: hit.time,
+            is_stuck,
+            near: pairing.locate(hit.near.features),
+        });
+        self.visits += 1;
+    }
+
+    /// Adds the pairs in the way. Returns whether it had them all already.
+    fn admit_hits(&mut self, pairing: &Pairing, ends: Vec<Constraint>) -> bool {
+        let mut constraints = self.survey.first_hits(pairing);
+        let is_known = |each: &Constraint| {
+            self.visits > 0 && find(&self.group.constraints, each.key).is_some()
+        };
+        let mut is_stuck = constraints.iter().all(is_known);
+        if is_stuck {
+            let first = self.survey.hits[0].near;
+            let unfiltered = pairing.constraint(&first, first.normal);
+            is_stuck = unfiltered.as_ref().is_none_or(is_known) || !constraints.is_empty();
+            constraints.splice(..0, unfiltered);
+        }
+        constraints.extend(ends);
+        if self.visits > 0 {
+            constraints.extend(self.group.constraints.iter().map(|&old| Constraint {
+                force: DVec3::ZERO,
+                ..old
+            }));
+        }
+        constraints.sort_by_key(|each| each.key);
+        constraints.dedup_by_key(|each| each.key);
+        self.replace(pairing, constraints);
+        is_stuck
+    }
+
+    /// Puts new constraints, sorted by key, in place of the old ones, and hands the forces on.
+    fn replace(&mut self, pairing: &Pairing, mut constraints: Vec<Constraint>) {
+        let mut orphans = Vec::new();
+        for old in self.group.constraints.iter().filter(|old| is_loaded(old)) {
+            match find(&constraints, old.key) {
+                Some(place) => constraints[place].force = old.force,
+                None => orphans.push(*old),
+            }
+        }
+        hand_over(pairing, &orphans, &mut constraints);
+        self.group.constraints = constraints;
+    }
+
+    /// Holds the constraints against the pairs that are near at a target which can be reached.
+    fn reconcile(&mut self, pairing: &Pairing, mut fresh: Vec<Constraint>) -> bool {
+        let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
+        let mut solved = vec![false; fresh.len()];
+        for old in &self.group.constraints {
+            let has_returned = self.dropped.binary_search(&old.key).is_ok();
+            match find(&fresh, old.key) {
+                Some(place) if is_loaded(old) => {
+                    let true_normal = normal(&fresh[place]).distance(normal(old))
+                        <= NORMAL_ERROR * self.lenience();
+                    if true_normal && self.still_holds(pairing, old) {
+                        fresh[place] = *old;
+                        solved[place] = true;
+                    } else {
+                        (fresh[place].force, changed) = (old.force, true);
+                    }
+                }
+                Some(_) => {}
+                None if has_returned => kept.push(*old),
+                None if is_loaded(old) => {
+                    let agrees = |each: &Constraint| {
+                        normal(each).distance(normal(old)) <= NORMAL_ERROR * self.lenience()
+                    };
+                    let holds = self.still_holds(pairing, old) && fresh.iter().any(agrees);
+                    if holds {
+                        kept.push(*old)
+                    } else {
+                        orphans.push(*old)
+                    }
+                }
+                None => {}
+            }
+        }
+        let mut unsolved = fresh.iter().zip(solved).filter(|(_, solved)| !solved);
+        changed |= !orphans.is_empty() || unsolved.any(|(each, _)| self.matters(pairing, each));
+        self.dropped.extend(orphans.iter().map(|each| each.key));
+        self.dropped.sort_unstable();
+        fresh.extend(kept);
+        fresh.sort_by_key(|each| each.key);
+        hand_over(pairing, &orphans, &mut fresh);
+        self.group.constraints = fresh;
+        changed
+    }
+
+    /// The errors that are allowed grow with each visit, so that near ties between pairs end.
+    fn lenience(&self) -> f64 {
+        (self.visits as f64 / 3.0).clamp(1.0, 10.0)
+    }
+
+    /// Whether the true closest points are about where a constraint has them.
+    fn still_holds(&self, pairing: &Pairing, constraint: &Constraint) -> bool {
+        let (separation, normal) = (pairing.separation(constraint), normal(constraint));
+        let error = (pairing.near(constraint.key, 1.0).distance - separation.dot(normal)).abs();
+        let slide = if pairing.has_plane() {
+            0.0
+        } else {
+            separation.reject_from_normalized(normal).length()
+        };
+        let length = constraint.length * self.lenience();
+        error <= GAP_ERROR * length && slide <= SLIDE * length
+    }
+
+    /// Whether a constraint that the solver has not seen would change its answer.
+    fn matters(&self, pairing: &Pairing, constraint: &Constraint) -> bool {
+        is_loaded(constraint)
+            || pairing.slack(constraint) < -GAP_ERROR * constraint.length * self.lenience()
+    }
+}
+
+/// Gives the force of each pair that has gone to the nearest one that pushes the same way. That
+/// starts the next solve well, and carries the history of friction across the edges of faces.
+fn hand_over(pairing: &Pairing, orphans: &[Constraint], heirs: &mut [Constraint]) {
+    if orphans.is_empty() {
+        return;
+    }
+    let places: Vec<DVec3> = heirs.iter().map(|heir| pairing.locate(heir.key)).collect();
+    for orphan in orphans {
+        let place = pairing.locate(orphan.key);
+        let alike = heirs
+            .iter_mut()
+            .zip(&places)
+            .filter(|(heir, _)| normal(heir).dot(normal(orphan)) > 0.7);
+        let nearest = alike.min_by(|a, b| {
+            a.1.distance_squared(place)
+                .total_cmp(&b.1.distance_squared(place))
+        });
+        if let Some((heir, _)) = nearest {
+            heir.force += orphan.force;
+        }
+    }
+}
+
+fn find(constraints: &[Constraint], key: Key) -> Option<usize> {
+    constraints.binary_search_by_key(&key, |each| each.key).ok()
+}
+
+fn is_loaded(constraint: &Constraint) -> bool {
+    constraint.force != DVec3::ZERO
+}
+
+fn normal(constraint: &Constraint) -> DVec3 {
+    match constraint.law {
+        Law::Contact { normal, .. } => normal,
+        Law::Tie { .. } => DVec3::ZERO,
+    }
+}

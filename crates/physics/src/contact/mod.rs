@@ -1,0 +1,19 @@
+//! Contact between fat surfaces, as constraints for the solver.
+//!
+//! Each surface is its triangles swept by a sphere, so two of them rest a gap apart that is the sum
+//! of their thicknesses. The layers may overlap a little. The triangles never cross, as a step ends
+//! only when a swept test finds the way to it clear.
+//!
+//! The method is that of Zheng, Luo and Li (arXiv 2512.12151), with the fat triangles and the
+//! normal-cone filter of Tasora, Mangoni and Fusai. It departs from them in keeping the sweep's
+//! anchor at the start of the step for as long as it can: an anchor that followed the iterates could
+//! be led round a thin obstacle, and the body would come out behind it with its speed unchanged.
+
+mod hull;
+mod interface;
+mod pairing;
+mod survey;
+
+pub(crate) use hull::{Coat, Hull, Reach};
+pub(crate) use interface::{Blockage, Interface};
+pub(crate) use pairing::{Pairing, Rules};

@@ -1,0 +1,187 @@
+//! Two bodies side by side: turns their closest points into constraints.
+
+use glam::DVec3;
+use pliant_collide::{Moment, Path, Proximity, filtered_normal, proximity};
+
+use super::Hull;
+use crate::bodies::{AnyMover, Site, Stencil, SurfacePoint};
+use crate::solver::{Constraint, Key, Law};
+
+/// Parts of one body rest at most this share of their distance in the rest shape apart.
+const SELF_GAP: f64 = 0.5;
+/// A pair that starts nearer than this share of its gap is pushed apart whatever the cones say.
+const UNFILTERED: f64 = 0.5;
+
+/// The settings of contact for one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rules {
+    /// How far out pairs are watched, in gaps.
+    pub envelope: f64,
+    /// How much of its gap a sunken pair may regain. More would throw bodies apart.
+    pub recovery: f64,
+    /// Whether spheres may start inside things, as they may before time 0.
+    pub sunken_spheres: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pairing<'a> {
+    pub hulls: [&'a Hull; 2],
+    pub movers: [&'a AnyMover; 2],
+    pub rules: Rules,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn is_self(&self) -> bool {
+        std::ptr::eq(self.hulls[0], self.hulls[1])
+    }
+
+    pub fn has_plane(&self) -> bool {
+        self.hulls.iter().any(|hull| hull.shape.is_plane())
+    }
+
+    /// Whether distances have a sign, and so hold at the target however it was reached.
+    pub fn is_signed(&self) -> bool {
+        self.has_plane()
+            || (self.rules.sunken_spheres && self.hulls.iter().any(|hull| hull.shape.core() > 0.0))
+    }
+
+    /// The greatest resting gap.
+    pub fn widest_gap(&self) -> f64 {
+        self.hulls[0].thickness() + self.hulls[1].thickness()
+    }
+
+    pub fn paths(&self) -> [Path<'a>; 2] {
+        self.hulls.map(Hull::path)
+    }
+
+    fn moments(&self, time: f64) -> [Moment<'a>; 2] {
+        self.paths().map(|path| path.at(time))
+    }
+
+    /// The closest points of two features at a time of the sweep. Its features are a key.
+    pub fn near(&self, features: Key, time: f64) -> Proximity {
+        let mut near = proximity(self.moments(time), features);
+        if self.is_self() && near.features[0] > near.features[1] {
+            near.features.reverse();
+            near.weights.reverse();
+            near.normal = -near.normal;
+        }
+        near
+    }
+
+    /// Where a pair meets, at the target.
+    pub fn locate(&self, key: Key) -> DVec3 {
+        let near = self.near(key, 1.0);
+        let side =
+            usize::from(self.hulls[0].shape.surface().is_none() && !self.hulls[1].shape.is_plane());
+        self.moments(1.0)[side]
+            .simplex(near.features[side])
+            .point(near.weights[side])
+    }
+
+    fn point<'b>(&'b self, near: &'b Proximity, side: usize) -> SurfacePoint<'b> {
+        (
+            self.hulls[side].shape.vertices(&near.features[side]),
+            near.weights[side],
+        )
+    }
+
+    /// The distance at which a pair rests.
+    pub fn gap(&self, near: &Proximity) -> f64 {
+        let gap: f64 = (0..2)
+            .map(|side| self.hulls[side].coat(self.point(near, side)).thickness)
+            .sum();
+        if !self.is_self() {
+            return gap;
+        }
+        let rest = Path::still(&self.hulls[0].shape, &self.hulls[0].rest).at(1.0);
+        gap.min(SELF_GAP * proximity([rest; 2], near.features).distance)
+    }
+
+    fn starting_distance(&self, key: Key) -> f64 {
+        proximity(self.hulls.map(|hull| hull.at_start().at(1.0)), key).distance
+    }
+
+    /// The direction in which a pair should push, or `None` if others do its work.
+    pub fn filter(&self, near: &Proximity, time: f64) -> Option<DVec3> {
+        filtered_normal(self.moments(time), near).or_else(|| {
+            let gap = self.gap(near);
+            let pressing = near.distance < gap && self.rules.recovery.is_finite();
+            (pressing && self.starting_distance(near.features) < UNFILTERED * gap)
+                .then_some(near.normal)
+        })
+    }
+
+    /// The constraint of a pair; none if neither side is free to move along the normal.
+    pub fn constraint(&self, near: &Proximity, normal: DVec3) -> Option<Constraint> {
+        let site = |side: usize, other: DVec3| {
+            let outward = if side == 0 { -normal } else { normal };
+            self.movers[side].site(
+                &self.hulls[side].shape,
+                self.point(near, side),
+                outward,
+                other,
+            )
+        };
+        // A plane's site is the point under the other side's.
+        let first = usize::from(self.hulls[0].shape.is_plane());
+        let mut sites = [site(first, DVec3::ZERO); 2];
+        sites[1 - first] = site(
+            1 - first,
+            sites[first].position(self.movers[first].unknowns()),
+        );
+        if !(0..2).any(|side| self.yields(side, &sites[side], normal)) {
+            return None;
+        }
+        let gap = self.gap(near);
+        let aim =
+            gap.min(self.starting_distance(near.features).max(0.0) + self.rules.recovery * gap);
+        let frictions = [0, 1].map(|side| self.hulls[side].coat(self.point(near, side)).friction);
+        let law = Law::Contact {
+            normal,
+            clearance: normal.dot(sites[0].start - sites[1].start) - aim,
+            friction: (frictions[0] * frictions[1]).sqrt(),
+        };
+        Some(Constraint {
+            key: near.features,
+            sites,
+            law,
+            length: gap,
+            force: DVec3::ZERO,
+        })
+    }
+
+    /// Whether a push along `normal` at a site can move it.
+    fn yields(&self, side: usize, site: &Site, normal: DVec3) -> bool {
+        let (mover, mut stencil) = (self.movers[side], Stencil::default());
+        if mover.holds().is_empty() {
+            return !mover.unknowns().is_empty();
+        }
+        site.linearize(mover.unknowns(), 0, 1.0, &mut stencil);
+        stencil.spread(normal).any(|(block, push)| {
+            let hold = mover.holds().binary_search_by_key(&block, |hold| hold.0);
+            hold.map_or(push, |hold| mover.holds()[hold].1 * push)
+                .length()
+                > 1e-3
+        })
+    }
+
+    /// The first site less the second, at the target.
+    pub fn separation(&self, constraint: &Constraint) -> DVec3 {
+        let [a, b] =
+            [0, 1].map(|side| constraint.sites[side].position(self.movers[side].unknowns()));
+        a - b
+    }
+
+    /// How far a contact is outside its aim, at the target.
+    pub fn slack(&self, constraint: &Constraint) -> f64 {
+        let [a, b] =
+            [0, 1].map(|side| constraint.sites[side].displacement(self.movers[side].unknowns()));
+        match constraint.law {
+            Law::Contact {
+                normal, clearance, ..
+            } => clearance + normal.dot(a - b),
+            Law::Tie { .. } => 0.0,
+        }
+    }
+}

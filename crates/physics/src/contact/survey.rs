@@ -1,0 +1,109 @@
+//! Sweeps two bodies from their anchors to their targets, and finds the pairs that matter.
+
+use pliant_collide::{Feature, Proximity, candidates, first_contact, self_candidates};
+
+use super::Pairing;
+use crate::solver::{Constraint, Key};
+
+/// A pair that would come too near on the way.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hit {
+    pub time: f64,
+    /// At that time.
+    pub near: Proximity,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Survey {
+    candidates: Vec<Key>,
+    /// The earliest first.
+    pub hits: Vec<Hit>,
+    /// The pairs that end inside the envelope and pass the filter, sorted by key.
+    pub ends: Vec<Constraint>,
+    /// The least distance at the target, of pairs inside the envelope.
+    pub least_distance: f64,
+}
+
+impl Survey {
+    pub fn take(&mut self, pairing: &Pairing) {
+        let (paths, gap) = (pairing.paths(), pairing.widest_gap());
+        let margin = pairing.rules.envelope * gap;
+        self.candidates.clear();
+        if pairing.is_self() {
+            self_candidates(
+                paths[0],
+                margin,
+                &pairing.hulls[0].left_out,
+                &mut self.candidates,
+            );
+        } else {
+            candidates(paths, margin, &mut self.candidates);
+        }
+        self.hits.clear();
+        self.least_distance = f64::INFINITY;
+        let (signed, mut ends) = (pairing.is_signed(), Vec::new());
+        for &features in &self.candidates {
+            let swept = !signed || pairing.has_plane();
+            if let Some(time) = swept.then(|| first_contact(paths, features, gap)).flatten() {
+                self.hits.push(Hit {
+                    time,
+                    near: pairing.near(features, time),
+                });
+                if !signed {
+                    continue;
+                }
+            }
+            let near = pairing.near(features, 1.0);
+            if near.distance < margin && near.distance < pairing.rules.envelope * pairing.gap(&near)
+            {
+                self.least_distance = self.least_distance.min(near.distance);
+                ends.push(near);
+            }
+        }
+        self.hits.sort_by(|a, b| a.time.total_cmp(&b.time));
+        ends.sort_by_key(|near| near.features);
+        ends.dedup_by_key(|near| near.features);
+        // Where the surfaces have crossed, a pair may be near from behind.
+        if !(signed || self.hits.is_empty()) {
+            ends.retain(|near| near.normal.dot(pairing.near(near.features, 0.0).normal) > 0.5);
+        }
+        self.ends.clear();
+        self.ends.extend(
+            ends.iter()
+                .filter_map(|near| pairing.constraint(near, pairing.filter(near, 1.0)?)),
+        );
+    }
+
+    /// The constraints of the hits that are the first for one of their vertices, earliest first.
+    /// Later ones mostly lie behind a surface, where the body will never be.
+    pub fn first_hits(&self, pairing: &Pairing) -> Vec<Constraint> {
+        let mut seen = std::collections::BTreeSet::new();
+        let mut constraints = Vec::new();
+        for Hit { time, near } in &self.hits {
+            // That a vertex stays clear of a face is true whatever its neighbours do.
+            let on_face = near
+                .features
+                .iter()
+                .any(|feature| matches!(feature, Feature::Face(_)));
+            let Some(normal) = (if on_face {
+                Some(near.normal)
+            } else {
+                pairing.filter(near, *time)
+            }) else {
+                continue;
+            };
+            let mut is_first = false;
+            for (side, feature) in near.features.iter().enumerate() {
+                if !matches!(feature, Feature::Face(_)) {
+                    for &vertex in pairing.hulls[side].shape.vertices(feature) {
+                        is_first |= seen.insert((side == 1 && !pairing.is_self(), vertex));
+                    }
+                }
+            }
+            if is_first {
+                constraints.extend(pairing.constraint(near, normal));
+            }
+        }
+        constraints
+    }
+}

@@ -1,0 +1,225 @@
+//! Opens the contact gap between bodies that start too near, touching or slightly overlapped.
+//!
+//! A sweep needs a start that is clear, and touching bodies have none. So their surfaces are shrunk
+//! until they are clear, and the ordinary contact pipeline sweeps them back to full size, with the
+//! bodies free to shift but not to turn. Solids deform only where there is no room to shift.
+
+mod inset;
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+use pliant_collide::crossing;
+
+use crate::bodies::{AnyMover, RigidMover, RigidState, SolidMaterial, SolidMover};
+use crate::contact::{Coat, Hull, Reach, Rules};
+use crate::elasticity::ElementMaterial;
+use crate::model::{Body, Model};
+use crate::solver::Failure;
+use crate::stage::{Stage, Task};
+use crate::state::{BodyState, place_hulls};
+use crate::{MaterialModel, Notice, Overlap, StartError, StepReport};
+
+/// Gaps are opened this much too far, so that the first step has nothing to push apart.
+const GENEROUS: f64 = 1.002;
+/// A pair this near its gap, as a share of it, is left alone.
+const NEAR_ENOUGH: f64 = 0.999;
+/// How much harder a body that a pin or a joint holds is to shift.
+const HELD: f64 = 1e4;
+
+/// Moves `bodies` clear. The hulls, dressed for time 0, are left in no particular place.
+pub(crate) fn separate(
+    model: &Model,
+    bodies: &mut [BodyState],
+    hulls: &mut [Hull],
+) -> Result<Vec<Notice>, StartError> {
+    place_hulls(model, bodies, hulls);
+    let is_near = |&[a, b]: &[usize; 2]| {
+        let gap = hulls[a].thickness() + hulls[b].thickness();
+        a != b
+            && crossing(
+                [hulls[a].at_start(), hulls[b].at_start()],
+                NEAR_ENOUGH * gap,
+            )
+            .is_some()
+    };
+    let near: Vec<[usize; 2]> = Hull::pairs(hulls).filter(is_near).collect();
+    if near.is_empty() {
+        return Ok(Vec::new());
+    }
+    let shrunk = inset::shrink(model, bodies, hulls, &near)?;
+    let mut yielding = vec![false; bodies.len()];
+    let stage = loop {
+        let mut stage = stand_ins(model, bodies, hulls, &yielding);
+        stage
+            .hulls
+            .iter_mut()
+            .zip(&shrunk.placements)
+            .for_each(|(hull, start)| hull.start.clone_from(start));
+        let Err(Failure { bodies: wedged, .. }) = sweep_out(&mut stage) else {
+            break stage;
+        };
+        if !soften(model, &near, &wedged, &mut yielding) {
+            return Err(StartError::NoRoom { bodies: wedged });
+        }
+    };
+    let mut notices = shrunk.overlaps;
+    for (body, state) in bodies.iter_mut().enumerate() {
+        notices.extend(take_shift(
+            body,
+            &model.bodies[body],
+            &stage.movers[body],
+            state,
+            hulls[body].thickness(),
+        ));
+    }
+    place_hulls(model, bodies, hulls);
+    match near
+        .iter()
+        .find_map(|&pair| Some(Overlap::new(pair, Hull::crossing(hulls, pair)?)))
+    {
+        Some(overlap) => Err(StartError::DeepOverlap(overlap)),
+        None => Ok(notices),
+    }
+}
+
+fn sweep_out(stage: &mut Stage) -> Result<(), Failure> {
+    let task = Task {
+        rules: Rules {
+            envelope: 1.25,
+            recovery: f64::INFINITY,
+            sunken_spheres: true,
+        },
+        tolerance: 1e-4,
+        contacts: &[],
+        ties: &mut [],
+        factors: &mut Vec::new(),
+        report: &mut StepReport::default(),
+    };
+    stage.resolve(task).map(drop)
+}
+
+/// Lets the solids among the wedged bodies deform, or failing those any that touch something.
+fn soften(model: &Model, near: &[[usize; 2]], wedged: &[usize], yielding: &mut [bool]) -> bool {
+    [wedged, near.as_flattened()].into_iter().any(|bodies| {
+        let solids = bodies
+            .iter()
+            .filter(|&&body| model.bodies[body].solid().is_some());
+        solids
+            .filter(|&&body| !std::mem::replace(&mut yielding[body], true))
+            .count()
+            > 0
+    })
+}
+
+/// Weightless, frictionless bodies of equal mass, at the start of a step of one second.
+fn stand_ins(model: &Model, bodies: &[BodyState], hulls: &[Hull], yielding: &[bool]) -> Stage {
+    let mover = |(index, (body, state)): (usize, (&Body, &BodyState))| {
+        let held = model.slider_of(index).is_some()
+            || model.pins.iter().any(|pin| pin.definition.body == index);
+        let mass = if held { HELD } else { 1.0 };
+        if let (true, Some(solid), BodyState::Solid(state)) = (yielding[index], body.solid(), state)
+        {
+            let element = ElementMaterial {
+                lambda: 0.0,
+                mu: 1e3 * mass / solid.radius,
+                damping_time: 0.0,
+            };
+            let material = SolidMaterial {
+                model: MaterialModel::Corotated,
+                element,
+                density: mass / solid.volume,
+            };
+            let mut mover = SolidMover::new(Arc::clone(solid), material);
+            mover.begin(state, 1.0, material, DVec3::ZERO);
+            return AnyMover::Solid(Box::new(mover));
+        }
+        let pose = state.pose(body);
+        let still = RigidState::still(pose, body.center());
+        let mut mover = RigidMover::new(body.center(), still);
+        if body.is_collider() {
+            mover.drive(still, 1.0, pose);
+        } else {
+            mover.begin(
+                still,
+                1.0,
+                (mass, DMat3::IDENTITY * body.size().powi(2)),
+                DVec3::ZERO,
+            );
+            mover.guide(None);
+        }
+        AnyMover::Rigid(Box::new(mover))
+    };
+    let hull = |real: &Hull| {
+        let mut hull = Hull::new(Arc::clone(&real.shape), real.is_collider);
+        hull.set_coat(Coat {
+            thickness: GENEROUS * real.thickness(),
+            friction: 0.0,
+        });
+        (hull.reach, hull.ignored) = (
+            Reach {
+                itself: false,
+                ..real.reach
+            },
+            real.ignored.clone(),
+        );
+        hull
+    };
+    Stage::new(
+        model
+            .bodies
+            .iter()
+            .zip(bodies)
+            .enumerate()
+            .map(mover)
+            .collect(),
+        hulls.iter().map(hull).collect(),
+    )
+}
+
+/// Moves a body as its stand-in has moved, and says so.
+fn take_shift(
+    index: usize,
+    body: &Body,
+    mover: &AnyMover,
+    state: &mut BodyState,
+    thickness: f64,
+) -> Vec<Notice> {
+    let (moves, mut notices) = (mover.unknowns(), Vec::new());
+    let mut shift = moves.first().copied().unwrap_or_default();
+    match (state, mover, body.solid()) {
+        (BodyState::Solid(state), AnyMover::Solid(_), Some(solid)) => {
+            shift = moves
+                .iter()
+                .zip(&solid.vertex_volumes)
+                .map(|(&each, &volume)| each * volume)
+                .sum::<DVec3>()
+                / solid.volume;
+            state
+                .positions
+                .iter_mut()
+                .zip(moves)
+                .for_each(|(position, &each)| *position += each);
+            state.frame.position += shift;
+            let depth = moves
+                .iter()
+                .map(|each| each.distance(shift))
+                .fold(0.0, f64::max);
+            if depth > 0.05 * thickness {
+                notices.push(Notice::Squeezed { body: index, depth });
+            }
+        }
+        (BodyState::Solid(state), ..) => {
+            state
+                .positions
+                .iter_mut()
+                .for_each(|position| *position += shift);
+            state.frame.position += shift;
+        }
+        (BodyState::Rigid(state), ..) => state.center += shift,
+    }
+    if shift.length() > 1e-3 * thickness {
+        notices.push(Notice::Shifted { body: index, shift });
+    }
+    notices
+}

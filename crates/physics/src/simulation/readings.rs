@@ -1,0 +1,153 @@
+//! What can be read from a simulation between steps.
+
+use glam::DVec3;
+
+use super::Simulation;
+use crate::bodies::{RigidFit, SolidMaterial, SolidState};
+use crate::elasticity::Materials;
+use crate::model::Solid;
+use crate::state::BodyState;
+use crate::{Energy, PinReaction, Pose, SliderReading};
+
+impl Simulation {
+    /// A body's mass; 0 for a collider.
+    pub fn mass(&self, body: usize) -> f64 {
+        self.model.mass(&self.state.parameters, body, self.time())
+    }
+
+    /// A body's centre of mass; a collider's origin.
+    pub fn center_of_mass(&self, body: usize) -> DVec3 {
+        self.rigid_motion(body).center
+    }
+
+    /// The velocity of the centre of mass.
+    pub fn linear_velocity(&self, body: usize) -> DVec3 {
+        self.rigid_motion(body).linear
+    }
+
+    /// Angular velocity; for a solid, that of the rigid motion with its angular momentum.
+    pub fn angular_velocity(&self, body: usize) -> DVec3 {
+        self.rigid_motion(body).angular
+    }
+
+    /// Angular momentum about the centre of mass.
+    pub fn angular_momentum(&self, body: usize) -> DVec3 {
+        let motion = self.rigid_motion(body);
+        motion.inertia * motion.angular * self.mass(body)
+    }
+
+    /// A body's energy.
+    pub fn energy(&self, body: usize) -> Energy {
+        let (motion, mass) = (self.rigid_motion(body), self.mass(body));
+        let potential = -mass
+            * self
+                .state
+                .parameters
+                .gravity_on(body, self.time())
+                .dot(motion.center);
+        let Some((solid, state)) = self.solid(body) else {
+            let squares = motion.linear.length_squared()
+                + motion.angular.dot(motion.inertia * motion.angular);
+            return Energy {
+                kinetic: 0.5 * mass * squares,
+                elastic: 0.0,
+                potential,
+            };
+        };
+        let squares = state
+            .velocities
+            .iter()
+            .zip(&solid.vertex_volumes)
+            .map(|(velocity, volume)| velocity.length_squared() * volume);
+        let elastic = self.materials(body).map_or(0.0, |materials| {
+            solid.elements.strain_energy(&materials, &state.positions)
+        });
+        Energy {
+            kinetic: 0.5 * mass / solid.volume * squares.sum::<f64>(),
+            elastic,
+            potential,
+        }
+    }
+
+    /// A rigid body's pose; for a solid, where it was put, the shift before time 0 included.
+    pub fn pose(&self, body: usize) -> Pose {
+        self.state.motion.bodies[body].pose(&self.model.bodies[body])
+    }
+
+    /// A solid's vertices in the world; empty for other bodies.
+    pub fn positions(&self, body: usize) -> &[DVec3] {
+        self.solid(body).map_or(&[], |(_, state)| &state.positions)
+    }
+
+    /// The velocities of a solid's vertices; empty for other bodies.
+    pub fn velocities(&self, body: usize) -> &[DVec3] {
+        self.solid(body).map_or(&[], |(_, state)| &state.velocities)
+    }
+
+    /// A solid's elastic Cauchy stress by element: xx, yy, zz, xy, xz, yz. Empty for other bodies.
+    pub fn stress(&self, body: usize) -> Vec<[f64; 6]> {
+        let solid = self.solid(body).zip(self.materials(body));
+        solid.map_or(Vec::new(), |((solid, state), materials)| {
+            solid.elements.stress(&materials, &state.positions)
+        })
+    }
+
+    /// How many of a solid's elements are inside out.
+    pub fn inverted_elements(&self, body: usize) -> usize {
+        self.solid(body).map_or(0, |(solid, state)| {
+            solid.elements.inverted(&state.positions)
+        })
+    }
+
+    /// The mean force of contact and friction over the last step, from one body or from all.
+    pub fn contact_force(&self, on: usize, by: Option<usize>) -> DVec3 {
+        let acts = |this: usize, other: usize| {
+            f64::from(u8::from(this == on && by.is_none_or(|by| by == other)))
+        };
+        let forces = self.state.readings.contacts.iter();
+        forces
+            .map(|&([a, b], force)| force * (acts(a, b) - acts(b, a)))
+            .sum()
+    }
+
+    /// What a pin applies to its body.
+    pub fn pin_reaction(&self, pin: usize) -> PinReaction {
+        self.state.readings.pins[pin]
+    }
+
+    /// The state of a slider.
+    pub fn slider_reading(&self, slider: usize) -> SliderReading {
+        let slider = &self.model.sliders[slider];
+        let (motion, axis) = (
+            self.rigid_motion(slider.definition.body),
+            slider.definition.axis,
+        );
+        SliderReading {
+            position: axis.dot(motion.center - slider.home),
+            speed: axis.dot(motion.linear),
+        }
+    }
+
+    fn rigid_motion(&self, body: usize) -> RigidFit {
+        self.state.motion.bodies[body].rigid_motion(&self.model.bodies[body])
+    }
+
+    fn solid(&self, body: usize) -> Option<(&Solid, &SolidState)> {
+        match &self.state.motion.bodies[body] {
+            BodyState::Solid(state) => Some((self.model.bodies[body].solid()?, state)),
+            BodyState::Rigid(_) => None,
+        }
+    }
+
+    /// The material that the present strain was found with, whatever has been set since.
+    fn materials(&self, body: usize) -> Option<Materials> {
+        let (solid, state) = self.solid(body)?;
+        let starting = || {
+            Some(SolidMaterial::new(
+                self.state.parameters.bodies[body].material.as_ref()?,
+                self.time(),
+            ))
+        };
+        Some(state.material.or_else(starting)?.pack(solid))
+    }
+}

@@ -1,0 +1,111 @@
+//! Changes to the motion between steps.
+
+use glam::{DVec3, EulerRot};
+
+use super::Simulation;
+use crate::bodies::RigidState;
+use crate::contact::Hull;
+use crate::rotation::turn_between;
+use crate::state::{BodyState, dress_hulls, place_hulls};
+use crate::{Overlap, Placing, Pose, SetError, Track};
+
+/// How far a pose may be off a slider's rail, in radians and as a share of the body's size.
+const OFF_RAIL: f64 = 1e-7;
+
+impl Simulation {
+    /// Moves a solid's vertices, one position for each.
+    pub fn set_positions(&mut self, body: usize, positions: &[DVec3]) -> Result<(), SetError> {
+        let mut moved = self.state.motion.bodies[body].clone();
+        if let BodyState::Solid(solid) = &mut moved {
+            solid.positions.copy_from_slice(positions);
+        }
+        self.teleport(body, moved)
+    }
+
+    /// Sets the velocities of a solid's vertices, one for each.
+    pub fn set_velocities(&mut self, body: usize, velocities: &[DVec3]) {
+        if let BodyState::Solid(solid) = &mut self.state.motion.bodies[body] {
+            solid.velocities.copy_from_slice(velocities);
+        }
+    }
+
+    /// Sets a force on each of a solid's vertices, which acts until it is set again.
+    pub fn set_forces(&mut self, body: usize, forces: &[DVec3]) {
+        if let BodyState::Solid(solid) = &mut self.state.motion.bodies[body] {
+            forces.clone_into(&mut solid.forces);
+        }
+    }
+
+    /// Sets a solid or a rigid body moving rigidly about its centre of mass. A slider keeps only
+    /// the motion along its rail.
+    pub fn set_rigid_velocity(&mut self, body: usize, mut linear: DVec3, mut angular: DVec3) {
+        if let Some(slider) = self.model.slider_of(body) {
+            (linear, angular) = (
+                linear.project_onto_normalized(self.model.sliders[slider].definition.axis),
+                DVec3::ZERO,
+            );
+        }
+        self.state.motion.bodies[body].set_rigid_velocity(
+            &self.model.bodies[body],
+            linear,
+            angular,
+        );
+    }
+
+    /// Puts a rigid body somewhere at once. A collider's placing becomes that pose.
+    pub fn set_pose(&mut self, body: usize, pose: Pose) -> Result<(), SetError> {
+        let BodyState::Rigid(before) = self.state.motion.bodies[body] else {
+            return Ok(());
+        };
+        let model = &self.model.bodies[body];
+        let moved = RigidState {
+            center: pose.apply(model.center()),
+            rotation: pose.rotation,
+            ..before
+        };
+        if let Some(slider) = self.model.slider_of(body) {
+            let rail = &self.model.sliders[slider];
+            let aside = (moved.center - rail.home)
+                .reject_from_normalized(rail.definition.axis)
+                .length();
+            if aside > OFF_RAIL * model.size()
+                || turn_between(rail.rotation, pose.rotation).length() > OFF_RAIL
+            {
+                return Err(SetError::OffRail { slider });
+            }
+        }
+        self.teleport(body, BodyState::Rigid(moved))?;
+        if let Some(placing) = &mut self.state.parameters.bodies[body].placing {
+            let (z, y, x) = pose.rotation.to_euler(EulerRot::ZYX);
+            *placing = Placing {
+                position: Track::constant(pose.position),
+                rotation: Track::constant(DVec3::new(x, y, z)),
+            };
+        }
+        Ok(())
+    }
+
+    /// Replaces a body's state, unless its surface would then touch another.
+    fn teleport(&mut self, body: usize, moved: BodyState) -> Result<(), SetError> {
+        let (time, motion, hulls) = (self.time(), &mut self.state.motion, &mut self.stage.hulls);
+        dress_hulls(&self.model, &self.state.parameters, time, hulls);
+        place_hulls(&self.model, &motion.bodies, hulls);
+        moved.place(&self.model.bodies[body], &mut hulls[body].start);
+        for pair in Hull::pairs(hulls).filter(|pair| pair.contains(&body)) {
+            if let Some(crossing) = Hull::crossing(hulls, pair) {
+                return Err(SetError::WouldCross(Overlap::new(pair, crossing)));
+            }
+        }
+        // Whatever it was clear of, it is now known to be clear only of what it meets at present.
+        for (reach, hull) in motion.reaches.iter_mut().zip(&*hulls) {
+            reach.bodies &= hull.reach.bodies;
+            reach.colliders &= hull.reach.colliders;
+            reach.itself &= hull.reach.itself;
+        }
+        motion
+            .contacts
+            .retain(|group| !group.bodies.contains(&body));
+        motion.bodies[body] = moved;
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! Newton directions, by conjugate gradients on a kept factor.
+//!
+//! A factor is renewed when the work that it has wasted reaches the price of a new one, which is
+//! within twice the best that foresight could do, and depends on no clock.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use pliant_linear::{End, Krylov, Outcome, Workspace, conjugate_gradients};
+
+use super::Factor;
+use super::balance::Balance;
+use super::system::{System, dot};
+use crate::StepReport;
+
+/// Iterations on a fresh factor only mend its round-off.
+const FRESH_ITERATIONS: usize = 10;
+
+/// Shares of the diagonal that are tried in turn, if round-off spoils a factor.
+const SHIFTS: [f64; 4] = [0.0, 1e-14, 1e-11, 1e-8];
+
+/// An island's factor, as it is kept from one solve to the next.
+#[derive(Clone, Debug)]
+pub(crate) struct Kept {
+    pub(super) factor: Arc<Factor>,
+    /// The iterations, or their worth in updates, that a fresh factor would have saved.
+    waste: f64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Direction {
+    pub vector: Vec<DVec3>,
+    krylov: Krylov,
+    workspace: Workspace,
+}
+
+/// What a direction must achieve.
+#[derive(Clone, Copy)]
+pub(super) struct Target<'a> {
+    pub balance: &'a Balance,
+    /// The relative residual that the linear model may leave.
+    pub residual: f64,
+    /// Whether to go straight to the positive definite Hessian.
+    pub projected: bool,
+}
+
+impl Direction {
+    /// Finds a direction of descent, and says whether it took the projected Hessian. `None` if even
+    /// that has no factor.
+    pub fn find(
+        &mut self,
+        system: &mut System,
+        kept: &mut Option<Kept>,
+        target: Target,
+        work: &mut StepReport,
+    ) -> Option<bool> {
+        work.linear_solves += 1;
+        self.vector.resize(system.size(), DVec3::ZERO);
+        for projected in [false, true]
+            .into_iter()
+            .skip(usize::from(target.projected))
+        {
+            system.assemble(projected);
+            match self.try_kept(system, kept, target, work) {
+                Some(End::Solved) => return Some(projected),
+                Some(End::Indefinite) if !projected => continue,
+                _ => {}
+            }
+            let shifts = if projected { &SHIFTS[..] } else { &SHIFTS[..1] };
+            for &shift in shifts {
+                work.factorizations += 1;
+                let old = kept.take().map(|kept| kept.factor);
+                if let Ok(factor) = Factor::new(system, old, shift, &mut self.workspace) {
+                    let limit = if shift > 0.0 {
+                        10 * FRESH_ITERATIONS
+                    } else {
+                        FRESH_ITERATIONS
+                    };
+                    self.iterate(system, &factor, target, limit, work);
+                    *kept = Some(Kept {
+                        factor: Arc::new(factor),
+                        waste: 0.0,
+                    });
+                    return Some(projected);
+                }
+            }
+        }
+        None
+    }
+
+    fn try_kept(
+        &mut self,
+        system: &System,
+        kept: &mut Option<Kept>,
+        target: Target,
+        work: &mut StepReport,
+    ) -> Option<End> {
+        let Kept { factor, waste } = kept.as_mut().filter(|kept| kept.factor.suits(system))?;
+        let price = factor.price();
+        if *waste > 2.0 * price {
+            return None;
+        }
+        let updates = Arc::make_mut(factor).follow(system, 0.7 * price, &mut self.workspace)?;
+        let outcome = self.iterate(system, factor, target, 3 + price as usize, work);
+        // Updates are needed however fresh the factor is, but their round-off gathers.
+        *waste += outcome.iterations.saturating_sub(1) as f64 + 0.1 * updates;
+        let descends = dot(&self.vector, &system.residual) > 0.0;
+        Some(if descends || outcome.end != End::Solved {
+            outcome.end
+        } else {
+            End::Limit
+        })
+    }
+
+    fn iterate(
+        &mut self,
+        system: &System,
+        factor: &Factor,
+        target: Target,
+        limit: usize,
+        work: &mut StepReport,
+    ) -> Outcome {
+        let mut equations = Equations {
+            system,
+            factor,
+            target,
+            workspace: &mut self.workspace,
+        };
+        let outcome = conjugate_gradients(
+            &mut equations,
+            &system.residual,
+            &mut self.vector,
+            limit,
+            &mut self.krylov,
+        );
+        work.linear_iterations += outcome.iterations;
+        outcome
+    }
+}
+
+struct Equations<'a, 'b> {
+    system: &'a System<'b>,
+    factor: &'a Factor,
+    target: Target<'a>,
+    workspace: &'a mut Workspace,
+}
+
+impl pliant_linear::System for Equations<'_, '_> {
+    fn multiply(&mut self, x: &[DVec3], product: &mut [DVec3]) {
+        self.system.multiply(x, product);
+    }
+
+    fn precondition(&mut self, residual: &mut [DVec3]) {
+        self.factor.solve(self.system, residual, self.workspace);
+    }
+
+    fn is_solved(&self, residual: &[DVec3]) -> bool {
+        self.target.balance.measure(self.system, residual) <= self.target.residual
+    }
+}

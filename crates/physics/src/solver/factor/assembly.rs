@@ -1,0 +1,146 @@
+//! One matrix for a whole island, and the order in which to factor it.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+use pliant_linear::{Analysis, BlockMatrix, Pattern, factor_cost, minimum_degree};
+
+use super::springs::Spring;
+use crate::rotation::outer;
+use crate::solver::system::{Member, System};
+
+/// Up to this many rigid bodies are coupled to every block in advance. That costs the factor a few
+/// dense rows, and lets it take in any contact that they make later.
+const DENSE_BODIES: usize = 4;
+
+/// The blocks that each constraint couples, pressed or not.
+fn couplings(system: &System) -> impl Iterator<Item = [u32; 2]> {
+    system.rows.iter().flat_map(|row| {
+        let blocks = || row.stencil.spread(DVec3::ZERO).map(|(block, _)| block);
+        blocks().flat_map(move |a| blocks().filter(move |&b| a < b).map(move |b| [a, b]))
+    })
+}
+
+/// Whether a pattern made for the same bodies has room for the present constraints.
+pub(super) fn fits(system: &System, pattern: &Pattern) -> bool {
+    couplings(system).all(|[a, b]| pattern.slot(a, b).is_some())
+}
+
+pub(super) fn analyse(system: &System) -> Analysis {
+    let is_rigid = |member: &&Member| member.mover.scales().elastic_compliance == 0.0;
+    let (rigid, solid): (Vec<&Member>, Vec<&Member>) = system.members.iter().partition(is_rigid);
+    let size = system.size() as u32;
+    let mut entries: Vec<[u32; 2]> = couplings(system).collect();
+    for member in &system.members {
+        let (pattern, first) = (member.mover.hessian().pattern(), member.blocks.start as u32);
+        for row in 0..pattern.size() {
+            let columns = pattern.columns()[pattern.row(row)].iter();
+            entries.extend(columns.map(|&column| [first + row as u32, first + column]));
+        }
+    }
+    if rigid.len() <= DENSE_BODIES {
+        let dense = rigid.iter().flat_map(|member| member.blocks.clone());
+        entries.extend(dense.flat_map(|block| (0..size).map(move |other| [other, block as u32])));
+    }
+    let pattern = Pattern::new(size as usize, entries);
+    let own_order = |member: &&Member| {
+        let first = member.blocks.start as u32;
+        member
+            .mover
+            .order()
+            .iter()
+            .map(|&block| first + block)
+            .collect::<Vec<_>>()
+    };
+    let mut order: Vec<u32> = solid.iter().chain(&rigid).flat_map(own_order).collect();
+    let meets_itself = system
+        .spans
+        .iter()
+        .any(|span| span.pin.is_none() && span.bodies[0] == span.bodies[1]);
+    if solid.len() > 1 || rigid.len() > DENSE_BODIES || meets_itself {
+        let other = minimum_degree(&pattern);
+        if factor_cost(&pattern, &other) < factor_cost(&pattern, &order) {
+            order = other;
+        }
+    }
+    Analysis::new(Arc::new(pattern), &order)
+}
+
+/// The Hessian, with held directions cut loose and its diagonal raised by the share `shift`.
+pub(super) fn matrix(
+    system: &System,
+    springs: &[Spring],
+    pattern: Arc<Pattern>,
+    shift: f64,
+) -> BlockMatrix {
+    let mut matrix = BlockMatrix::zeros(pattern.clone());
+    let blocks = matrix.blocks_mut();
+    let mut add = |row: u32, column: u32, block: DMat3| {
+        if let Some(slot) = pattern.slot(row, column) {
+            blocks[slot] += block;
+        }
+    };
+    for member in &system.members {
+        let (hessian, first) = (member.mover.hessian(), member.blocks.start as u32);
+        for row in 0..hessian.pattern().size() {
+            for slot in hessian.pattern().row(row) {
+                add(
+                    first + row as u32,
+                    first + hessian.pattern().columns()[slot],
+                    hessian.blocks()[slot],
+                );
+            }
+        }
+    }
+    system
+        .swing
+        .iter()
+        .for_each(|&(block, stiffness)| add(block, block, stiffness));
+    for Spring { term, .. } in springs {
+        let entries = || term.rows.into_iter().zip(term.values).take(term.len);
+        for (row, a) in entries() {
+            entries()
+                .filter(|entry| row <= entry.0)
+                .for_each(|(column, b)| add(row, column, outer(a, b)));
+        }
+    }
+    cut_loose(system, &pattern, blocks);
+    if shift > 0.0 {
+        for diagonal in (0..pattern.size()).map(|row| pattern.row(row).start) {
+            blocks[diagonal] += DMat3::IDENTITY * (shift * size_of(blocks[diagonal]));
+        }
+    }
+    matrix
+}
+
+fn cut_loose(system: &System, pattern: &Pattern, blocks: &mut [DMat3]) {
+    if system.holds.is_empty() {
+        return;
+    }
+    let mut free = vec![None; pattern.size()];
+    system
+        .holds
+        .iter()
+        .for_each(|&(block, projector)| free[block as usize] = Some(projector));
+    for row in 0..pattern.size() {
+        let slots = pattern.row(row);
+        let scale = size_of(blocks[slots.start]);
+        for slot in slots.clone() {
+            if let Some(projector) = free[row] {
+                blocks[slot] = projector * blocks[slot];
+            }
+            if let Some(projector) = free[pattern.columns()[slot] as usize] {
+                blocks[slot] *= projector;
+            }
+        }
+        if let Some(projector) = free[row] {
+            blocks[slots.start] += (DMat3::IDENTITY - projector) * scale;
+        }
+    }
+}
+
+fn size_of(block: DMat3) -> f64 {
+    DVec3::new(block.x_axis.x, block.y_axis.y, block.z_axis.z)
+        .abs()
+        .max_element()
+}

@@ -1,0 +1,142 @@
+//! The constraints' rank-one terms, and the updates that keep a factor's copy of them current.
+
+use glam::{DMat3, DVec3};
+use pliant_linear::RankOne;
+
+use crate::solver::Key;
+use crate::solver::system::System;
+
+/// A term this much softer than the bodies is no matter to a preconditioner.
+const NEGLIGIBLE: f64 = 0.2;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spring {
+    /// The group's bodies and pin, the constraint, and which of its springs this is.
+    name: ([usize; 2], Option<usize>, Key, usize),
+    /// In the axes that the bodies had when they were factored.
+    pub term: RankOne,
+    /// The square of `term` over this is its stiffness relative to that of the bodies.
+    softness: [f64; 5],
+}
+
+/// The springs of a system whose bodies have turned since they were factored; sorted.
+pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
+    let mut springs = Vec::new();
+    for span in &system.spans {
+        let sides = span.members.map(|member| {
+            member.map(|m| {
+                (
+                    &system.members[m],
+                    turns[m],
+                    system.members[m].mover.scales(),
+                )
+            })
+        });
+        for row in &system.rows[span.rows.clone()] {
+            for (axis, &spring) in row
+                .springs
+                .iter()
+                .enumerate()
+                .filter(|(_, spring)| **spring != DVec3::ZERO)
+            {
+                let (mut term, mut softness) = (RankOne::default(), [0.0; 5]);
+                for (block, mut value) in row.stencil.spread(spring) {
+                    if let Ok(hold) = system.holds.binary_search_by_key(&block, |hold| hold.0) {
+                        value = system.holds[hold].1 * value;
+                    }
+                    let owner = sides
+                        .iter()
+                        .flatten()
+                        .find(|side| side.0.blocks.contains(&(block as usize)));
+                    if let Some((member, turn, scales)) = owner {
+                        value = turn.map_or(value, |turn| turn.transpose() * value);
+                        let is_rotation = scales.elastic_compliance == 0.0
+                            && block as usize > member.blocks.start;
+                        let lever = if is_rotation {
+                            scales.radius.powi(-2)
+                        } else {
+                            1.0
+                        };
+                        softness[term.len] =
+                            (scales.inertial_compliance + scales.elastic_compliance) * lever;
+                    }
+                    (term.rows[term.len], term.values[term.len]) = (block, value);
+                    term.len += 1;
+                }
+                let name = (span.bodies, span.pin, row.constraint.key, axis);
+                springs.push(Spring {
+                    name,
+                    term,
+                    softness,
+                });
+            }
+        }
+    }
+    springs.sort_by_key(|spring| spring.name);
+    springs
+}
+
+/// How to go from the springs that a factor holds to those that are wanted.
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    pub changes: Vec<RankOne>,
+    /// What the factor holds afterwards.
+    pub held: Vec<Spring>,
+    /// Springs that matter, but lie outside the factor's structure.
+    pub left_out: usize,
+}
+
+pub(super) fn plan(held: &[Spring], wanted: Vec<Spring>, covers: impl Fn(&[u32]) -> bool) -> Plan {
+    let mut plan = Plan::default();
+    let mut held = held.iter().peekable();
+    let removal = |spring: &Spring| RankOne {
+        subtract: true,
+        ..spring.term
+    };
+    for spring in wanted {
+        while let Some(gone) = held.next_if(|old| old.name < spring.name) {
+            plan.changes.push(removal(gone));
+        }
+        if let Some(old) = held.next_if(|old| old.name == spring.name) {
+            if old.stands_for(&spring) {
+                plan.held.push(*old);
+                continue;
+            }
+            plan.changes.push(removal(old));
+        }
+        if spring.product(&spring) < NEGLIGIBLE {
+            continue;
+        }
+        if covers(&spring.term.rows[..spring.term.len]) {
+            plan.changes.push(spring.term);
+            plan.held.push(spring);
+        } else {
+            plan.left_out += 1;
+        }
+    }
+    plan.changes.extend(held.map(removal));
+    plan
+}
+
+impl Spring {
+    /// The inner product with a spring on the same rows, in units of the bodies' stiffness.
+    fn product(&self, other: &Self) -> f64 {
+        (0..self.term.len)
+            .map(|i| self.term.values[i].dot(other.term.values[i]) * self.softness[i])
+            .sum()
+    }
+
+    /// Whether it is near enough to `new` in size and direction to precondition it.
+    fn stands_for(&self, new: &Self) -> bool {
+        if (self.term.len, self.term.rows) != (new.term.len, new.term.rows) {
+            return false;
+        }
+        let (before, after) = (self.product(self), new.product(new));
+        let scale = self.product(new) / before.max(f64::MIN_POSITIVE);
+        let astray = |i: usize| {
+            (new.term.values[i] - self.term.values[i] * scale).length_squared() * new.softness[i]
+        };
+        let alike = (0.6..1.6).contains(&((after + 1.0) / (before + 1.0)));
+        alike && (0..self.term.len).map(astray).sum::<f64>() < NEGLIGIBLE
+    }
+}

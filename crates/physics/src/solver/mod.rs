@@ -1,0 +1,23 @@
+//! Minimises the energy of a step under linearised constraints, one island at a time.
+//!
+//! The method is the augmented Lagrangian: Newton's method minimises the bodies' energies plus a
+//! penalty for each constraint, and the penalties' forces become the next multipliers. The solver
+//! knows bodies only as movers, and constraints only by their laws.
+
+mod balance;
+mod constraint;
+mod direction;
+mod factor;
+mod island;
+mod line_search;
+mod newton;
+mod penalty;
+mod row;
+mod system;
+
+pub(crate) use constraint::{Constraint, Group, Key, Law};
+pub(crate) use direction::Kept;
+use factor::Factor;
+pub(crate) use island::{Problem, Progress, Solver};
+use newton::Accuracy;
+pub(crate) use newton::Failure;

@@ -1,0 +1,285 @@
+//! The solve of one island.
+//!
+//! Newton steps alternate with reviews. A review, held once the forces have roughly settled, renews
+//! the friction bounds, and the multipliers if a constraint is not met. The solve ends at a review
+//! that finds the forces in balance under the renewed bounds and the constraints met: never because
+//! a step was short.
+
+use super::Group;
+use super::balance::Balance;
+use super::direction::{Direction, Kept, Target};
+use super::line_search::LineSearch;
+use super::penalty::{Fit, Penalty};
+use super::system::System;
+use crate::{StepFailure, StepReport};
+
+const NEWTON_STEPS: usize = 300;
+/// The relative residual at which forces count as roughly settled.
+const ROUGH: f64 = 0.1;
+/// The share of the residual that a linear solve may leave.
+const FORCING: f64 = 0.03;
+/// A guess this far inside the tolerance is taken as it is. Any other gets one step at least, or
+/// errors inside the tolerance would gather from one time step to the next.
+const AT_REST: f64 = 1e-3;
+/// After this many updates of the multipliers, constraints need only be within their limits.
+const PATIENCE: usize = 20;
+
+/// What is asked of a solve.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Accuracy {
+    /// The relative residual that counts as balance.
+    pub tolerance: f64,
+    /// Whether a rough answer will do, as more contacts are expected.
+    pub rough: bool,
+}
+
+/// Why a solve failed, and for which bodies, the worst first.
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    pub bodies: Vec<usize>,
+    pub cause: StepFailure,
+}
+
+/// Buffers that outlive a solve. What they hold never affects a result.
+#[derive(Debug, Default)]
+pub(super) struct Buffers {
+    balance: Balance,
+    direction: Direction,
+    line_search: LineSearch,
+}
+
+pub(super) struct Newton<'a, 'b> {
+    system: &'a mut System<'b>,
+    buffers: &'a mut Buffers,
+    accuracy: Accuracy,
+    penalties: Vec<Penalty>,
+    /// The relative residual at the current iterate.
+    residual: f64,
+    reviews: usize,
+    updates: usize,
+    /// How many more steps are to take the projected Hessian without trying the exact one.
+    cautious: usize,
+}
+
+impl<'a, 'b> Newton<'a, 'b> {
+    pub fn new(
+        system: &'a mut System<'b>,
+        groups: &[&mut Group],
+        accuracy: Accuracy,
+        buffers: &'a mut Buffers,
+    ) -> Self {
+        let penalties = groups
+            .iter()
+            .enumerate()
+            .map(|(span, group)| Penalty::start(system, span, group))
+            .collect();
+        Self {
+            system,
+            buffers,
+            accuracy,
+            penalties,
+            residual: f64::INFINITY,
+            reviews: 0,
+            updates: 0,
+            cautious: 0,
+        }
+    }
+
+    /// Returns the relative residual of a finished solve, or `None` for a rough one.
+    pub fn solve(
+        &mut self,
+        kept: &mut Option<Kept>,
+        work: &mut StepReport,
+    ) -> Result<Option<f64>, Failure> {
+        let tolerance = self.accuracy.tolerance;
+        let mut settled = AT_REST * tolerance;
+        self.weigh()?;
+        for step in 0..NEWTON_STEPS {
+            if self.residual <= settled {
+                match self.review()? {
+                    Fit::Tight => return Ok(Some(self.residual)),
+                    Fit::Rough => return Ok(None),
+                    _ => settled = (0.3 * self.residual).min(0.5 * ROUGH).max(tolerance),
+                }
+            } else if step == 0 {
+                settled = ROUGH.max(tolerance);
+            }
+            self.step(kept, work)?;
+        }
+        Err(self.failure())
+    }
+
+    fn weigh(&mut self) -> Result<(), Failure> {
+        self.system.respond();
+        self.residual = self.buffers.balance.weigh(self.system);
+        if self.residual.is_nan() {
+            Err(self.blame(StepFailure::NotFinite))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Says `Tight` if the solve is finished, `Rough` if it may pause, and otherwise sets it going.
+    fn review(&mut self) -> Result<Fit, Failure> {
+        self.reviews += 1;
+        let bounds: Vec<f64> = self.system.rows.iter().map(|row| row.bound).collect();
+        self.system
+            .rows
+            .iter_mut()
+            .for_each(|row| row.refresh_bound(1.0));
+        self.weigh()?;
+        let spans = self.penalties.iter_mut().zip(&self.system.spans);
+        let fits = spans.map(|(penalty, span)| penalty.judge(&self.system.rows[span.rows.clone()]));
+        let fit = fits.max().unwrap_or(Fit::Tight);
+        let met = fit == Fit::Tight || (fit == Fit::Acceptable && self.updates >= PATIENCE);
+        if met && self.residual <= self.accuracy.tolerance {
+            return Ok(Fit::Tight);
+        }
+        if self.accuracy.rough && fit <= Fit::Rough && self.residual <= 3.0 * ROUGH {
+            return Ok(Fit::Rough);
+        }
+        // Friction and the normal forces can chase each other round; half steps break the cycle.
+        if self.reviews > 8 {
+            for (row, before) in self.system.rows.iter_mut().zip(bounds) {
+                row.bound = 0.5 * (row.bound + before);
+            }
+        }
+        if !met {
+            let mut spans = self.penalties.iter().zip(&self.system.spans);
+            if spans
+                .any(|(penalty, span)| penalty.is_hopeless(&self.system.rows[span.rows.clone()]))
+            {
+                return Err(self.failure());
+            }
+            self.updates += 1;
+            for (penalty, span) in self.penalties.iter_mut().zip(&self.system.spans) {
+                penalty.update(&mut self.system.rows[span.rows.clone()]);
+            }
+        }
+        self.weigh()?;
+        Ok(Fit::Unmet)
+    }
+
+    fn step(&mut self, kept: &mut Option<Kept>, work: &mut StepReport) -> Result<(), Failure> {
+        let Buffers {
+            balance,
+            direction,
+            line_search,
+        } = self.buffers;
+        let enough = 0.3 * self.residual.min(self.accuracy.tolerance);
+        let residual = (FORCING * self.residual.min(10.0)).max(enough);
+        let target = Target {
+            balance,
+            residual,
+            projected: self.cautious > 0,
+        };
+        let Some(projected) = direction.find(self.system, kept, target, work) else {
+            return Err(self.blame(StepFailure::NotFinite));
+        };
+        let stride = line_search.advance(self.system, &direction.vector);
+        if std::env::var_os("PLIANT_TRACE").is_some() {
+            // TRACE
+            eprintln!(
+                "    r {:.2e} proj {} stride {:.2e} {:.2e} rows {} pressed {} rev {} upd {} k {:.1e} its {} fac {}",
+                self.residual,
+                projected,
+                stride.proposed,
+                stride.taken,
+                self.system.rows.len(),
+                self.system
+                    .rows
+                    .iter()
+                    .filter(|r| r.springs[0] != glam::DVec3::ZERO)
+                    .count(),
+                self.reviews,
+                self.updates,
+                self.system
+                    .rows
+                    .iter()
+                    .map(|r| r.penalty)
+                    .fold(0.0, f64::max),
+                work.linear_iterations,
+                work.factorizations
+            ); // TRACE
+        } // TRACE
+        self.cautious = match self.cautious {
+            0 if projected || stride.taken == 0.0 => 1,
+            left => left.saturating_sub(1),
+        };
+        // A stiff penalty holds a turning body to tiny steps, as its path curves out of the linear
+        // constraint. It can be stiffened again once the body has arrived.
+        let mut relaxed = false;
+        if stride.taken < 0.3 * stride.proposed && self.updates == 0 {
+            for (penalty, span) in self.penalties.iter().zip(&self.system.spans) {
+                relaxed |= penalty.relax(&mut self.system.rows[span.rows.clone()]);
+            }
+        }
+        if stride.taken == 0.0 && projected && !relaxed {
+            return Err(self.failure());
+        }
+        self.weigh()
+    }
+
+    /// Blames the constraint that is furthest from being met, or failing that the forces.
+    fn failure(&self) -> Failure {
+        let spans = self.penalties.iter().zip(&self.system.spans);
+        let unmet = spans.filter(|(penalty, _)| penalty.fit > Fit::Acceptable && self.updates > 2);
+        let rows = unmet.flat_map(|(_, span)| {
+            self.system.rows[span.rows.clone()]
+                .iter()
+                .map(move |row| (span, row))
+        });
+        let error = |row: &super::row::Row| row.error() / row.constraint.length;
+        let Some((span, row)) = rows.max_by(|a, b| error(a.1).total_cmp(&error(b.1))) else {
+            return self.blame(StepFailure::Unbalanced {
+                residual: self.residual,
+            });
+        };
+        let near = row.constraint.sites[0].start;
+        let cause = span.pin.map_or(StepFailure::Crushed { near }, |pin| {
+            StepFailure::Overconstrained { pin }
+        });
+        let mut bodies = span.bodies.to_vec();
+        let squeezing = self
+            .penalties
+            .iter()
+            .zip(&self.system.spans)
+            .filter(|(penalty, _)| penalty.fit > Fit::Acceptable);
+        bodies.extend(squeezing.flat_map(|(_, span)| span.bodies));
+        Failure {
+            bodies: distinct(bodies),
+            cause,
+        }
+    }
+
+    /// Names the body that is furthest from balance, and then those that press on it.
+    fn blame(&self, cause: StepFailure) -> Failure {
+        let system = &*self.system;
+        let imbalance = |member: usize| {
+            self.buffers
+                .balance
+                .of_member(system, member, &system.residual)
+                .abs()
+        };
+        let worst =
+            (0..system.members.len()).max_by(|&a, &b| imbalance(a).total_cmp(&imbalance(b)));
+        let mut bodies = vec![system.members[worst.unwrap_or(0)].body];
+        let touching = system
+            .spans
+            .iter()
+            .filter(|span| span.members.contains(&worst));
+        bodies.extend(touching.flat_map(|span| span.bodies));
+        Failure {
+            bodies: distinct(bodies),
+            cause,
+        }
+    }
+}
+
+fn distinct(bodies: Vec<usize>) -> Vec<usize> {
+    let firsts = bodies
+        .iter()
+        .enumerate()
+        .filter(|&(place, body)| !bodies[..place].contains(body));
+    firsts.map(|(_, &body)| body).collect()
+}

@@ -1,0 +1,49 @@
+//! A part of a time step.
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Interval {
+    pub start: f64,
+    pub end: f64,
+    /// `end - start`, without the round-off of those times.
+    pub length: f64,
+    /// Its share of the whole step.
+    pub share: f64,
+    /// The share of the whole step that comes after it.
+    after: f64,
+}
+
+impl Interval {
+    pub fn whole(start: f64, end: f64, length: f64) -> Self {
+        Self {
+            start,
+            end,
+            length,
+            share: 1.0,
+            after: 0.0,
+        }
+    }
+
+    pub fn split(self, parts: usize) -> impl Iterator<Item = Self> {
+        let (length, share) = (self.length / parts as f64, self.share / parts as f64);
+        let time = move |part: usize| {
+            if part == parts {
+                self.end
+            } else {
+                self.start + length * part as f64
+            }
+        };
+        (0..parts).map(move |part| Self {
+            start: time(part),
+            end: time(part + 1),
+            length,
+            share,
+            after: self.after + share * (parts - 1 - part) as f64,
+        })
+    }
+
+    /// A pose that was set between steps is reached evenly over the whole of the next. This is the
+    /// share of the way left at its start that is still left at its end.
+    pub fn lag(&self) -> f64 {
+        self.after / (self.after + self.share)
+    }
+}
