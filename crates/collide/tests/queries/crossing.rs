@@ -73,7 +73,7 @@ proptest! {
     #[test]
     fn the_faces_of_one_sheet_are_those_that_cross(body in crumpled(0.8)) {
         let [expected, _] = crossing_faces([at_start(&body); 2], true);
-        let found = self_crossing(at_start(&body), CLEARANCE).map(|found| found.faces.concat());
+        let found = self_crossing(at_start(&body), CLEARANCE, &[]).map(|found| found.faces.concat());
         prop_assert_eq!(BTreeSet::from_iter(found.unwrap_or_default()), expected);
     }
 
@@ -127,7 +127,7 @@ proptest! {
     #[test]
     fn sound_surfaces_do_not_cross_themselves(frame in frame(3.0, 1.0)) {
         for surface in [sheet(4), cube(1.0)] {
-            prop_assert_eq!(self_crossing(at_start(&Body::rigid(surface, [frame; 2])), 0.1), None);
+            prop_assert_eq!(self_crossing(at_start(&Body::rigid(surface, [frame; 2])), 0.1, &[]), None);
         }
     }
 }

@@ -157,6 +157,13 @@ pub(super) fn step(model: &Model, error: StepError) -> Error {
             format!("the pin `{}` on {bodies} cannot be met", model.pins[*pin]),
             "the pins of a rigid body must not stretch it: check their offsets",
         ),
+        StepFailure::TooFast { turn } => (
+            format!(
+                "{bodies} would turn by {} rad at once, which cannot be followed",
+                number(*turn)
+            ),
+            "check the units of its angular velocity and of the loads on it, or shorten `time_step`",
+        ),
         StepFailure::NotFinite => (
             format!("the motion of {bodies} overflowed"),
             "check the units of loads, velocities and materials",
