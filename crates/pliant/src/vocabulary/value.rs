@@ -44,7 +44,9 @@ impl Value {
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
-        let entries = self.entries().ok()?;
+        let Self::Table(entries) = self else {
+            return None;
+        };
         Some(&entries.iter().find(|entry| entry.0 == key)?.1)
     }
 
