@@ -44,5 +44,9 @@ pub use world::{
     SolidBody, StepReport, World,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
+
 /// The version of Pliant.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

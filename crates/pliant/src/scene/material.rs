@@ -79,7 +79,6 @@ pub(crate) struct Handbook {
 }
 
 impl Preset {
-    /// The reference page says where these come from.
     pub(crate) fn handbook(self) -> Handbook {
         let (young, poisson, density, yield_strength) = match self {
             Self::Steel => (200e9, 0.3, 7850.0, 250e6),

@@ -3,6 +3,8 @@
 mod attachment;
 mod body;
 mod material;
+#[cfg(test)]
+mod reference;
 mod schema;
 mod selection;
 mod shape;
