@@ -12,7 +12,7 @@ use crate::shapes::simplices;
 
 /// Goes past the capture of output, so that it shows when the test passes.
 fn announce(line: &str) {
-    writeln!(io::stderr(), "{line}").unwrap();
+    writeln!(io::stderr().lock(), "{line}").unwrap();
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -63,5 +63,5 @@ fn v17_the_swept_test_misses_no_hit() {
         "V17: {found} hits found, {missed} missed; {alarms} false alarms in {clear} clear queries"
     ));
     assert_eq!((outcomes.len(), found, missed), (2909, 314, 0));
-    assert!(alarms < clear / 2);
+    assert!(alarms < clear / 10);
 }
