@@ -72,6 +72,12 @@ fn table(mapping: &Bound<'_, PyMapping>, path: &str, depth: usize) -> PyResult<V
 /// A numpy array or scalar, or anything that numpy can take as one.
 fn array(object: &Bound<'_, PyAny>, path: &str, depth: usize) -> PyResult<Value> {
     let numpy = object.py().import("numpy")?;
+    // As a plain array it would show the numbers that its mask hides.
+    let is_masked = numpy.getattr("ma")?.call_method1("is_masked", (object,))?;
+    if is_masked.is_truthy()? {
+        let message = format!("{path}: the array has masked entries\n  help: fill them in");
+        return Err(SceneError::new_err(message));
+    }
     let array = numpy.call_method1("asarray", (object,))?;
     let array = array.cast::<PyUntypedArray>()?;
     match array.dtype().kind() {

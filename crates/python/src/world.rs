@@ -20,6 +20,9 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 #[pyclass(frozen, module = "pliant._native")]
 pub struct World {
     world: Mutex<pliant::World>,
+    /// Held while waiting for `world`. Without it, a thread that is stepping would take the world
+    /// back before a waiting thread had woken, every time.
+    turn: Mutex<()>,
     process: u32,
 }
 
@@ -36,7 +39,9 @@ impl World {
         call: impl FnOnce(&mut pliant::World) -> pliant::Result<T>,
     ) -> PyResult<T> {
         self.check_process()?;
+        let turn = self.turn.lock_py_attached(py);
         let lock = self.world.lock_py_attached(py);
+        drop(turn);
         let mut world = lock.unwrap_or_else(PoisonError::into_inner);
         engine(move || call(&mut world))
     }
@@ -48,7 +53,10 @@ impl World {
         call: impl FnOnce(&mut pliant::World) -> pliant::Result<T> + Send,
     ) -> PyResult<T> {
         self.check_process()?;
-        let lock = || self.world.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || {
+            let _turn = self.turn.lock();
+            self.world.lock().unwrap_or_else(PoisonError::into_inner)
+        };
         py.detach(|| engine(|| call(&mut lock())))
     }
 
@@ -75,6 +83,7 @@ impl World {
         };
         Ok(Self {
             world: Mutex::new(scene.py().detach(|| engine(build))?),
+            turn: Mutex::new(()),
             process: std::process::id(),
         })
     }
