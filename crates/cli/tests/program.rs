@@ -228,6 +228,25 @@ fn ctrl_c_leaves_whole_results() {
     assert_eq!(desk.frames(), [0.0, desk.last("time")]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_failed_write_leaves_whole_rows() {
+    let desk = Desk::with_scene(&format!(
+        "world = {{ duration = 9, frame_rate = 1 }}\n[rigid.a]\n{CUBE}"
+    ));
+    let limited = "trap '' XFSZ; ulimit -f 16; exec \"$0\" run scene.toml";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", limited, env!("CARGO_BIN_EXE_pliant")]);
+    let output = shell.current_dir(desk.0.path()).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(desk.read("results/scene/history.csv").ends_with('\n'));
+    assert_eq!(desk.summary()["status"], "failed");
+    assert_eq!(
+        desk.frames().last(),
+        desk.summary()["time"].as_f64().as_ref()
+    );
+}
+
 #[test]
 fn names_stay_text() {
     let name = "=1+1,\"<é>&/../x";

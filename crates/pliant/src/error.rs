@@ -23,7 +23,7 @@ pub enum ErrorKind {
 }
 
 /// A refusal or a failure. Its text names the cause, the place and, where there is one, the remedy.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug)]
@@ -213,6 +213,13 @@ impl fmt::Display for Error {
             Some(remedy) => write!(formatter, "\n  help: {remedy}"),
             None => Ok(()),
         }
+    }
+}
+
+/// As readable as `Display`, since this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?} error: {self}", self.kind())
     }
 }
 

@@ -31,7 +31,7 @@ impl TetMesh {
         Self::from_shape(BoxShape::new(half_extents).cells(cells))
     }
 
-    /// A ball about the origin, from coarse at a resolution of 0 to fine at 1.
+    /// A ball about the origin. A resolution of 0.2 is coarse, and 1 is fine.
     pub fn sphere(radius: f64, resolution: f64) -> Result<Self> {
         Self::from_shape(SphereShape::new(radius).resolution(resolution))
     }

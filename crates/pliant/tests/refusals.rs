@@ -47,6 +47,13 @@ fn the_file_as_a_whole() {
             ("[solid.a]", "`shape` is missing"),
         ],
     );
+    assert!(
+        refusal("format = 1\r[world]\r")
+            .to_string()
+            .contains("line ends")
+    );
+    let far = refusal(&format!("[rigid.a]\n{CUBE}\nposition = [1e15, 0, 0]"));
+    assert!(far.message().contains("too coarse"), "{far}");
     assert!(refusal("").to_string().contains("no bodies"));
 }
 
@@ -56,6 +63,9 @@ fn the_world() {
         "[world]",
         &[
             ("time_step = 10 ms", "goes in quotes"),
+            ("time_step = \u{201c}10 ms\u{201d}", "straight quotes"),
+            ("time_step\u{a0}= 1", "no-break"),
+            ("time_step = 1\rduration = 1", "not valid TOML"),
             ("time_step = 0,01", "decimal point"),
             ("time_step = '10 mm'", "is a length, not a time"),
             ("time_step = 0", "must be above 0"),

@@ -44,7 +44,7 @@ fn a_shape_is_scaled_then_turned_about_x_y_z_then_moved() {
 fn a_rigid_sphere_is_round_and_sets_the_default_thickness() {
     let world = build(
         "[rigid.post]\nshape = { type = 'sphere', radius = 0.001 }\nkinematic = true\nposition = [9, 0, 0]\n\
-         [rigid.ball]\nshape = { type = 'sphere', radius = 0.1, resolution = 0 }\nscale = 2\n\
+         [rigid.ball]\nshape = { type = 'sphere', radius = 0.1, resolution = 0.1 }\nscale = 2\n\
          angular_velocity = [0, 0, '60 rpm']",
     );
     let ball = world.rigid("ball").unwrap();

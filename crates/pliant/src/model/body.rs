@@ -7,8 +7,8 @@ use pliant_physics::{BodyDefinition, BodyKind, Placing, Pose, RigidShape, Track}
 
 use super::{Geometry, Outline, Remarks, RigidGeometry, SolidGeometry};
 use crate::scene::{Body, BodySettings, ShapeKind};
-use crate::wording::exact;
-use crate::{Animated, Result, Shape, WorldSettings};
+use crate::wording::{exact, length};
+use crate::{Animated, Error, Result, Shape, WorldSettings};
 
 /// What never changes about a body.
 #[derive(Debug)]
@@ -44,6 +44,26 @@ impl BodyModel {
             pose: placing.at(0.0),
             yield_strength,
         })
+    }
+
+    /// Refuses a body so far out that rounding would eat into its contact layer.
+    pub fn check_precision(&self, thickness: f64) -> Result<()> {
+        let reach = |&vertex: &DVec3| self.pose.apply(vertex).abs().max_element();
+        let distance = self
+            .geometry
+            .vertices()
+            .iter()
+            .map(reach)
+            .fold(0.0, f64::max);
+        if distance * f64::EPSILON < 1e-4 * thickness {
+            return Ok(());
+        }
+        let error = Error::scene(format!(
+            "reaches {} from the origin, where numbers are too coarse for its thickness of {}",
+            length(distance),
+            length(thickness)
+        ));
+        Err(error.with_remedy("check `position` and `scale`, or raise `thickness`"))
     }
 
     pub fn definition(&self, settings: &BodySettings) -> Result<BodyDefinition> {

@@ -53,6 +53,7 @@ fn body_parameters(body: &Body, model: &BodyModel, thickness: f64) -> Result<Bod
         mass: None,
         placing: None,
     };
+    model.check_precision(parameters.thickness.at(0.0))?;
     match (body, &model.geometry) {
         (Body::Solid(solid), _) => {
             let material = material(&solid.made_of()).map_err(|error| error.under("material"))?;

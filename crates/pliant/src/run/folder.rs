@@ -80,8 +80,8 @@ fn is_frame(name: &str) -> bool {
     numbers().is_some_and(|(frame, body)| [frame, body].iter().all(|n| n.parse::<u64>().is_ok()))
 }
 
-pub(super) fn unwritable(path: &Path, cause: impl Into<io::Error>) -> Error {
-    write_error(format!("cannot write {}: {}", path.display(), cause.into()))
+pub(super) fn unwritable(path: &Path, cause: io::Error) -> Error {
+    write_error(format!("cannot write {}: {cause}", path.display()))
         .with_remedy("choose a folder that can be written to, on a disk with space")
 }
 

@@ -1,6 +1,7 @@
 //! `history.csv`: a row for time 0, and one for each step.
 
 use std::fs::File;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::folder::{Folder, HISTORY, unwritable};
@@ -12,8 +13,9 @@ use crate::{Body, BodyKind, Result, StepReport, World};
 #[derive(Debug)]
 pub(super) struct History {
     path: PathBuf,
-    writer: csv::Writer<File>,
-    has_header: bool,
+    file: File,
+    /// The bytes of the whole rows so far.
+    length: u64,
 }
 
 /// Columns with their values. A user's name never starts a heading, so no spreadsheet takes one
@@ -24,30 +26,36 @@ struct Row(Vec<(String, f64)>);
 impl History {
     pub fn create(folder: &Folder) -> Result<Self> {
         let path = folder.file(HISTORY);
-        // Should two runs claim one folder at once, the second stops here.
         let file = File::create_new(&path).map_err(|cause| unwritable(&path, cause))?;
         Ok(Self {
-            writer: csv::Writer::from_writer(file),
-            has_header: false,
             path,
+            file,
+            length: 0,
         })
     }
 
     pub fn append(&mut self, world: &World, peaks: &Peaks, report: StepReport) -> Result<()> {
-        let Row(columns) = Row::of(world, peaks, report)?;
-        let failed = |cause| unwritable(&self.path, cause);
-        if !std::mem::replace(&mut self.has_header, true) {
-            (self
-                .writer
-                .write_record(columns.iter().map(|column| &column.0)))
-            .map_err(failed)?;
+        let row = Row::of(world, peaks, report)?;
+        self.write(&row).map_err(|cause| {
+            // Half a row would be read as a wrong number. The first failure is the one to report.
+            let _ = self.file.set_len(self.length);
+            unwritable(&self.path, cause)
+        })
+    }
+
+    fn write(&mut self, Row(columns): &Row) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        if self.length == 0 {
+            writer.write_record(columns.iter().map(|column| &column.0))?;
         }
-        let cells = columns.iter().map(|&(_, value)| match value.is_infinite() {
+        writer.write_record(columns.iter().map(|&(_, value)| match value.is_infinite() {
             true => String::new(),
             false => exact(value + 0.0),
-        });
-        self.writer.write_record(cells).map_err(failed)?;
-        (self.writer.flush()).map_err(|cause| unwritable(&self.path, cause))
+        }))?;
+        writer.flush()?;
+        self.file.write_all(writer.get_ref())?;
+        self.length += writer.get_ref().len() as u64;
+        Ok(())
     }
 }
 

@@ -225,7 +225,7 @@ fn body_line(body: Body, peaks: &BodyPeaks) -> String {
     facts.extend(factor.map(|factor| format!("least factor of safety {}", number(factor))));
     if force.value > 0.0 {
         let (value, time) = (number(force.value), exact(force.time));
-        facts.push(format!("peak contact force {value} N at {time} s"));
+        facts.push(format!("peak net contact force {value} N at {time} s"));
     }
     if facts.is_empty() {
         facts.push("no contact force".to_owned());

@@ -57,8 +57,8 @@ settings! {
         radius: f64 = Rule::positive(Dimension::LENGTH),
     }
     optional {
-        /// How finely it is divided, from coarse at 0 to fine at 1. Default: 0.5.
-        resolution: f64 = Rule::PLAIN.at_least(0.0).at_most(1.0),
+        /// How finely it is divided: 0.2 is coarse and 1 is fine. Default: 0.5.
+        resolution: f64 = Rule::PLAIN.above(0.0),
     }
     reserved []
 }

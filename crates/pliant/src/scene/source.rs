@@ -131,6 +131,14 @@ fn location(text: &str, file: Option<PathBuf>, span: Range<usize>) -> Location {
 /// The likely cause of a syntax error, from the look of its line.
 fn syntax_remedy(text: &str, offset: usize) -> Option<&'static str> {
     let (before, after) = line_at(text, offset);
+    let line = format!("{before}{after}");
+    if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) {
+        return Some("write straight quotes in place of curly ones");
+    } else if line.contains(|letter: char| letter.is_whitespace() && !letter.is_ascii()) {
+        return Some("the line holds a special space, such as a no-break one: type it again");
+    } else if text.contains('\r') && !text.contains('\n') {
+        return Some("save the file with Unix (LF) or Windows (CR LF) line ends");
+    }
     let key_end = before.rfind('=')?;
     let value = format!("{}{after}", &before[key_end + 1..]);
     let value = value.trim_start().trim_start_matches('-');

@@ -51,11 +51,6 @@ impl Rule {
         self
     }
 
-    pub const fn at_most(mut self, high: f64) -> Self {
-        self.high = Bound::Included(high);
-        self
-    }
-
     pub const fn or_bare_unit(mut self) -> Self {
         self.takes_bare_unit = true;
         self
