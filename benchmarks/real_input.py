@@ -34,7 +34,6 @@ format = 1
 [world]
 time_step = "10 ms"
 duration = {duration}
-frame_rate = 100
 
 [rigid.floor]
 shape = {{ type = "plane" }}
@@ -103,7 +102,8 @@ def simulate(data: Path, name: str, stiffness: str, duration: float, out: Path) 
     )
     scene.write_text(text, encoding="utf-8")
     subprocess.run(
-        [sys.executable, "-m", "pliant", "run", scene, "--out", out / "result"], check=True
+        [sys.executable, "-m", "pliant", "run", scene, "--out", out / "result", "--overwrite"],
+        check=True,
     )
     return out / "result" / "result.pvd"
 
@@ -157,9 +157,12 @@ def render(frames: list[Frame], picture: Path, rows: int = 3, columns: int = 4) 
         plotter.add_mesh(
             pyvista.PolyData.from_regular_faces(*frame.slab), color="grey", opacity=0.4
         )
-        plotter.add_mesh(pyvista.Plane(i_size=3, j_size=3), color="linen")
+        plotter.add_mesh(pyvista.Box((-1.5, 1.5, -1.5, 1.5, -0.1, 0)), color="linen")
         plotter.add_text(f"{frame.time:.2f} s", font_size=10)
-        plotter.camera_position = [(0.5, -3.9, 0.8), (0, 0, 0.65), (0, 0, 1)]
+        # Seen level and without perspective, anything that entered the slab would show.
+        plotter.enable_parallel_projection()
+        plotter.camera_position = [(0, -5, 0.7), (0, 0, 0.7), (0, 0, 1)]
+        plotter.camera.parallel_scale = 0.85
     plotter.screenshot(picture)
     plotter.close()
 
