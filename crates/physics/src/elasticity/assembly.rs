@@ -8,6 +8,7 @@ use std::ops::AddAssign;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
+use super::averaging::{NodalVolume, SlopePair};
 use super::layout::Chunk;
 
 /// Buffers kept between calls, so that none allocates. They carry no state, and may be shared
@@ -16,6 +17,23 @@ use super::layout::Chunk;
 pub struct Scratch {
     pub(super) gradients: Vec<Partial<DVec3>>,
     pub(super) blocks: Vec<Partial<DMat3>>,
+    pub(super) volumes: Sum<NodalVolume>,
+    pub(super) slopes: Sum<SlopePair>,
+}
+
+/// Room for a result that is only a step on the way, and for the chunks' shares of it.
+#[derive(Debug, Default)]
+pub struct Sum<T> {
+    partials: Vec<Partial<T>>,
+    result: Vec<T>,
+}
+
+impl<T: Entry> Sum<T> {
+    /// The buffers that [`assemble`] takes, for a result of `size` entries.
+    pub fn sized(&mut self, size: usize) -> (&mut Vec<Partial<T>>, &mut [T]) {
+        self.result.resize(size, T::ZERO);
+        (&mut self.partials, &mut self.result)
+    }
 }
 
 /// One chunk's share of a result.
@@ -50,7 +68,7 @@ impl Entry for DMat3 {
 }
 
 /// Whether handing the chunks to the thread pool can gain anything.
-fn is_parallel(chunks: &[Chunk]) -> bool {
+pub fn is_parallel(chunks: &[Chunk]) -> bool {
     chunks.len() > 1 && rayon::current_num_threads() > 1
 }
 
@@ -62,12 +80,22 @@ pub fn assemble<T: Entry>(
     result: &mut [T],
     evaluate: impl Fn(&Chunk, &mut [T]) -> f64 + Sync,
 ) -> f64 {
+    assemble_on(is_parallel(chunks), chunks, partials, result, evaluate)
+}
+
+/// As [`assemble`], but it stays clear of the thread pool unless `parallel`.
+pub fn assemble_on<T: Entry>(
+    parallel: bool,
+    chunks: &[Chunk],
+    partials: &mut Vec<Partial<T>>,
+    result: &mut [T],
+    evaluate: impl Fn(&Chunk, &mut [T]) -> f64 + Sync,
+) -> f64 {
     let fill = |chunk: &Chunk, partial: &mut Partial<T>| {
         partial.entries.clear();
         partial.entries.resize(T::targets(chunk).len(), T::ZERO);
         partial.energy = evaluate(chunk, &mut partial.entries);
     };
-    let parallel = is_parallel(chunks);
     let needed = if parallel { chunks.len() } else { 1 };
     if partials.len() < needed {
         partials.resize_with(needed, Partial::default);

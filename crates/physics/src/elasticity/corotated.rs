@@ -36,6 +36,28 @@ impl<S: Simd> Corotated<S> {
         }
     }
 
+    /// With a pressure from the nodes added to the stress. The energy that goes with it is theirs.
+    #[inline(always)]
+    pub fn pressed(mut self, pressure: Option<Lane<S>>) -> Self {
+        if let Some(pressure) = pressure {
+            self.stresses = self.stresses + Vector([pressure; 3]);
+        }
+        self
+    }
+
+    /// The measure of the change of volume, `tr(R^T F - I)`.
+    #[inline(always)]
+    pub fn dilation(&self) -> Lane<S> {
+        self.strains[0] + self.strains[1] + self.strains[2]
+    }
+
+    /// `R`, which is also the derivative of the dilation.
+    #[inline(always)]
+    pub fn rotation(&self) -> Matrix<S> {
+        self.svd.left * self.svd.right.transpose()
+    }
+
+    /// To be taken before the model is [`pressed`](Self::pressed).
     #[inline(always)]
     pub fn energy(&self) -> Lane<S> {
         self.strains.dot(self.stresses) * 0.5

@@ -6,9 +6,11 @@ use glam::{DMat3, DVec3};
 use pulp::Simd;
 
 use super::Motion;
+use super::averaging::{self, NodalVolume};
 use super::corotated::Corotated;
 use super::damping::Damping;
 use super::decomposition::SignedSvd;
+use super::lane::Lane;
 use super::material::{Lame, Materials};
 use super::neo_hookean::NeoHookean;
 use super::stiffness::{EdgeBlocks, corners, diagonal_block};
@@ -16,17 +18,42 @@ use super::sweep::{Group, Kernel};
 use super::tensor::{Matrix, three};
 use crate::MaterialModel;
 
+/// What the elements' elasticity is made of, once the nodes have taken their share.
+struct Elastic<S: Simd> {
+    lame: Lame<S>,
+    pressure: Option<Lane<S>>,
+}
+
+impl<S: Simd> Elastic<S> {
+    /// Both parts are multiplied by `scale`.
+    #[inline(always)]
+    fn new(
+        group: Group<'_, S>,
+        materials: &Materials,
+        nodes: Option<&[NodalVolume]>,
+        scale: Lane<S>,
+    ) -> Self {
+        let (mut lame, mut pressure) = (group.lame(materials), None);
+        if let Some(nodes) = nodes {
+            lame.lambda = lame.lambda - group.averaged_lambda(materials);
+            pressure = Some(averaging::pressure(group, materials, nodes) * scale);
+        }
+        Self {
+            lame: lame.times(scale),
+            pressure,
+        }
+    }
+}
+
 /// A group of elements at the end of a motion.
 struct Moved<S: Simd> {
     deformation: Matrix<S>,
     edge_changes: Matrix<S>,
-    /// Times the volume.
-    lame: Lame<S>,
 }
 
 impl<S: Simd> Moved<S> {
     #[inline(always)]
-    fn new(group: Group<'_, S>, materials: &Materials, motion: Motion) -> Self {
+    fn new(group: Group<'_, S>, motion: Motion) -> Self {
         // Equal lengths let both fields share their bounds checks.
         let displacement = &motion.displacement[..motion.start.len()];
         // Differences come first, so that round-off does not grow with distance from the origin.
@@ -34,7 +61,6 @@ impl<S: Simd> Moved<S> {
         Self {
             deformation: group.differentiate(group.edges(motion.start) + edge_changes),
             edge_changes,
-            lame: group.lame(materials).times(group.volume()),
         }
     }
 
@@ -42,7 +68,8 @@ impl<S: Simd> Moved<S> {
     fn damping(&self, group: Group<'_, S>, materials: &Materials, motion: Motion) -> Damping<S> {
         let ratio = group.damping_time(materials) * motion.time_step.recip();
         let change = group.differentiate(self.edge_changes);
-        Damping::new(self.deformation, change, self.lame.times(ratio))
+        let lame = group.lame(materials).times(group.volume());
+        Damping::new(self.deformation, change, lame.times(ratio))
     }
 }
 
@@ -50,6 +77,7 @@ impl<S: Simd> Moved<S> {
 pub struct Gradient<'a> {
     pub materials: &'a Materials,
     pub motion: Motion<'a>,
+    pub nodes: Option<&'a [NodalVolume]>,
     pub gradient: &'a mut [DVec3],
     pub energy: f64,
 }
@@ -57,15 +85,17 @@ pub struct Gradient<'a> {
 impl Kernel for Gradient<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let moved = Moved::new(group, self.materials, self.motion);
+        let moved = Moved::new(group, self.motion);
+        let Elastic { lame, pressure } =
+            Elastic::new(group, self.materials, self.nodes, group.volume());
         let (mut energy, mut piola) = match self.materials.model {
             MaterialModel::NeoHookean => {
-                let model = NeoHookean::new(moved.deformation, moved.lame);
-                (model.energy(), model.piola())
+                let model = NeoHookean::new(moved.deformation, lame);
+                (model.energy(), model.pressed(pressure).piola())
             }
             MaterialModel::Corotated => {
-                let model = Corotated::new(moved.deformation, moved.lame);
-                (model.energy(), model.piola())
+                let model = Corotated::new(moved.deformation, lame);
+                (model.energy(), model.pressed(pressure).piola())
             }
         };
         if self.materials.damped {
@@ -87,6 +117,7 @@ impl Kernel for Gradient<'_> {
 pub struct Hessian<'a> {
     pub materials: &'a Materials,
     pub motion: Motion<'a>,
+    pub nodes: Option<&'a [NodalVolume]>,
     pub projected: bool,
     pub blocks: &'a mut [DMat3],
 }
@@ -94,19 +125,24 @@ pub struct Hessian<'a> {
 impl Kernel for Hessian<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let moved = Moved::new(group, self.materials, self.motion);
+        let moved = Moved::new(group, self.motion);
+        let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
         let shape = group.shape();
         let mut blocks = [Matrix::scalar(shape[0][0].constant(0.0)); 6];
-        self.write_elastic(&moved, shape, &mut blocks);
+        self.write_elastic(moved.deformation, elastic, shape, &mut blocks);
         if self.materials.damped {
             let damping = moved.damping(group, self.materials, self.motion);
             damping.add(shape, self.projected, &mut blocks);
         }
         for (edge, block) in blocks.iter().enumerate() {
-            self.scatter(group, edge, block);
+            group.scatter(edge, block, self.blocks);
         }
         for node in 0..4 {
-            self.scatter(group, blocks.len() + node, &diagonal_block(&blocks, node));
+            group.scatter(
+                blocks.len() + node,
+                &diagonal_block(&blocks, node),
+                self.blocks,
+            );
         }
     }
 }
@@ -115,21 +151,22 @@ impl Hessian<'_> {
     #[inline(always)]
     fn write_elastic<S: Simd>(
         &self,
-        moved: &Moved<S>,
+        deformation: Matrix<S>,
+        Elastic { lame, pressure }: Elastic<S>,
         shape: Matrix<S>,
         blocks: &mut EdgeBlocks<S>,
     ) {
         let (svd, modes) = match self.materials.model {
             MaterialModel::NeoHookean => {
-                let model = NeoHookean::new(moved.deformation, moved.lame);
+                let model = NeoHookean::new(deformation, lame).pressed(pressure);
                 if !self.projected {
                     return model.write(shape, blocks);
                 }
-                let svd = SignedSvd::new(moved.deformation);
+                let svd = SignedSvd::new(deformation);
                 (svd, model.modes(svd.stretches))
             }
             MaterialModel::Corotated => {
-                let model = Corotated::new(moved.deformation, moved.lame);
+                let model = Corotated::new(deformation, lame).pressed(pressure);
                 (model.svd, model.modes())
             }
         };
@@ -140,21 +177,13 @@ impl Hessian<'_> {
         };
         modes.write(&svd, shape, blocks);
     }
-
-    #[inline(always)]
-    fn scatter<S: Simd>(&mut self, group: Group<'_, S>, which: usize, block: &Matrix<S>) {
-        for element in 0..S::F64_LANES {
-            let target = group.batch.local_slots[group.place(element)][which];
-            let [x, y, z] = three!(column => block[column].get(element));
-            self.blocks[usize::from(target)] += DMat3::from_cols(x, y, z);
-        }
-    }
 }
 
 /// Adds up the strain energy.
 pub struct StrainEnergy<'a> {
     pub materials: &'a Materials,
     pub positions: &'a [DVec3],
+    pub nodes: Option<&'a [NodalVolume]>,
     pub energy: f64,
 }
 
@@ -162,7 +191,7 @@ impl Kernel for StrainEnergy<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
         let deformation = group.differentiate(group.edges(self.positions));
-        let lame = group.lame(self.materials).times(group.volume());
+        let lame = Elastic::new(group, self.materials, self.nodes, group.volume()).lame;
         let energy = match self.materials.model {
             MaterialModel::NeoHookean => NeoHookean::new(deformation, lame).energy(),
             MaterialModel::Corotated => Corotated::new(deformation, lame).energy(),
@@ -175,6 +204,7 @@ impl Kernel for StrainEnergy<'_> {
 pub struct Stress<'a> {
     pub materials: &'a Materials,
     pub positions: &'a [DVec3],
+    pub nodes: Option<&'a [NodalVolume]>,
     pub order: &'a [u32],
     pub stress: &'a mut [[f64; 6]],
 }
@@ -183,10 +213,15 @@ impl Kernel for Stress<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
         let deformation = group.differentiate(group.edges(self.positions));
-        let lame = group.lame(self.materials);
+        let one = group.volume().constant(1.0);
+        let Elastic { lame, pressure } = Elastic::new(group, self.materials, self.nodes, one);
         let cauchy = match self.materials.model {
-            MaterialModel::NeoHookean => NeoHookean::new(deformation, lame).cauchy(),
-            MaterialModel::Corotated => Corotated::new(deformation, lame).cauchy(),
+            MaterialModel::NeoHookean => NeoHookean::new(deformation, lame)
+                .pressed(pressure)
+                .cauchy(),
+            MaterialModel::Corotated => {
+                Corotated::new(deformation, lame).pressed(pressure).cauchy()
+            }
         };
         for element in 0..S::F64_LANES {
             if let Some(&given) = self.order.get(group.rank(element)) {

@@ -19,6 +19,29 @@ pub struct ElementMaterial {
     pub damping_time: f64,
 }
 
+impl ElementMaterial {
+    /// The share of `lambda` that is averaged at nodes. It rises smoothly with Poisson's ratio.
+    pub(super) fn averaged_share(&self) -> f64 {
+        const NONE_UP_TO: f64 = 0.40;
+        const ALL_FROM: f64 = 0.45;
+        // The ratio has been through the Lame constants, and any share at all costs time.
+        const ROUND_OFF: f64 = 1e-9;
+        let ratio = self.lambda / (2.0 * (self.lambda + self.mu));
+        let way = ((ratio - NONE_UP_TO) / (ALL_FROM - NONE_UP_TO)).min(1.0);
+        if way < ROUND_OFF {
+            0.0
+        } else {
+            way * way * (3.0 - 2.0 * way)
+        }
+    }
+
+    /// The `lambda` per element that best stands in for the averaged one in a preconditioner.
+    fn stand_in_lambda(&self) -> f64 {
+        let averaged = self.averaged_share() * self.lambda;
+        averaged.min((averaged * self.mu).sqrt())
+    }
+}
+
 /// The materials of all elements, in the order of the [`Tetrahedra`](super::Tetrahedra) that
 /// packed them.
 #[derive(Clone, Debug)]
@@ -26,6 +49,7 @@ pub struct Materials {
     pub(super) model: MaterialModel,
     pub(super) batches: Vec<MaterialBatch>,
     pub(super) damped: bool,
+    averaged: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,6 +58,9 @@ pub struct MaterialBatch {
     pub lambda: [f64; BATCH],
     pub mu: [f64; BATCH],
     pub damping_time: [f64; BATCH],
+    /// The part of `lambda` that is averaged at nodes.
+    pub averaged_lambda: [f64; BATCH],
+    pub stand_in_lambda: [f64; BATCH],
 }
 
 impl Materials {
@@ -42,19 +69,29 @@ impl Materials {
         elements: impl ExactSizeIterator<Item = ElementMaterial>,
     ) -> Self {
         let mut batches = vec![MaterialBatch::default(); elements.len().div_ceil(BATCH)];
-        let mut damped = false;
+        let (mut damped, mut averaged) = (false, false);
         for (index, material) in elements.enumerate() {
             let (batch, place) = (&mut batches[index / BATCH], index % BATCH);
             batch.lambda[place] = material.lambda;
             batch.mu[place] = material.mu;
             batch.damping_time[place] = material.damping_time;
+            batch.averaged_lambda[place] = material.averaged_share() * material.lambda;
+            batch.stand_in_lambda[place] = material.stand_in_lambda();
+            averaged |= batch.averaged_lambda[place] > 0.0;
             damped |= material.damping_time != 0.0;
         }
         Self {
             model,
             batches,
             damped,
+            averaged,
         }
+    }
+
+    /// Whether any element has a share of its volume term averaged at nodes, as those with a
+    /// Poisson's ratio above 0.40 do.
+    pub fn is_averaged(&self) -> bool {
+        self.averaged
     }
 }
 

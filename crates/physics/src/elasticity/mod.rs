@@ -4,9 +4,12 @@
 //! is `F = sum_a x_a g_a^T` over its node positions `x_a` and the rest gradients `g_a` of their
 //! shape functions. The gradient at node `a` is the volume times `P g_a`, with `P = d psi / d F`.
 //!
+//! Nearly incompressible elements have their volume term averaged at nodes, or they would lock.
+//!
 //! Results have the same bits on any number of threads.
 
 mod assembly;
+mod averaging;
 mod corotated;
 mod damping;
 mod decomposition;
@@ -17,10 +20,12 @@ mod material;
 mod neo_hookean;
 mod stiffness;
 mod sweep;
+mod tangent;
 mod tensor;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -29,9 +34,11 @@ use pulp::Arch;
 
 pub use assembly::Scratch;
 pub use material::{ElementMaterial, Materials};
+pub use tangent::Tangent;
 
 use crate::MaterialModel;
-use assembly::assemble;
+use assembly::{Sum, assemble, assemble_on, is_parallel};
+use averaging::{Dilations, NodalVolume, Placement};
 use lane::BATCH;
 use layout::{CHUNK, Chunk};
 use stiffness::EDGES;
@@ -46,6 +53,13 @@ pub struct Motion<'a> {
     pub displacement: &'a [DVec3],
     /// In s; positive. Only damping reads it.
     pub time_step: f64,
+}
+
+/// The nodes' part of the volume term; none if no element has a share.
+#[derive(Clone, Copy, Default)]
+struct Averages<'a> {
+    nodes: Option<&'a [NodalVolume]>,
+    energy: f64,
 }
 
 /// The rest shape of a mesh of linear tetrahedra, laid out for the kernels.
@@ -88,7 +102,7 @@ impl Tetrahedra {
         self
     }
 
-    /// The blocks of the Hessian.
+    /// The blocks of a [compact](Tangent::compact) tangent: one for each node and each edge.
     pub fn pattern(&self) -> &Arc<Pattern> {
         &self.pattern
     }
@@ -127,23 +141,23 @@ impl Tetrahedra {
         scratch: &mut Scratch,
     ) -> f64 {
         assert_eq!(gradient.len(), self.pattern.size());
+        let Averages { nodes, energy } = self.average(materials, motion, &mut scratch.volumes);
         let partials = &mut scratch.gradients;
-        assemble(&self.chunks, partials, gradient, |chunk, gradient| {
-            let kernel = kernels::Gradient {
-                materials,
-                motion,
-                gradient,
-                energy: 0.0,
-            };
-            sweep(self.instructions, chunk, kernel).energy
-        })
+        energy
+            + assemble(&self.chunks, partials, gradient, |chunk, gradient| {
+                let kernel = kernels::Gradient {
+                    materials,
+                    motion,
+                    nodes,
+                    gradient,
+                    energy: 0.0,
+                };
+                sweep(self.instructions, chunk, kernel).energy
+            })
     }
 
-    /// Overwrites `matrix`, which has this mesh's [`pattern`](Self::pattern), with the derivative
-    /// of the [`gradient`](Self::gradient).
-    ///
-    /// If `projected`, each element's part is made positive semi-definite: negative eigenvalues of
-    /// its elasticity are raised to zero, and the geometric term of its damping is left out.
+    /// Overwrites `matrix`, which has this mesh's [`pattern`](Self::pattern), with the
+    /// [`tangent`](Self::tangent) that the elements would have if nothing were averaged.
     pub fn hessian(
         &self,
         materials: &Materials,
@@ -158,6 +172,7 @@ impl Tetrahedra {
             let kernel = kernels::Hessian {
                 materials,
                 motion,
+                nodes: None,
                 projected,
                 blocks,
             };
@@ -168,12 +183,15 @@ impl Tetrahedra {
 
     /// The elastic energy, in J.
     pub fn strain_energy(&self, materials: &Materials, positions: &[DVec3]) -> f64 {
-        let kernel = kernels::StrainEnergy {
-            materials,
-            positions,
-            energy: 0.0,
-        };
-        self.sweep_all(kernel).energy
+        self.with_averages(materials, positions, |Averages { nodes, energy }| {
+            let kernel = kernels::StrainEnergy {
+                materials,
+                positions,
+                nodes,
+                energy,
+            };
+            self.sweep_all(kernel).energy
+        })
     }
 
     /// The elastic Cauchy stress of each element in the given order, in Pa and world axes: xx, yy,
@@ -181,11 +199,14 @@ impl Tetrahedra {
     /// size.
     pub fn stress(&self, materials: &Materials, positions: &[DVec3]) -> Vec<[f64; 6]> {
         let mut stress = vec![[0.0; 6]; self.len()];
-        self.sweep_all(kernels::Stress {
-            materials,
-            positions,
-            order: &self.order,
-            stress: &mut stress,
+        self.with_averages(materials, positions, |Averages { nodes, .. }| {
+            self.sweep_all(kernels::Stress {
+                materials,
+                positions,
+                nodes,
+                order: &self.order,
+                stress: &mut stress,
+            });
         });
         stress
     }
@@ -198,6 +219,61 @@ impl Tetrahedra {
             count: 0,
         };
         self.sweep_all(kernel).count
+    }
+
+    /// The averages at the end of a motion.
+    fn average<'a>(
+        &self,
+        materials: &Materials,
+        motion: Motion,
+        room: &'a mut Sum<NodalVolume>,
+    ) -> Averages<'a> {
+        self.average_on(
+            is_parallel(&self.chunks),
+            materials,
+            Placement::After(motion),
+            room,
+        )
+    }
+
+    /// Lends `read` the averages at `positions`. Readings come with no scratch and no thread pool.
+    fn with_averages<T>(
+        &self,
+        materials: &Materials,
+        positions: &[DVec3],
+        read: impl FnOnce(Averages) -> T,
+    ) -> T {
+        thread_local!(static ROOM: Cell<Sum<NodalVolume>> = Cell::default());
+        let mut room = ROOM.take();
+        let reading = read(self.average_on(false, materials, Placement::At(positions), &mut room));
+        ROOM.set(room);
+        reading
+    }
+
+    fn average_on<'a>(
+        &self,
+        parallel: bool,
+        materials: &Materials,
+        placement: Placement,
+        room: &'a mut Sum<NodalVolume>,
+    ) -> Averages<'a> {
+        if !materials.is_averaged() {
+            return Averages::default();
+        }
+        let (partials, nodes) = room.sized(self.pattern.size());
+        assemble_on(parallel, &self.chunks, partials, nodes, |chunk, nodes| {
+            let kernel = Dilations {
+                materials,
+                placement,
+                nodes,
+            };
+            sweep(self.instructions, chunk, kernel);
+            0.0
+        });
+        Averages {
+            energy: averaging::average(nodes),
+            nodes: Some(nodes),
+        }
     }
 
     fn sweep_all<K: Kernel>(&self, kernel: K) -> K {

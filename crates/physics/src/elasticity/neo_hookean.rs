@@ -53,6 +53,15 @@ impl<S: Simd> NeoHookean<S> {
         }
     }
 
+    /// With a pressure from the nodes added to the stress. The energy that goes with it is theirs.
+    #[inline(always)]
+    pub fn pressed(mut self, pressure: Option<Lane<S>>) -> Self {
+        if let Some(pressure) = pressure {
+            self.pressure = self.pressure + pressure;
+        }
+        self
+    }
+
     #[inline(always)]
     pub fn energy(&self) -> Lane<S> {
         let j = self.dilation;

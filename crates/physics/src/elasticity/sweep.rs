@@ -1,6 +1,6 @@
 //! Runs a kernel over a chunk, a register of elements at a time, on the chosen instruction set.
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::lane::{BATCH, Lane};
@@ -96,6 +96,26 @@ impl<S: Simd> Group<'_, S> {
     #[inline(always)]
     pub fn damping_time(self, materials: &Materials) -> Lane<S> {
         self.load(&materials.batches[self.index].damping_time)
+    }
+
+    #[inline(always)]
+    pub fn averaged_lambda(self, materials: &Materials) -> Lane<S> {
+        self.load(&materials.batches[self.index].averaged_lambda)
+    }
+
+    #[inline(always)]
+    pub fn stand_in_lambda(self, materials: &Materials) -> Lane<S> {
+        self.load(&materials.batches[self.index].stand_in_lambda)
+    }
+
+    /// Adds one of each element's ten blocks to those of its chunk.
+    #[inline(always)]
+    pub fn scatter(self, which: usize, block: &Matrix<S>, blocks: &mut [DMat3]) {
+        for element in 0..S::F64_LANES {
+            let target = self.batch.local_slots[self.place(element)][which];
+            let [x, y, z] = three!(column => block[column].get(element));
+            blocks[usize::from(target)] += DMat3::from_cols(x, y, z);
+        }
     }
 
     /// A nodal field at nodes 1 to 3, less its value at node 0, as columns.

@@ -5,7 +5,7 @@ use super::super::neo_hookean::excess_over_logarithm;
 use super::*;
 
 /// The energy density as published, from the signed singular values.
-fn published(model: MaterialModel, material: ElementMaterial, stretches: DVec3) -> f64 {
+pub fn published(model: MaterialModel, material: ElementMaterial, stretches: DVec3) -> f64 {
     let ElementMaterial { lambda, mu, .. } = material;
     match model {
         MaterialModel::NeoHookean => {
@@ -24,7 +24,7 @@ fn published(model: MaterialModel, material: ElementMaterial, stretches: DVec3) 
 }
 
 /// Hooke's energy density and stress for a displacement gradient.
-fn hooke(material: ElementMaterial, gradient: DMat3) -> (f64, DMat3) {
+pub fn hooke(material: ElementMaterial, gradient: DMat3) -> (f64, DMat3) {
     let ElementMaterial { lambda, mu, .. } = material;
     let strain = (gradient + gradient.transpose()) * 0.5;
     let trace = strain.x_axis.x + strain.y_axis.y + strain.z_axis.z;
@@ -73,7 +73,7 @@ proptest! {
         let (energy, gradient) = solid.gradient(&start, &STILL);
         prop_assert!(energy.abs() < 1e-27 && distance(&gradient, &STILL) < 1e-13);
         let [exact, projected] = [false, true].map(|flag| solid.hessian(&start, &STILL, flag));
-        prop_assert!(matrix_distance(&exact, &projected) < 1e-12);
+        prop_assert!(exact.minus(&projected).size() < 1e-12);
     }
 
     #[test]
@@ -108,7 +108,7 @@ proptest! {
     ) {
         let hessian = Solid::element(model, material).hessian(&REST, &STILL, false);
         let stress = hooke(material, gradient).1 * (1.0 + material.damping_time / TIME_STEP);
-        let forces = product(&hessian, &deformed(gradient));
+        let forces = hessian.times(&deformed(gradient));
         prop_assert!(distance(&forces, &nodal_loads(stress, REST)) < 1e-12);
     }
 

@@ -7,28 +7,6 @@ fn start_for(deformation: DMat3, displacement: [DVec3; 4]) -> [DVec3; 4] {
     std::array::from_fn(|node| deformation * REST[node] - displacement[node])
 }
 
-/// Whether one element's matrix plus `shift I` has positive pivots.
-fn is_definite(matrix: &BlockMatrix, shift: f64) -> bool {
-    let mut rows: [[f64; 12]; 12] = std::array::from_fn(|row| {
-        let mut unit = STILL;
-        unit[row / 3][row % 3] = 1.0;
-        let image = product(matrix, &unit);
-        std::array::from_fn(|k| image[k / 3][k % 3] + shift * unit[k / 3][k % 3])
-    });
-    (0..12).all(|k| {
-        let pivot_row = rows[k];
-        for row in &mut rows[k + 1..] {
-            let factor = row[k] / pivot_row[k];
-            *row = std::array::from_fn(|column| row[column] - factor * pivot_row[column]);
-        }
-        pivot_row[k] > 0.0
-    })
-}
-
-fn size(matrix: &BlockMatrix) -> f64 {
-    matrix.blocks().iter().map(|block| norm(*block)).sum()
-}
-
 /// Shapes with no volume, down to a point, and mirror images: where the SVD is not unique.
 fn degenerate() -> impl Strategy<Value = DMat3> {
     let values = [0.0, 1e-200, 1e-100, 1e-17, 1e-9, 1.0, -1.0, 1e3];
@@ -59,7 +37,7 @@ proptest! {
 
         let hessian = solid.hessian(&start, &displacement, false);
         let change: [_; 4] = std::array::from_fn(|a| (ahead.1[a] - behind.1[a]) / (2.0 * STEP));
-        prop_assert!(distance(&change, &product(&hessian, &direction)) < 1e-7 * size(&hessian));
+        prop_assert!(distance(&change, &hessian.times(&direction)) < 1e-7 * hessian.size());
     }
 
     #[test]
@@ -69,7 +47,7 @@ proptest! {
     ) {
         let start = start_for(deformation, displacement);
         let hessian = Solid::element(model, material).hessian(&start, &displacement, true);
-        prop_assert!(is_definite(&hessian, 1e-13 * (1.0 + size(&hessian))));
+        prop_assert!(hessian.is_definite(1e-13 * (1.0 + hessian.size())));
     }
 
     #[test]
@@ -78,14 +56,12 @@ proptest! {
     ) {
         let solid = Solid::element(model, material);
         let start = deformed(deformation);
-        let [exact, mut added] = [false, true].map(|flag| solid.hessian(&start, &STILL, flag));
-        let tolerance = 1e-13 * size(&exact);
-        for (added, exact) in added.blocks_mut().iter_mut().zip(exact.blocks()) {
-            *added -= *exact;
-        }
-        prop_assert!(is_definite(&added, tolerance));
-        if is_definite(&exact, tolerance) {
-            prop_assert!(size(&added) < 100.0 * tolerance);
+        let [exact, projected] = [false, true].map(|flag| solid.hessian(&start, &STILL, flag));
+        let (added, tolerance) = (projected.minus(&exact), 1e-13 * exact.size());
+        prop_assert!(added.is_definite(tolerance));
+        // The projection does not see the stiffness of the nodes.
+        if exact.is_definite(tolerance) && !solid.materials.is_averaged() {
+            prop_assert!(added.size() < 100.0 * tolerance);
         }
     }
 
@@ -98,7 +74,7 @@ proptest! {
         let (energy, gradient) = solid.gradient(&start, &STILL);
         prop_assert!(energy.is_finite() && gradient.iter().all(|entry| entry.is_finite()));
         for projected in [false, true] {
-            prop_assert!(size(&solid.hessian(&start, &STILL, projected)).is_finite());
+            prop_assert!(solid.hessian(&start, &STILL, projected).size().is_finite());
         }
         prop_assert!(solid.stress(&start)[0].is_finite());
     }
@@ -110,7 +86,7 @@ proptest! {
         start[2].y = f64::NAN;
         let (energy, gradient) = solid.gradient(&start, &STILL);
         prop_assert!(energy.is_nan() && gradient[2].is_nan());
-        prop_assert!(size(&solid.hessian(&start, &STILL, true)).is_nan());
+        prop_assert!(solid.hessian(&start, &STILL, true).size().is_nan());
         prop_assert!(solid.stress(&start)[0].is_nan());
     }
 }

@@ -1,15 +1,17 @@
 //! One suite for both models, and what its parts share.
 
+mod averaging;
+mod block;
 mod closed_forms;
 mod derivatives;
 mod reproducibility;
 
 use glam::{DMat3, DQuat, DVec3};
-use pliant_linear::BlockMatrix;
 use proptest::prelude::*;
 
-use super::{ElementMaterial, Materials, Motion, Scratch, Tetrahedra};
+use super::{ElementMaterial, Materials, Motion, Scratch, Tangent, Tetrahedra};
 use crate::MaterialModel;
+use block::{Block, varied};
 
 const MODELS: [MaterialModel; 2] = [MaterialModel::NeoHookean, MaterialModel::Corotated];
 const TIME_STEP: f64 = 0.01;
@@ -51,12 +53,25 @@ impl Solid {
         (energy, gradient)
     }
 
-    fn hessian(&self, start: &[DVec3], displacement: &[DVec3], projected: bool) -> BlockMatrix {
-        let mut matrix = BlockMatrix::zeros(self.elements.pattern().clone());
-        matrix.blocks_mut().fill(DMat3::NAN);
-        let (motion, scratch) = (motion(start, displacement), &mut Scratch::default());
-        (self.elements).hessian(&self.materials, motion, projected, &mut matrix, scratch);
-        matrix
+    fn tangent(&self, start: &[DVec3], displacement: &[DVec3], projected: bool) -> Tangent {
+        let Self {
+            elements,
+            materials,
+        } = self;
+        let (mut tangent, scratch) = (Tangent::new(elements), &mut Scratch::default());
+        // Whatever an earlier call left must be overwritten.
+        let lost = vec![DVec3::NAN; start.len()];
+        for motion in [motion(&lost, &lost), motion(start, displacement)] {
+            elements.tangent(materials, motion, projected, &mut tangent, scratch);
+            elements.compact(materials, motion, projected, &mut tangent, scratch);
+        }
+        tangent
+    }
+
+    /// The tangent, written out.
+    fn hessian(&self, start: &[DVec3], displacement: &[DVec3], projected: bool) -> Dense {
+        let tangent = self.tangent(start, displacement, projected);
+        Dense::of(start.len(), |x, sum| tangent.multiply_add(x, sum))
     }
 
     fn energy(&self, positions: &[DVec3]) -> f64 {
@@ -86,9 +101,59 @@ fn deformed(deformation: DMat3) -> [DVec3; 4] {
     REST.map(|position| deformation * position)
 }
 
-fn product(matrix: &BlockMatrix, vector: &[DVec3]) -> Vec<DVec3> {
+/// A small symmetric matrix, by columns.
+struct Dense(Vec<Vec<DVec3>>);
+
+impl Dense {
+    fn of(nodes: usize, multiply_add: impl Fn(&[DVec3], &mut [DVec3])) -> Self {
+        let column = |index: usize| {
+            let [mut unit, mut image] = [(); 2].map(|()| vec![DVec3::ZERO; nodes]);
+            unit[index / 3][index % 3] = 1.0;
+            multiply_add(&unit, &mut image);
+            image
+        };
+        Self((0..3 * nodes).map(column).collect())
+    }
+
+    fn times(&self, vector: &[DVec3]) -> Vec<DVec3> {
+        let entries: Vec<_> = self.0.iter().map(|column| dot(column, vector)).collect();
+        entries.chunks(3).map(DVec3::from_slice).collect()
+    }
+
+    fn minus(&self, other: &Self) -> Self {
+        let difference =
+            |(a, b): (&Vec<DVec3>, &Vec<DVec3>)| a.iter().zip(b).map(|(a, b)| a - b).collect();
+        Self(self.0.iter().zip(&other.0).map(difference).collect())
+    }
+
+    fn size(&self) -> f64 {
+        self.0
+            .iter()
+            .map(|column| dot(column, column))
+            .sum::<f64>()
+            .sqrt()
+    }
+
+    /// Whether the matrix plus `shift I` has positive pivots.
+    fn is_definite(&self, shift: f64) -> bool {
+        let mut rows = self.0.clone();
+        (0..rows.len()).all(|k| {
+            rows[k][k / 3][k % 3] += shift;
+            let (pivot_row, pivot) = (rows[k].clone(), rows[k][k / 3][k % 3]);
+            for row in &mut rows[k + 1..] {
+                let factor = row[k / 3][k % 3] / pivot;
+                row.iter_mut()
+                    .zip(&pivot_row)
+                    .for_each(|(entry, above)| *entry -= factor * above);
+            }
+            pivot > 0.0
+        })
+    }
+}
+
+fn product(tangent: &Tangent, vector: &[DVec3]) -> Vec<DVec3> {
     let mut sum = vec![DVec3::ZERO; vector.len()];
-    matrix.multiply_add(vector, &mut sum);
+    tangent.multiply_add(vector, &mut sum);
     sum
 }
 
@@ -106,22 +171,18 @@ fn norm(matrix: DMat3) -> f64 {
     squares.iter().sum::<f64>().sqrt()
 }
 
-fn matrix_distance(a: &BlockMatrix, b: &BlockMatrix) -> f64 {
-    let pairs = a.blocks().iter().zip(b.blocks());
-    let squares = pairs.map(|(a, b)| norm(*a - *b).powi(2));
-    squares.sum::<f64>().sqrt()
-}
-
 fn model() -> impl Strategy<Value = MaterialModel> {
     prop::sample::select(&MODELS[..])
 }
 
-/// Undamped, with a shear modulus of one.
+/// Undamped, with a shear modulus of one. The averaged share rises from `lambda` 4 to 9.
 fn elastic() -> impl Strategy<Value = ElementMaterial> {
-    prop_oneof![Just(0.0), -0.3..0.0, 0.0..10.0].prop_map(|lambda| ElementMaterial {
-        lambda,
-        mu: 1.0,
-        damping_time: 0.0,
+    prop_oneof![Just(0.0), -0.3..0.0, 0.0..4.0, 4.0..9.0, 9.0..12.0].prop_map(|lambda| {
+        ElementMaterial {
+            lambda,
+            mu: 1.0,
+            damping_time: 0.0,
+        }
     })
 }
 

@@ -2,75 +2,59 @@
 
 use super::*;
 
-/// A block of several chunks that ends in a part of a batch, crumpled more and more along x until
-/// elements invert. Its last node belongs to no element.
-struct Block {
-    rest: Vec<DVec3>,
-    tets: Vec<[u32; 4]>,
-    start: Vec<DVec3>,
-    displacement: Vec<DVec3>,
-}
+/// It makes several chunks that end in a part of a batch, and some elements that are inverted.
+const SIDE: u32 = 8;
 
-impl Block {
-    fn new() -> Self {
-        const SIDE: u32 = 8;
-        let [x, y, z] = [1, SIDE, SIDE * SIDE];
-        let lattice = |node| glam::uvec3(node % SIDE, node / y % SIDE, node / z);
-        let wave = |p: DVec3| DVec3::new(p.y + p.x, p.z - p.y, p.x + p.z).map(f64::sin);
-        let points = (0..=SIDE * z).map(|node| lattice(node).as_dvec3());
-        let rest: Vec<_> = points.map(|p| p + 0.1 * wave(p)).collect();
-        let paths = [[x, y], [x, z], [y, x], [y, z], [z, x], [z, y]];
-        let tets = (0..SIDE * z)
-            .filter(|&node| lattice(node).max_element() < SIDE - 1)
-            .flat_map(|node| paths.map(|[a, b]| [node + a, node, node + a + b, node + x + y + z]))
-            .collect();
-        Self {
-            start: rest
-                .iter()
-                .map(|&p| p + p.x / 9.0 * wave(p * 2.0))
-                .collect(),
-            displacement: rest.iter().map(|&p| 0.02 * wave(p * 3.0)).collect(),
-            rest,
-            tets,
-        }
-    }
+const MATERIALS: [fn(usize) -> ElementMaterial; 2] = [compressible, varied];
 
-    fn elements(&self) -> Tetrahedra {
-        Tetrahedra::new(&self.rest, &self.tets)
-    }
-
-    fn evaluate(&self, solid: &Solid) -> (f64, Vec<DVec3>, [BlockMatrix; 2]) {
-        let (energy, gradient) = solid.gradient(&self.start, &self.displacement);
-        let hessian = |projected| solid.hessian(&self.start, &self.displacement, projected);
-        (energy, gradient, [false, true].map(hessian))
-    }
-}
-
-fn varied(element: usize) -> ElementMaterial {
+fn compressible(element: usize) -> ElementMaterial {
     ElementMaterial {
-        lambda: (element % 7) as f64,
-        mu: (1 + element % 5) as f64,
-        damping_time: (element % 3) as f64 * TIME_STEP,
+        lambda: (element % 5) as f64,
+        ..varied(element)
     }
+}
+
+fn cases() -> impl Iterator<Item = (MaterialModel, fn(usize) -> ElementMaterial)> {
+    MODELS
+        .into_iter()
+        .flat_map(|model| MATERIALS.map(|of| (model, of)))
+}
+
+/// The energy; then the gradient, and for each kind of tangent a product and the compact matrix.
+fn evaluate(block: &Block, solid: &Solid) -> (f64, Vec<Vec<DVec3>>) {
+    let (energy, gradient) = solid.gradient(&block.start, &block.displacement);
+    let mut fields = vec![gradient];
+    for projected in [false, true] {
+        let tangent = solid.tangent(&block.start, &block.displacement, projected);
+        let blocks = tangent.compact().blocks().iter();
+        fields.push(
+            blocks
+                .flat_map(|b| [b.x_axis, b.y_axis, b.z_axis])
+                .collect(),
+        );
+        fields.push(product(&tangent, &block.displacement));
+    }
+    (energy, fields)
 }
 
 #[test]
-fn a_mesh_is_the_sum_of_its_elements() {
-    let block = Block::new();
+fn a_compressible_mesh_is_the_sum_of_its_elements() {
+    let block = Block::new(SIDE);
     for model in MODELS {
-        let solid = Solid::new(block.elements(), model, varied);
-        let (mut energy, mut gradient, [hessian, _]) = block.evaluate(&solid);
-        let mut image = product(&hessian, &block.displacement);
+        let solid = Solid::new(block.elements(), model, compressible);
+        let (mut energy, mut gradient) = solid.gradient(&block.start, &block.displacement);
+        let tangent = solid.tangent(&block.start, &block.displacement, false);
+        let mut image = product(&tangent, &block.displacement);
         let stress = solid.stress(&block.start);
         let (scale, mut inverted) = (energy, 0);
         for (index, tet) in block.tets.iter().enumerate() {
             let [rest, start, displacement] = [&block.rest, &block.start, &block.displacement]
                 .map(|field| tet.map(|node| field[node as usize]));
             let single = Solid::new(Tetrahedra::new(&rest, &[[0, 1, 2, 3]]), model, |_| {
-                varied(index)
+                compressible(index)
             });
             let (own_energy, own_gradient) = single.gradient(&start, &displacement);
-            let own_image = product(&single.hessian(&start, &displacement, false), &displacement);
+            let own_image = product(&single.tangent(&start, &displacement, false), &displacement);
             energy -= own_energy;
             for (corner, &node) in tet.iter().enumerate() {
                 gradient[node as usize] -= own_gradient[corner];
@@ -95,33 +79,33 @@ fn a_mesh_is_the_sum_of_its_elements() {
 
 #[test]
 fn vector_instructions_agree_with_scalar_ones() {
-    let block = Block::new();
-    for model in MODELS {
+    let block = Block::new(SIDE);
+    for (model, of) in cases() {
         let [vector, scalar] = [
             block.elements(),
             block.elements().without_vector_instructions(),
         ]
-        .map(|elements| block.evaluate(&Solid::new(elements, model, varied)));
+        .map(|elements| evaluate(&block, &Solid::new(elements, model, of)));
         assert!((vector.0 - scalar.0).abs() < 1e-13 * scalar.0);
-        assert!(distance(&vector.1, &scalar.1) < 1e-13 * dot(&scalar.1, &scalar.1).sqrt());
-        for (vector, scalar) in vector.2.iter().zip(&scalar.2) {
-            let size = matrix_distance(scalar, &BlockMatrix::zeros(scalar.pattern().clone()));
-            assert!(matrix_distance(vector, scalar) < 1e-12 * size);
+        for (index, (vector, scalar)) in vector.1.iter().zip(&scalar.1).enumerate() {
+            let tolerance = if index == 0 { 1e-13 } else { 1e-12 };
+            assert!(distance(vector, scalar) < tolerance * dot(scalar, scalar).sqrt());
         }
     }
 }
 
 #[test]
 fn any_thread_count_gives_the_same_bits() {
-    let block = Block::new();
-    for model in MODELS {
-        let solid = Solid::new(block.elements(), model, varied);
+    let block = Block::new(SIDE);
+    for (model, of) in cases() {
+        let solid = Solid::new(block.elements(), model, of);
         let [one, two, three] = [1, 2, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-            let (energy, gradient, hessians) = pool.unwrap().install(|| block.evaluate(&solid));
-            let blocks = hessians.iter().flat_map(BlockMatrix::blocks);
-            let numbers = (gradient.iter().flat_map(DVec3::to_array))
-                .chain(blocks.flat_map(DMat3::to_cols_array))
+            let (energy, fields) = pool.unwrap().install(|| evaluate(&block, &solid));
+            let numbers = fields
+                .iter()
+                .flatten()
+                .flat_map(DVec3::to_array)
                 .chain([energy]);
             numbers.map(f64::to_bits).collect::<Vec<_>>()
         });
@@ -131,7 +115,7 @@ fn any_thread_count_gives_the_same_bits() {
 
 #[test]
 fn scratch_carries_nothing_from_one_mesh_to_the_next() {
-    let block = Block::new();
+    let block = Block::new(SIDE);
     let mut scratch = Scratch::default();
     for count in [block.tets.len(), 300, 1, 0, block.tets.len()] {
         let elements = Tetrahedra::new(&block.rest, &block.tets[..count]);

@@ -1,0 +1,202 @@
+//! The derivative of the gradient, as an operator and as a matrix to factor.
+//!
+//! Averaging couples the neighbours of a node with each other, which would triple the entries of a
+//! matrix. So that part, `D^T W D` with `D` the gradient of the nodes' dilations, stays a product.
+
+use glam::DVec3;
+use pliant_linear::{BlockMatrix, Pattern};
+
+use super::assembly::assemble;
+use super::averaging::{NodalVolume, SlopePair, Slopes, StandIn};
+use super::sweep::sweep;
+use super::{Materials, Motion, Scratch, Tetrahedra, kernels};
+
+/// The derivative of a mesh's [gradient](Tetrahedra::gradient) at one motion.
+#[derive(Debug)]
+pub struct Tangent {
+    /// All but `D^T W D`.
+    matrix: BlockMatrix,
+    /// Present while an element has a share.
+    nodal: Option<Nodal>,
+    projected: bool,
+}
+
+#[derive(Debug)]
+struct Nodal {
+    rows: Rows,
+    compact: BlockMatrix,
+}
+
+impl Tangent {
+    /// Zero, with room for the tangents of these elements.
+    pub fn new(elements: &Tetrahedra) -> Self {
+        Self {
+            matrix: BlockMatrix::zeros(elements.pattern.clone()),
+            nodal: None,
+            projected: false,
+        }
+    }
+
+    /// Adds the tangent times `x` to `sum`.
+    pub fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
+        self.matrix.multiply_add(x, sum);
+        if let Some(nodal) = &self.nodal {
+            nodal.rows.multiply_add(x, sum);
+        }
+    }
+
+    /// A matrix on the elements' [pattern](Tetrahedra::pattern): the tangent itself if the
+    /// materials are not [averaged](Materials::is_averaged), and otherwise the preconditioner for
+    /// it that [`Tetrahedra::compact`] wrote last.
+    pub fn compact(&self) -> &BlockMatrix {
+        (self.nodal.as_ref()).map_or(&self.matrix, |nodal| &nodal.compact)
+    }
+}
+
+impl Tetrahedra {
+    /// Overwrites `tangent` with the derivative of the [`gradient`](Self::gradient).
+    ///
+    /// If `projected`, each element's part is made positive semi-definite: negative eigenvalues of
+    /// its elasticity are raised to zero, and the geometric term of its damping is left out.
+    pub fn tangent(
+        &self,
+        materials: &Materials,
+        motion: Motion,
+        projected: bool,
+        tangent: &mut Tangent,
+        scratch: &mut Scratch,
+    ) {
+        let Tangent { matrix, nodal, .. } = tangent;
+        assert!(matrix.pattern() == &self.pattern, "another mesh's tangent");
+        let nodes = self.average(materials, motion, &mut scratch.volumes).nodes;
+        let (partials, blocks) = (&mut scratch.blocks, matrix.blocks_mut());
+        assemble(&self.chunks, partials, blocks, |chunk, blocks| {
+            let kernel = kernels::Hessian {
+                materials,
+                motion,
+                nodes,
+                projected,
+                blocks,
+            };
+            sweep(self.instructions, chunk, kernel);
+            0.0
+        });
+        tangent.projected = projected;
+
+        let Some(nodes) = nodes else {
+            *nodal = None;
+            return;
+        };
+        let (partials, pairs) = scratch.slopes.sized(self.pattern.columns().len());
+        assemble(&self.chunks, partials, pairs, |chunk, pairs| {
+            let kernel = Slopes {
+                materials,
+                motion,
+                pairs,
+            };
+            sweep(self.instructions, chunk, kernel);
+            0.0
+        });
+        let nodal = nodal.get_or_insert_with(|| Nodal {
+            rows: Rows::new(&self.pattern),
+            compact: BlockMatrix::zeros(self.pattern.clone()),
+        });
+        nodal.rows.fill(nodes, pairs);
+    }
+
+    /// Brings [`Tangent::compact`] up to date, after [`tangent`](Self::tangent) was called with the
+    /// same arguments.
+    ///
+    /// It has the tangent's pressures, but a stiffness against each element's own dilation in place
+    /// of the nodes'. No rigid motion feels either.
+    pub fn compact(
+        &self,
+        materials: &Materials,
+        motion: Motion,
+        projected: bool,
+        tangent: &mut Tangent,
+        scratch: &mut Scratch,
+    ) {
+        let Some(nodal) = &mut tangent.nodal else {
+            return;
+        };
+        debug_assert_eq!(projected, tangent.projected, "another call's tangent");
+        let (partials, blocks) = (&mut scratch.blocks, nodal.compact.blocks_mut());
+        assemble(&self.chunks, partials, blocks, |chunk, blocks| {
+            let kernel = StandIn {
+                materials,
+                motion,
+                blocks,
+            };
+            sweep(self.instructions, chunk, kernel);
+            0.0
+        });
+        for (sum, block) in blocks.iter_mut().zip(tangent.matrix.blocks()) {
+            *sum += *block;
+        }
+    }
+}
+
+/// `sqrt(W) D`: for each node, an entry for itself and for each neighbour.
+#[derive(Debug)]
+struct Rows {
+    starts: Vec<usize>,
+    columns: Vec<u32>,
+    /// Twice the slot of an entry's [`SlopePair`], plus its place in the pair.
+    sources: Vec<u32>,
+    values: Vec<DVec3>,
+}
+
+impl Rows {
+    fn new(pattern: &Pattern) -> Self {
+        let mut entries = Vec::with_capacity(2 * pattern.columns().len());
+        for row in 0..pattern.size() as u32 {
+            for slot in pattern.row(row as usize) {
+                let (column, source) = (pattern.columns()[slot], 2 * slot as u32);
+                entries.push([row, column, source]);
+                if column != row {
+                    entries.push([column, row, source + 1]);
+                }
+            }
+        }
+        entries.sort_unstable();
+        let start = |row| entries.partition_point(|entry| entry[0] < row);
+        Self {
+            starts: (0..=pattern.size() as u32).map(start).collect(),
+            columns: entries.iter().map(|entry| entry[1]).collect(),
+            sources: entries.iter().map(|entry| entry[2]).collect(),
+            values: vec![DVec3::ZERO; entries.len()],
+        }
+    }
+
+    fn fill(&mut self, nodes: &[NodalVolume], pairs: &[SlopePair]) {
+        for (node, bounds) in nodes.iter().zip(self.starts.windows(2)) {
+            let scale = if node.weight > 0.0 {
+                node.weight.sqrt().recip()
+            } else {
+                0.0
+            };
+            for entry in bounds[0]..bounds[1] {
+                let source = self.sources[entry] as usize;
+                self.values[entry] = pairs[source / 2].0[source % 2] * scale;
+            }
+        }
+    }
+
+    /// Adds `D^T W D x` to `sum`.
+    fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
+        for bounds in self.starts.windows(2) {
+            let row = bounds[0]..bounds[1];
+            let entries = || {
+                self.columns[row.clone()]
+                    .iter()
+                    .zip(&self.values[row.clone()])
+            };
+            let products = entries().map(|(&column, &value)| value * x[column as usize]);
+            let change = products.sum::<DVec3>().element_sum();
+            for (&column, &value) in entries() {
+                sum[column as usize] += value * change;
+            }
+        }
+    }
+}
