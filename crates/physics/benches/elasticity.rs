@@ -4,9 +4,10 @@
 
 use divan::{Bencher, counter::ItemsCount};
 use glam::{DMat3, DVec3};
-use pliant_linear::BlockMatrix;
 use pliant_physics::MaterialModel::{self, Corotated, NeoHookean};
-use pliant_physics::elasticity::{ElementMaterial, Materials, Motion, Scratch, Tetrahedra};
+use pliant_physics::elasticity::{
+    ElementMaterial, Materials, Motion, Scratch, Tangent, Tetrahedra,
+};
 
 #[derive(Clone, Copy, Debug)]
 enum Instructions {
@@ -14,13 +15,16 @@ enum Instructions {
     Scalar,
 }
 
-type Case = (MaterialModel, Instructions);
+/// The number is Poisson's ratio: at 0.49 the volume term is averaged at nodes.
+type Case = (MaterialModel, f64, Instructions);
 
-const CASES: [Case; 4] = [
-    (NeoHookean, Instructions::Vector),
-    (NeoHookean, Instructions::Scalar),
-    (Corotated, Instructions::Vector),
-    (Corotated, Instructions::Scalar),
+const CASES: [Case; 6] = [
+    (NeoHookean, 0.3, Instructions::Vector),
+    (NeoHookean, 0.3, Instructions::Scalar),
+    (NeoHookean, 0.49, Instructions::Vector),
+    (Corotated, 0.3, Instructions::Vector),
+    (Corotated, 0.3, Instructions::Scalar),
+    (Corotated, 0.49, Instructions::Vector),
 ];
 
 /// A damped cube of 6,000 elements, turned, and strained unevenly by about 10%.
@@ -32,7 +36,7 @@ struct Cube {
 }
 
 impl Cube {
-    fn new((model, instructions): Case) -> Self {
+    fn new((model, ratio, instructions): Case) -> Self {
         const SIDE: u32 = 11;
         let [x, y, z] = [1, SIDE, SIDE * SIDE];
         let lattice = |node| glam::uvec3(node % SIDE, node / y % SIDE, node / z);
@@ -47,7 +51,7 @@ impl Cube {
             Instructions::Scalar => Tetrahedra::new(&rest, &tets).without_vector_instructions(),
         };
         let materials = elements.materials(model, |_| ElementMaterial {
-            lambda: 1.5e6,
+            lambda: 2e6 * ratio / (1.0 - 2.0 * ratio),
             mu: 1e6,
             damping_time: 0.01,
         });
@@ -82,23 +86,23 @@ fn gradient(bencher: Bencher, case: Case) {
 }
 
 #[divan::bench(args = CASES)]
-fn exact_hessian(bencher: Bencher, case: Case) {
-    hessian(bencher, case, false);
+fn exact_tangent(bencher: Bencher, case: Case) {
+    tangent(bencher, case, false);
 }
 
 #[divan::bench(args = CASES)]
-fn projected_hessian(bencher: Bencher, case: Case) {
-    hessian(bencher, case, true);
+fn projected_tangent(bencher: Bencher, case: Case) {
+    tangent(bencher, case, true);
 }
 
-fn hessian(bencher: Bencher, case: Case, projected: bool) {
+fn tangent(bencher: Bencher, case: Case, projected: bool) {
     let cube = Cube::new(case);
     let (elements, materials, motion) = (&cube.elements, &cube.materials, cube.motion());
-    let mut matrix = BlockMatrix::zeros(elements.pattern().clone());
+    let mut tangent = Tangent::new(elements);
     let mut scratch = Scratch::default();
     bencher
         .counter(ItemsCount::new(elements.len()))
-        .bench_local(|| elements.hessian(materials, motion, projected, &mut matrix, &mut scratch));
+        .bench_local(|| elements.tangent(materials, motion, projected, &mut tangent, &mut scratch));
 }
 
 fn main() -> Result<(), rayon::ThreadPoolBuildError> {

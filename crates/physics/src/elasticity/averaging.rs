@@ -193,6 +193,9 @@ impl Kernel for Slopes<'_> {
 
 /// Adds up, at a chunk's slots, a stiffness against each element's own dilation. It stands in for
 /// that of the nodes in a preconditioner.
+///
+/// It takes the whole averaged `lambda`. A softer one, down to `mu`, locks less but misses smooth
+/// changes of volume, and conjugate gradients are no faster for it.
 pub struct StandIn<'a> {
     pub materials: &'a Materials,
     pub motion: Motion<'a>,
@@ -202,7 +205,7 @@ pub struct StandIn<'a> {
 impl Kernel for StandIn<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let stiffness = group.stand_in_lambda(self.materials) * group.volume();
+        let stiffness = group.averaged_lambda(self.materials) * group.volume();
         let slopes = slopes(group, self.materials, self.motion);
         let diagonal = [[0, 0], [1, 1], [2, 2], [3, 3]];
         for (which, [a, b]) in EDGES.into_iter().chain(diagonal).enumerate() {

@@ -34,12 +34,6 @@ impl ElementMaterial {
             way * way * (3.0 - 2.0 * way)
         }
     }
-
-    /// The `lambda` per element that best stands in for the averaged one in a preconditioner.
-    fn stand_in_lambda(&self) -> f64 {
-        let averaged = self.averaged_share() * self.lambda;
-        averaged.min((averaged * self.mu).sqrt())
-    }
 }
 
 /// The materials of all elements, in the order of the [`Tetrahedra`](super::Tetrahedra) that
@@ -60,7 +54,6 @@ pub struct MaterialBatch {
     pub damping_time: [f64; BATCH],
     /// The part of `lambda` that is averaged at nodes.
     pub averaged_lambda: [f64; BATCH],
-    pub stand_in_lambda: [f64; BATCH],
 }
 
 impl Materials {
@@ -76,7 +69,6 @@ impl Materials {
             batch.mu[place] = material.mu;
             batch.damping_time[place] = material.damping_time;
             batch.averaged_lambda[place] = material.averaged_share() * material.lambda;
-            batch.stand_in_lambda[place] = material.stand_in_lambda();
             averaged |= batch.averaged_lambda[place] > 0.0;
             damped |= material.damping_time != 0.0;
         }

@@ -103,11 +103,6 @@ impl<S: Simd> Group<'_, S> {
         self.load(&materials.batches[self.index].averaged_lambda)
     }
 
-    #[inline(always)]
-    pub fn stand_in_lambda(self, materials: &Materials) -> Lane<S> {
-        self.load(&materials.batches[self.index].stand_in_lambda)
-    }
-
     /// Adds one of each element's ten blocks to those of its chunk.
     #[inline(always)]
     pub fn scatter(self, which: usize, block: &Matrix<S>, blocks: &mut [DMat3]) {

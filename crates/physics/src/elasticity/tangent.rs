@@ -108,7 +108,7 @@ impl Tetrahedra {
     /// same arguments.
     ///
     /// It has the tangent's pressures, but a stiffness against each element's own dilation in place
-    /// of the nodes'. No rigid motion feels either.
+    /// of the nodes'. No rigid motion feels either, and no motion finds it softer than the tangent.
     pub fn compact(
         &self,
         materials: &Materials,

@@ -160,6 +160,7 @@ proptest! {
         let compact = compact(&solid.tangent(&block.start, &displacement, true));
         prop_assert!(hessian.is_definite(1e-13 * hessian.size()));
         prop_assert!(compact.is_definite(1e-13 * compact.size()));
+        prop_assert!(compact.minus(&hessian).is_definite(1e-13 * compact.size()));
         if !solid.materials.is_averaged() {
             prop_assert_eq!(hessian.minus(&compact).size(), 0.0);
         }
@@ -186,6 +187,18 @@ proptest! {
         let tangent = solid.tangent(&block.start, &displacement, projected);
         let compact = compact(&tangent);
         let error = distance(&compact.times(&rigid), &product(&tangent, &rigid));
+        prop_assert!(error < 1e-13 * compact.size());
+    }
+
+    /// Every element dilates alike, so averaging changes nothing.
+    #[test]
+    fn a_uniform_strain_finds_the_compact_matrix_exact(case in solid(), strains in vector(1.0)) {
+        let (block, solid) = build(case);
+        let still = mapped(DMat3::ZERO, &block.rest);
+        let strained = mapped(DMat3::from_diagonal(strains), &block.rest);
+        let tangent = solid.tangent(&block.rest, &still, false);
+        let compact = compact(&tangent);
+        let error = distance(&compact.times(&strained), &product(&tangent, &strained));
         prop_assert!(error < 1e-13 * compact.size());
     }
 
