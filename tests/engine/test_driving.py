@@ -104,8 +104,9 @@ def test_keyed_turntable_carries_a_block_round(young):
 
 
 def test_shaken_table_reads_the_inertia_of_its_load():
-    wave = {"mean": [0, 0, -0.05], "amplitude": [0, 0, 0.05], "frequency": 1}
-    world = block_on_table(RIGID, position={"wave": wave})
+    times = np.arange(151) / 100
+    keys = [[time, [0, 0, 0.05 * np.sin(2 * np.pi * time) - 0.05]] for time in times]
+    world = block_on_table(RIGID, position={"keys": keys})
     world.step(50)
     loads = [world.contact_force("block")[2] for _ in checked_steps(world, 100, ["block", "table"])]
     assert np.ptp(loads) / 2 == pytest.approx(0.05 * (2 * np.pi) ** 2, rel=0.02)

@@ -20,9 +20,10 @@ def test_v22_bin_carries_thirty_cubes(figure, young):
     world = pliant.World(scene)
     assert len(world["cube0"].surface.triangles) == 12
 
-    loads = [-world.contact_force("bin")[2] for _ in checked_steps(world, 400, ["bin", *names], UP)]
+    loads = [-world.contact_force("bin")[2] for _ in checked_steps(world, 400, ["bin", *names])]
 
     figure.near("load on the bin in the last second, N", np.mean(loads[-100:]), 294.3, 0.01)
+    assert min(world[name].positions[:, 2].min() for name in names) > 0
     assert max(np.abs(world[name].positions[:, :2]).max() for name in names) < 0.2
 
 

@@ -217,10 +217,7 @@ fn finish(
         .iter()
         .map(Interface::least_distance)
         .fold(report.min_gap, f64::min);
-    let groups = interfaces.into_iter().map(|interface| interface.group);
-    groups
-        .filter(|group| !group.constraints.is_empty())
-        .collect()
+    interfaces.into_iter().filter_map(Interface::into_group).collect()
 }
 
 /// Blames the interface that is blocked the soonest, or failing that one that would not settle.

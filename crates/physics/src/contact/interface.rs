@@ -3,13 +3,16 @@
 //! A constraint is a pair of features, linearised at one place. While the sweep is blocked, its hits
 //! are added. Once it is clear, each loaded constraint is held against the geometry at the target:
 //! one that has gone stale is linearised anew, or dropped if its features have parted. A pair that
-//! comes back after being dropped did meet within the step, and stays.
+//! is hit again after that did meet in the middle of the step, wherever it ends. It becomes an
+//! impact, which stays as it is until the step is over.
+
+use std::collections::BTreeSet;
 
 use glam::DVec3;
 
 use super::Pairing;
 use super::survey::Survey;
-use crate::solver::{Constraint, Group, Key, Law};
+use crate::solver::{Constraint, Features, Group, Key, Law};
 
 /// How far a linearised gap may be from the true one, as a share of the resting gap.
 const GAP_ERROR: f64 = 0.02;
@@ -23,7 +26,7 @@ const SLIDE: f64 = 2.0;
 pub(crate) struct Blockage {
     /// The share of the way that is clear.
     pub fraction: f64,
-    /// Whether every pair in the way was a constraint already, so that adding more cannot help.
+    /// Whether every pair in the way was an impact already, so that only a bent path will do.
     pub is_stuck: bool,
     pub near: DVec3,
 }
@@ -35,9 +38,11 @@ pub(crate) struct Interface {
     /// Whether the last visit changed anything that calls for another solve.
     pub changed: bool,
     /// How often it has been visited in this step.
-    pub visits: usize,
-    /// The keys of loaded constraints that were dropped in this step; sorted.
-    dropped: Vec<Key>,
+    pub visits: u32,
+    /// The pairs that have been hit in this step.
+    struck: BTreeSet<Features>,
+    /// The pairs that have been dropped under load in this step.
+    dropped: BTreeSet<Features>,
     survey: Survey,
 }
 
@@ -49,13 +54,20 @@ impl Interface {
             blockage: None,
             changed: false,
             visits: 0,
-            dropped: Vec::new(),
+            struck: BTreeSet::new(),
+            dropped: BTreeSet::new(),
             survey: Survey::default(),
         }
     }
 
     pub fn least_distance(&self) -> f64 {
         self.survey.least_distance
+    }
+
+    /// The group, if the bodies press on each other or are inside the envelope.
+    pub fn into_group(self) -> Option<Group> {
+        let touches = self.least_distance().is_finite() || self.group.constraints.iter().any(is_loaded);
+        (touches && !self.group.constraints.is_empty()).then_some(self.group)
     }
 
     /// Sweeps to the present targets, and brings the constraints up to date.
@@ -69,10 +81,7 @@ impl Interface {
             true
         } else if self.visits == 0 {
             self.replace(pairing, ends);
-            self.group
-                .constraints
-                .iter()
-                .any(|each| self.matters(pairing, each))
+            self.group.constraints.iter().any(|each| self.matters(pairing, each))
         } else {
             let changed = self.reconcile(pairing, ends);
             is_stuck = !changed;
@@ -86,26 +95,28 @@ impl Interface {
         self.visits += 1;
     }
 
-    /// Adds the pairs in the way. Returns whether it had them all already.
+    /// Adds the pairs in the way. Returns whether all of them were impacts already.
     fn admit_hits(&mut self, pairing: &Pairing, ends: Vec<Constraint>) -> bool {
-        let mut constraints = self.survey.first_hits(pairing);
-        let is_known = |each: &Constraint| {
-            self.visits > 0 && find(&self.group.constraints, each.key).is_some()
+        let old = if self.visits > 0 { &self.group.constraints[..] } else { &[] };
+        let is_impact = |new: &Constraint| {
+            let first = old.partition_point(|old| old.key <= Key::from(new.key.features));
+            old.get(first).is_some_and(|old| old.key.features == new.key.features)
         };
-        let mut is_stuck = constraints.iter().all(is_known);
-        if is_stuck {
+        let mut constraints = self.survey.first_hits(pairing);
+        if constraints.iter().all(is_impact) {
             let first = self.survey.hits[0].near;
-            let unfiltered = pairing.constraint(&first, first.normal);
-            is_stuck = unfiltered.as_ref().is_none_or(is_known) || !constraints.is_empty();
-            constraints.splice(..0, unfiltered);
+            constraints.splice(..0, pairing.constraint(&first, first.normal));
+        }
+        let is_stuck = constraints.iter().all(is_impact);
+        constraints.sort_by_key(|each| each.key);
+        constraints.dedup_by_key(|each| each.key);
+        for Constraint { key, .. } in &mut constraints {
+            if !self.struck.insert(key.features) || self.dropped.contains(&key.features) {
+                key.impact = self.visits;
+            }
         }
         constraints.extend(ends);
-        if self.visits > 0 {
-            constraints.extend(self.group.constraints.iter().map(|&old| Constraint {
-                force: DVec3::ZERO,
-                ..old
-            }));
-        }
+        constraints.extend(old.iter().map(|&old| Constraint { force: DVec3::ZERO, ..old }));
         constraints.sort_by_key(|each| each.key);
         constraints.dedup_by_key(|each| each.key);
         self.replace(pairing, constraints);
@@ -130,38 +141,31 @@ impl Interface {
         let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
         let mut solved = vec![false; fresh.len()];
         for old in &self.group.constraints {
-            let has_returned = self.dropped.binary_search(&old.key).is_ok();
-            match find(&fresh, old.key) {
+            let agrees = |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * self.lenience();
+            let stays = match find(&fresh, old.key) {
                 Some(place) if is_loaded(old) => {
-                    let true_normal = normal(&fresh[place]).distance(normal(old))
-                        <= NORMAL_ERROR * self.lenience();
-                    if true_normal && self.still_holds(pairing, old) {
+                    solved[place] = agrees(&fresh[place]) && self.still_holds(pairing, old);
+                    if solved[place] {
                         fresh[place] = *old;
-                        solved[place] = true;
                     } else {
                         (fresh[place].force, changed) = (old.force, true);
                     }
+                    continue;
                 }
-                Some(_) => {}
-                None if has_returned => kept.push(*old),
-                None if is_loaded(old) => {
-                    let agrees = |each: &Constraint| {
-                        normal(each).distance(normal(old)) <= NORMAL_ERROR * self.lenience()
-                    };
-                    let holds = self.still_holds(pairing, old) && fresh.iter().any(agrees);
-                    if holds {
-                        kept.push(*old)
-                    } else {
-                        orphans.push(*old)
-                    }
-                }
-                None => {}
+                Some(_) => continue,
+                None if old.key.impact > 0 || self.dropped.contains(&old.key.features) => true,
+                None if is_loaded(old) => self.still_holds(pairing, old) && fresh.iter().any(agrees),
+                None => self.struck.contains(&old.key.features),
+            };
+            if stays {
+                kept.push(*old);
+            } else if is_loaded(old) {
+                orphans.push(*old);
             }
         }
         let mut unsolved = fresh.iter().zip(solved).filter(|(_, solved)| !solved);
         changed |= !orphans.is_empty() || unsolved.any(|(each, _)| self.matters(pairing, each));
-        self.dropped.extend(orphans.iter().map(|each| each.key));
-        self.dropped.sort_unstable();
+        self.dropped.extend(orphans.iter().map(|each| each.key.features));
         fresh.extend(kept);
         fresh.sort_by_key(|each| each.key);
         hand_over(pairing, &orphans, &mut fresh);
@@ -171,26 +175,21 @@ impl Interface {
 
     /// The errors that are allowed grow with each visit, so that near ties between pairs end.
     fn lenience(&self) -> f64 {
-        (self.visits as f64 / 3.0).clamp(1.0, 10.0)
+        (f64::from(self.visits) / 3.0).clamp(1.0, 10.0)
     }
 
     /// Whether the true closest points are about where a constraint has them.
     fn still_holds(&self, pairing: &Pairing, constraint: &Constraint) -> bool {
         let (separation, normal) = (pairing.separation(constraint), normal(constraint));
-        let error = (pairing.near(constraint.key, 1.0).distance - separation.dot(normal)).abs();
-        let slide = if pairing.has_plane() {
-            0.0
-        } else {
-            separation.reject_from_normalized(normal).length()
-        };
+        let distance = pairing.near(constraint.key.features, 1.0).distance;
+        let slide = if pairing.has_plane() { 0.0 } else { separation.reject_from_normalized(normal).length() };
         let length = constraint.length * self.lenience();
-        error <= GAP_ERROR * length && slide <= SLIDE * length
+        (distance - separation.dot(normal)).abs() <= GAP_ERROR * length && slide <= SLIDE * length
     }
 
     /// Whether a constraint that the solver has not seen would change its answer.
     fn matters(&self, pairing: &Pairing, constraint: &Constraint) -> bool {
-        is_loaded(constraint)
-            || pairing.slack(constraint) < -GAP_ERROR * constraint.length * self.lenience()
+        is_loaded(constraint) || pairing.slack(constraint) < -GAP_ERROR * constraint.length * self.lenience()
     }
 }
 
@@ -200,17 +199,11 @@ fn hand_over(pairing: &Pairing, orphans: &[Constraint], heirs: &mut [Constraint]
     if orphans.is_empty() {
         return;
     }
-    let places: Vec<DVec3> = heirs.iter().map(|heir| pairing.locate(heir.key)).collect();
+    let places: Vec<DVec3> = heirs.iter().map(|heir| pairing.locate(heir.key.features)).collect();
     for orphan in orphans {
-        let place = pairing.locate(orphan.key);
-        let alike = heirs
-            .iter_mut()
-            .zip(&places)
-            .filter(|(heir, _)| normal(heir).dot(normal(orphan)) > 0.7);
-        let nearest = alike.min_by(|a, b| {
-            a.1.distance_squared(place)
-                .total_cmp(&b.1.distance_squared(place))
-        });
+        let place = pairing.locate(orphan.key.features);
+        let alike = heirs.iter_mut().zip(&places).filter(|(heir, _)| normal(heir).dot(normal(orphan)) > 0.7);
+        let nearest = alike.min_by(|a, b| a.1.distance_squared(place).total_cmp(&b.1.distance_squared(place)));
         if let Some((heir, _)) = nearest {
             heir.force += orphan.force;
         }

@@ -5,7 +5,7 @@ use pliant_collide::{Moment, Path, Proximity, filtered_normal, proximity};
 
 use super::Hull;
 use crate::bodies::{AnyMover, Site, Stencil, SurfacePoint};
-use crate::solver::{Constraint, Key, Law};
+use crate::solver::{Constraint, Features, Law};
 
 /// Parts of one body rest at most this share of their distance in the rest shape apart.
 const SELF_GAP: f64 = 0.5;
@@ -58,8 +58,8 @@ impl<'a> Pairing<'a> {
         self.paths().map(|path| path.at(time))
     }
 
-    /// The closest points of two features at a time of the sweep. Its features are a key.
-    pub fn near(&self, features: Key, time: f64) -> Proximity {
+    /// The closest points of two features at a time of the sweep. Self contact puts its features in order.
+    pub fn near(&self, features: Features, time: f64) -> Proximity {
         let mut near = proximity(self.moments(time), features);
         if self.is_self() && near.features[0] > near.features[1] {
             near.features.reverse();
@@ -70,8 +70,8 @@ impl<'a> Pairing<'a> {
     }
 
     /// Where a pair meets, at the target.
-    pub fn locate(&self, key: Key) -> DVec3 {
-        let near = self.near(key, 1.0);
+    pub fn locate(&self, features: Features) -> DVec3 {
+        let near = self.near(features, 1.0);
         let side =
             usize::from(self.hulls[0].shape.surface().is_none() && !self.hulls[1].shape.is_plane());
         self.moments(1.0)[side]
@@ -98,8 +98,8 @@ impl<'a> Pairing<'a> {
         gap.min(SELF_GAP * proximity([rest; 2], near.features).distance)
     }
 
-    fn starting_distance(&self, key: Key) -> f64 {
-        proximity(self.hulls.map(|hull| hull.at_start().at(1.0)), key).distance
+    fn starting_distance(&self, features: Features) -> f64 {
+        proximity(self.hulls.map(|hull| hull.at_start().at(1.0)), features).distance
     }
 
     /// The direction in which a pair should push, or `None` if others do its work.
@@ -143,7 +143,7 @@ impl<'a> Pairing<'a> {
             friction: (frictions[0] * frictions[1]).sqrt(),
         };
         Some(Constraint {
-            key: near.features,
+            key: near.features.into(),
             sites,
             law,
             length: gap,

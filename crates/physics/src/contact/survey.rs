@@ -3,7 +3,7 @@
 use pliant_collide::{Feature, Proximity, candidates, first_contact, self_candidates};
 
 use super::Pairing;
-use crate::solver::{Constraint, Key};
+use crate::solver::{Constraint, Features};
 
 /// A pair that would come too near on the way.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +15,7 @@ pub(super) struct Hit {
 
 #[derive(Debug, Default)]
 pub(super) struct Survey {
-    candidates: Vec<Key>,
+    candidates: Vec<Features>,
     /// The earliest first.
     pub hits: Vec<Hit>,
     /// The pairs that end inside the envelope and pass the filter, sorted by key.

@@ -5,8 +5,22 @@ use pliant_collide::Feature;
 
 use crate::bodies::Site;
 
+/// One feature of each side.
+pub(crate) type Features = [Feature; 2];
+
 /// Names a constraint within its group, from one step to the next.
-pub(crate) type Key = [Feature; 2];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key {
+    pub features: Features,
+    /// 0 where the features rest on each other; otherwise it tells their impacts apart.
+    pub impact: u32,
+}
+
+impl From<Features> for Key {
+    fn from(features: Features) -> Self {
+        Self { features, impact: 0 }
+    }
+}
 
 /// What a constraint asks of `u`, the first site's displacement less the second's.
 #[derive(Clone, Copy, Debug)]

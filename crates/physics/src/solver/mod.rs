@@ -15,7 +15,7 @@ mod penalty;
 mod row;
 mod system;
 
-pub(crate) use constraint::{Constraint, Group, Key, Law};
+pub(crate) use constraint::{Constraint, Features, Group, Key, Law};
 pub(crate) use direction::Kept;
 use factor::Factor;
 pub(crate) use island::{Problem, Progress, Solver};

@@ -156,7 +156,7 @@ fn tie(
         let site = mover.site_at(point);
         let target = pin_target(parameters, index, home, site.start, part);
         Constraint {
-            key: [Feature::Vertex(place as u32); 2],
+            key: [Feature::Vertex(place as u32); 2].into(),
             sites: [site, Site::fixed(target)],
             law: Law::Tie {
                 axes: pin.axes(),
