@@ -43,6 +43,8 @@ pub(crate) struct Interface {
     struck: BTreeSet<Features>,
     /// The pairs that have been dropped under load in this step.
     dropped: BTreeSet<Features>,
+    /// The pairs that have been linearised anew under load in this step.
+    renewed: BTreeSet<Features>,
     survey: Survey,
 }
 
@@ -56,6 +58,7 @@ impl Interface {
             visits: 0,
             struck: BTreeSet::new(),
             dropped: BTreeSet::new(),
+renewed: BTreeSet::new(),
             survey: Survey::default(),
         }
     }
@@ -138,10 +141,11 @@ impl Interface {
 
     /// Holds the constraints against the pairs that are near at a target which can be reached.
     fn reconcile(&mut self, pairing: &Pairing, mut fresh: Vec<Constraint>) -> bool {
-        let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
+        let lenience = self.lenience();
+let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
         let mut solved = vec![false; fresh.len()];
         for old in &self.group.constraints {
-            let agrees = |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * self.lenience();
+            let agrees = |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * lenience;
             let stays = match find(&fresh, old.key) {
                 Some(place) if is_loaded(old) => {
                     solved[place] = agrees(&fresh[place]) && self.still_holds(pairing, old);
@@ -149,6 +153,11 @@ impl Interface {
                         fresh[place] = *old;
                     } else {
                         (fresh[place].force, changed) = (old.force, true);
+                        // Nearly parallel edges rock about any one point, so both points are held.
+                        if !self.renewed.insert(old.key.features) {
+                            let key = Key { impact: self.visits, ..old.key };
+                            kept.push(Constraint { key, force: DVec3::ZERO, ..*old });
+                        }
                     }
                     continue;
                 }

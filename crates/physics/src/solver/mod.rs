@@ -12,6 +12,7 @@ mod island;
 mod line_search;
 mod newton;
 mod penalty;
+mod relaxation;
 mod row;
 mod system;
 

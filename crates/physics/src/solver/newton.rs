@@ -10,6 +10,7 @@ use super::balance::Balance;
 use super::direction::{Direction, Kept, Target};
 use super::line_search::LineSearch;
 use super::penalty::{Fit, Penalty};
+use super::relaxation::Relaxation;
 use super::system::System;
 use crate::{StepFailure, StepReport};
 
@@ -21,7 +22,11 @@ const FORCING: f64 = 0.03;
 /// A guess this far inside the tolerance is taken as it is. Any other gets one step at least, or
 /// errors inside the tolerance would gather from one time step to the next.
 const AT_REST: f64 = 1e-3;
-/// After this many updates of the multipliers, constraints need only be within their limits.
+/// The relative residual at which the bodies have all but arrived.
+const ARRIVED: f64 = 0.02;
+/// After this many steps without a review, penalties are taken to be too stiff.
+const STRUGGLE: usize = 15;
+/// After this many updates of the multipliers from then on, constraints need only be within their limits.
 const PATIENCE: usize = 20;
 
 /// What is asked of a solve.
@@ -55,8 +60,13 @@ pub(super) struct Newton<'a, 'b> {
     penalties: Vec<Penalty>,
     /// The relative residual at the current iterate.
     residual: f64,
-    reviews: usize,
+    relaxation: Relaxation,
+    /// Newton steps since the last review, or since penalties were last softened.
+    unreviewed: usize,
+    /// Of the multipliers.
     updates: usize,
+    /// Those updates that came once the bodies had arrived.
+    hardenings: usize,
     /// How many more steps are to take the projected Hessian without trying the exact one.
     cautious: usize,
 }
@@ -79,7 +89,7 @@ impl<'a, 'b> Newton<'a, 'b> {
             accuracy,
             penalties,
             residual: f64::INFINITY,
-            reviews: 0,
+            relaxation: Relaxation::default(), unreviewed: 0, hardenings: 0,
             updates: 0,
             cautious: 0,
         }
@@ -121,29 +131,24 @@ impl<'a, 'b> Newton<'a, 'b> {
 
     /// Says `Tight` if the solve is finished, `Rough` if it may pause, and otherwise sets it going.
     fn review(&mut self) -> Result<Fit, Failure> {
-        self.reviews += 1;
+        self.unreviewed = 0;
         let bounds: Vec<f64> = self.system.rows.iter().map(|row| row.bound).collect();
         self.system
             .rows
             .iter_mut()
-            .for_each(|row| row.refresh_bound(1.0));
+            .for_each(|row| row.refresh_bound());
         self.weigh()?;
         let spans = self.penalties.iter_mut().zip(&self.system.spans);
         let fits = spans.map(|(penalty, span)| penalty.judge(&self.system.rows[span.rows.clone()]));
         let fit = fits.max().unwrap_or(Fit::Tight);
-        let met = fit == Fit::Tight || (fit == Fit::Acceptable && self.updates >= PATIENCE);
+        let met = fit == Fit::Tight || (fit == Fit::Acceptable && self.hardenings >= PATIENCE);
         if met && self.residual <= self.accuracy.tolerance {
             return Ok(Fit::Tight);
         }
         if self.accuracy.rough && fit <= Fit::Rough && self.residual <= 3.0 * ROUGH {
             return Ok(Fit::Rough);
         }
-        // Friction and the normal forces can chase each other round; half steps break the cycle.
-        if self.reviews > 8 {
-            for (row, before) in self.system.rows.iter_mut().zip(bounds) {
-                row.bound = 0.5 * (row.bound + before);
-            }
-        }
+        self.relaxation.apply(&mut self.system.rows, &bounds);
         if !met {
             let mut spans = self.penalties.iter().zip(&self.system.spans);
             if spans
@@ -151,9 +156,11 @@ impl<'a, 'b> Newton<'a, 'b> {
             {
                 return Err(self.failure());
             }
-            self.updates += 1;
+            let arrived = self.residual <= ARRIVED.max(self.accuracy.tolerance);
+self.updates += 1;
+self.hardenings += usize::from(arrived);
             for (penalty, span) in self.penalties.iter_mut().zip(&self.system.spans) {
-                penalty.update(&mut self.system.rows[span.rows.clone()]);
+                penalty.update(&mut self.system.rows[span.rows.clone()], arrived);
             }
         }
         self.weigh()?;
@@ -191,7 +198,7 @@ impl<'a, 'b> Newton<'a, 'b> {
                     .iter()
                     .filter(|r| r.springs[0] != glam::DVec3::ZERO)
                     .count(),
-                self.reviews,
+                self.hardenings,
                 self.updates,
                 self.system
                     .rows
@@ -209,7 +216,9 @@ impl<'a, 'b> Newton<'a, 'b> {
         // A stiff penalty holds a turning body to tiny steps, as its path curves out of the linear
         // constraint. It can be stiffened again once the body has arrived.
         let mut relaxed = false;
-        if stride.taken < 0.3 * stride.proposed && self.updates == 0 {
+        self.unreviewed += 1;
+        if stride.taken < 0.3 * stride.proposed && (self.updates == 0 || self.unreviewed > STRUGGLE) {
+            self.unreviewed = 0;
             for (penalty, span) in self.penalties.iter().zip(&self.system.spans) {
                 relaxed |= penalty.relax(&mut self.system.rows[span.rows.clone()]);
             }

@@ -17,6 +17,8 @@ const GROWTH: f64 = 10.0;
 const STALL: f64 = 0.25;
 /// The most that a gap may be off, as a share of the resting gap.
 const GAP_LIMIT: f64 = 0.02;
+/// The most that it may be off in a rough solve, which must still clear the sweep.
+const ROUGH_GAP: f64 = 0.3;
 /// The aim between rigid bodies, likewise.
 const RIGID_GAP: f64 = 1e-3;
 /// The aim for a solid, as a share of the elastic give of its most loaded vertex. Were contact
@@ -43,8 +45,10 @@ pub(super) struct Penalty {
     least: f64,
     most: f64,
     elastic_compliance: f64,
-    /// The error, in units of its aim, when last judged and before that.
-    errors: [f64; 2],
+    /// The error in units of its limit, when last judged and at the update before that.
+    coarse: [f64; 2],
+    /// The same in units of its aim.
+    fine: [f64; 2],
     pub fit: Fit,
 }
 
@@ -77,7 +81,7 @@ impl Penalty {
             least,
             most,
             elastic_compliance,
-            errors: [f64::INFINITY; 2],
+            coarse: [f64::INFINITY; 2], fine: [f64::INFINITY; 2],
             fit: Fit::Unmet,
         }
     }
@@ -96,23 +100,24 @@ impl Penalty {
             aim.max(16.0 * f64::EPSILON * (reach + length))
         };
         let creep = largest(rows, |row| row.creep() / row.constraint.length);
-        let error = largest(rows, |row| row.error() / aim(row)).max(creep / CREEP_LIMIT);
         let share = largest(rows, |row| row.error() / row.constraint.length);
-        self.errors[0] = error;
-        self.fit = match share {
-            _ if error <= 1.0 => Fit::Tight,
-            share if share <= GAP_LIMIT && creep <= CREEP_LIMIT => Fit::Acceptable,
-            share if share <= 0.3 => Fit::Rough,
+        self.coarse[0] = (share / GAP_LIMIT).max(creep / CREEP_LIMIT);
+        self.fine[0] = largest(rows, |row| row.error() / aim(row));
+        self.fit = match (self.coarse[0] <= 1.0, self.fine[0] <= 1.0) {
+            (true, true) => Fit::Tight,
+            (true, false) => Fit::Acceptable,
+            _ if share <= ROUGH_GAP => Fit::Rough,
             _ => Fit::Unmet,
         };
         self.fit
     }
 
-    /// Takes the forces as the next multipliers, and stiffens the penalty if it is too slow.
-    pub fn update(&mut self, rows: &mut [Row]) {
-        let [error, before] = self.errors;
-        let slow = error > 1.0 && (error > STALL * before || error > 30.0);
-        self.errors[1] = error;
+    /// Takes the forces as the next multipliers, and stiffens the penalty if it is too slow. It is
+    /// stiffened for the aim only once the bodies have `arrived`, as it would hinder their way.
+    pub fn update(&mut self, rows: &mut [Row], arrived: bool) {
+        let lingers = |[error, before]: [f64; 2]| error > 1.0 && (error > STALL * before || error > 30.0);
+        let slow = lingers(self.coarse) || (arrived && lingers(self.fine));
+        (self.coarse[1], self.fine[1]) = (self.coarse[0], self.fine[0]);
         for row in rows {
             row.constraint.force = row.force;
             if slow {
@@ -133,7 +138,7 @@ impl Penalty {
     /// Whether an error beyond the limits lingers under the greatest penalty.
     pub fn is_hopeless(&self, rows: &[Row]) -> bool {
         let stiffest = rows.iter().all(|row| row.penalty >= self.most);
-        stiffest && self.fit > Fit::Acceptable && self.errors[0] > 0.9 * self.errors[1]
+        stiffest && self.fit > Fit::Acceptable && self.coarse[0] > 0.9 * self.coarse[1]
     }
 }
 

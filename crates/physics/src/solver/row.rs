@@ -139,10 +139,10 @@ impl Row {
             .reject_from_normalized(normal)
     }
 
-    /// Moves the friction bound a `share` of the way to `mu N`.
-    pub fn refresh_bound(&mut self, share: f64) {
+    /// Sets the friction bound to `mu N`.
+    pub fn refresh_bound(&mut self) {
         if let Law::Contact { friction, .. } = self.constraint.law {
-            self.bound += share * (friction * self.push(self.relative) - self.bound);
+            self.bound = friction * self.push(self.relative);
         }
     }
 
