@@ -217,7 +217,10 @@ fn finish(
         .iter()
         .map(Interface::least_distance)
         .fold(report.min_gap, f64::min);
-    interfaces.into_iter().filter_map(Interface::into_group).collect()
+    interfaces
+        .into_iter()
+        .filter_map(Interface::into_group)
+        .collect()
 }
 
 /// Blames the interface that is blocked the soonest, or failing that one that would not settle.

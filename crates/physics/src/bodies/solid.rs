@@ -152,7 +152,7 @@ impl SolidMover {
         let mut guess = std::mem::take(&mut self.gradient);
         self.advance(&self.unknowns, &self.coasting, 1.0, &mut guess);
         self.unknowns.copy_from_slice(&guess);
-        self.prefer_rigid_guess(&mut guess);
+        self.weigh_other_guesses(&mut guess);
         self.gradient = guess;
         self.gradient.fill(DVec3::ZERO);
         let miss = |&(vertex, axes, target): &(u32, DVec3, DVec3), unknowns: &[DVec3]| {
@@ -200,29 +200,45 @@ impl SolidMover {
 
     /// The velocities of a turning body are chords, and going on along them strains it. For a stiff
     /// one the rigid part alone is far nearer the answer.
-    fn prefer_rigid_guess(&mut self, spare: &mut [DVec3]) {
-        spare.fill(DVec3::ZERO);
-        let Some(fit) = self.fit(spare, &self.coasting) else {
-            return;
-        };
-        let scales = self.scales();
-        if fit.angular.length_squared() * scales.inertial_compliance
-            < 1e-6 * scales.elastic_compliance
-        {
-            return;
-        }
-        let mut guess = std::mem::take(&mut self.unknowns);
-        let coasting = self.evaluate(&guess, spare).energy;
+    fn rigid_guess(&self, zeros: &[DVec3]) -> Option<Vec<DVec3>> {
+        let (fit, scales) = (self.fit(zeros, &self.coasting)?, self.scales());
+        let matters = fit.angular.length_squared() * scales.inertial_compliance
+            >= 1e-6 * scales.elastic_compliance;
         let turn = Turn::new(fit.angular);
-        let rigid: Vec<DVec3> = self
-            .start
-            .iter()
-            .map(|&x| fit.linear + turn.movement(x - fit.center))
-            .collect();
-        if self.evaluate(&rigid, spare).energy < coasting {
-            guess = rigid;
+        matters.then(|| {
+            self.start
+                .iter()
+                .map(|&x| fit.linear + turn.movement(x - fit.center))
+                .collect()
+        })
+    }
+
+    /// The energy of a tangled mesh has many minima, most of them knots. The rest shape, laid over
+    /// the body, starts the solver near the one that is not.
+    fn untangled_guess(&self, zeros: &[DVec3]) -> Option<Vec<DVec3>> {
+        let tangled = self.holds.is_empty() && self.solid.elements.inverted(&self.start) > 0;
+        let fit = tangled.then(|| self.fit(zeros, &self.coasting))??;
+        let rotation = self.orientation(&self.coasting).unwrap_or(DMat3::IDENTITY);
+        let places = self.solid.arms.iter().zip(&self.start);
+        Some(
+            places
+                .map(|(&arm, &x)| (fit.center - x) + fit.linear + rotation * arm)
+                .collect(),
+        )
+    }
+
+    /// Takes whichever guess has the least energy.
+    fn weigh_other_guesses(&mut self, spare: &mut [DVec3]) {
+        spare.fill(DVec3::ZERO);
+        for other in [self.rigid_guess(spare), self.untangled_guess(spare)]
+            .into_iter()
+            .flatten()
+        {
+            let guess = std::mem::take(&mut self.unknowns);
+            let is_better =
+                self.evaluate(&other, spare).energy < self.evaluate(&guess, spare).energy;
+            self.unknowns = if is_better { other } else { guess };
         }
-        self.unknowns = guess;
     }
 
     /// The rigid part of a move from `unknowns`; none for a clamped body.

@@ -58,7 +58,7 @@ impl Interface {
             visits: 0,
             struck: BTreeSet::new(),
             dropped: BTreeSet::new(),
-renewed: BTreeSet::new(),
+            renewed: BTreeSet::new(),
             survey: Survey::default(),
         }
     }
@@ -69,7 +69,8 @@ renewed: BTreeSet::new(),
 
     /// The group, if the bodies press on each other or are inside the envelope.
     pub fn into_group(self) -> Option<Group> {
-        let touches = self.least_distance().is_finite() || self.group.constraints.iter().any(is_loaded);
+        let touches =
+            self.least_distance().is_finite() || self.group.constraints.iter().any(is_loaded);
         (touches && !self.group.constraints.is_empty()).then_some(self.group)
     }
 
@@ -84,7 +85,10 @@ renewed: BTreeSet::new(),
             true
         } else if self.visits == 0 {
             self.replace(pairing, ends);
-            self.group.constraints.iter().any(|each| self.matters(pairing, each))
+            self.group
+                .constraints
+                .iter()
+                .any(|each| self.matters(pairing, each))
         } else {
             let changed = self.reconcile(pairing, ends);
             is_stuck = !changed;
@@ -100,10 +104,15 @@ renewed: BTreeSet::new(),
 
     /// Adds the pairs in the way. Returns whether all of them were impacts already.
     fn admit_hits(&mut self, pairing: &Pairing, ends: Vec<Constraint>) -> bool {
-        let old = if self.visits > 0 { &self.group.constraints[..] } else { &[] };
+        let old = if self.visits > 0 {
+            &self.group.constraints[..]
+        } else {
+            &[]
+        };
         let is_impact = |new: &Constraint| {
             let first = old.partition_point(|old| old.key <= Key::from(new.key.features));
-            old.get(first).is_some_and(|old| old.key.features == new.key.features)
+            old.get(first)
+                .is_some_and(|old| old.key.features == new.key.features)
         };
         let mut constraints = self.survey.first_hits(pairing);
         if constraints.iter().all(is_impact) {
@@ -119,7 +128,10 @@ renewed: BTreeSet::new(),
             }
         }
         constraints.extend(ends);
-        constraints.extend(old.iter().map(|&old| Constraint { force: DVec3::ZERO, ..old }));
+        constraints.extend(old.iter().map(|&old| Constraint {
+            force: DVec3::ZERO,
+            ..old
+        }));
         constraints.sort_by_key(|each| each.key);
         constraints.dedup_by_key(|each| each.key);
         self.replace(pairing, constraints);
@@ -142,10 +154,11 @@ renewed: BTreeSet::new(),
     /// Holds the constraints against the pairs that are near at a target which can be reached.
     fn reconcile(&mut self, pairing: &Pairing, mut fresh: Vec<Constraint>) -> bool {
         let lenience = self.lenience();
-let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
+        let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
         let mut solved = vec![false; fresh.len()];
         for old in &self.group.constraints {
-            let agrees = |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * lenience;
+            let agrees =
+                |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * lenience;
             let stays = match find(&fresh, old.key) {
                 Some(place) if is_loaded(old) => {
                     solved[place] = agrees(&fresh[place]) && self.still_holds(pairing, old);
@@ -155,15 +168,24 @@ let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
                         (fresh[place].force, changed) = (old.force, true);
                         // Nearly parallel edges rock about any one point, so both points are held.
                         if !self.renewed.insert(old.key.features) {
-                            let key = Key { impact: self.visits, ..old.key };
-                            kept.push(Constraint { key, force: DVec3::ZERO, ..*old });
+                            let key = Key {
+                                impact: self.visits,
+                                ..old.key
+                            };
+                            kept.push(Constraint {
+                                key,
+                                force: DVec3::ZERO,
+                                ..*old
+                            });
                         }
                     }
                     continue;
                 }
                 Some(_) => continue,
                 None if old.key.impact > 0 || self.dropped.contains(&old.key.features) => true,
-                None if is_loaded(old) => self.still_holds(pairing, old) && fresh.iter().any(agrees),
+                None if is_loaded(old) => {
+                    self.still_holds(pairing, old) && fresh.iter().any(agrees)
+                }
                 None => self.struck.contains(&old.key.features),
             };
             if stays {
@@ -174,7 +196,8 @@ let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
         }
         let mut unsolved = fresh.iter().zip(solved).filter(|(_, solved)| !solved);
         changed |= !orphans.is_empty() || unsolved.any(|(each, _)| self.matters(pairing, each));
-        self.dropped.extend(orphans.iter().map(|each| each.key.features));
+        self.dropped
+            .extend(orphans.iter().map(|each| each.key.features));
         fresh.extend(kept);
         fresh.sort_by_key(|each| each.key);
         hand_over(pairing, &orphans, &mut fresh);
@@ -191,14 +214,19 @@ let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
     fn still_holds(&self, pairing: &Pairing, constraint: &Constraint) -> bool {
         let (separation, normal) = (pairing.separation(constraint), normal(constraint));
         let distance = pairing.near(constraint.key.features, 1.0).distance;
-        let slide = if pairing.has_plane() { 0.0 } else { separation.reject_from_normalized(normal).length() };
+        let slide = if pairing.has_plane() {
+            0.0
+        } else {
+            separation.reject_from_normalized(normal).length()
+        };
         let length = constraint.length * self.lenience();
         (distance - separation.dot(normal)).abs() <= GAP_ERROR * length && slide <= SLIDE * length
     }
 
     /// Whether a constraint that the solver has not seen would change its answer.
     fn matters(&self, pairing: &Pairing, constraint: &Constraint) -> bool {
-        is_loaded(constraint) || pairing.slack(constraint) < -GAP_ERROR * constraint.length * self.lenience()
+        is_loaded(constraint)
+            || pairing.slack(constraint) < -GAP_ERROR * constraint.length * self.lenience()
     }
 }
 
@@ -208,11 +236,20 @@ fn hand_over(pairing: &Pairing, orphans: &[Constraint], heirs: &mut [Constraint]
     if orphans.is_empty() {
         return;
     }
-    let places: Vec<DVec3> = heirs.iter().map(|heir| pairing.locate(heir.key.features)).collect();
+    let places: Vec<DVec3> = heirs
+        .iter()
+        .map(|heir| pairing.locate(heir.key.features))
+        .collect();
     for orphan in orphans {
         let place = pairing.locate(orphan.key.features);
-        let alike = heirs.iter_mut().zip(&places).filter(|(heir, _)| normal(heir).dot(normal(orphan)) > 0.7);
-        let nearest = alike.min_by(|a, b| a.1.distance_squared(place).total_cmp(&b.1.distance_squared(place)));
+        let alike = heirs
+            .iter_mut()
+            .zip(&places)
+            .filter(|(heir, _)| normal(heir).dot(normal(orphan)) > 0.7);
+        let nearest = alike.min_by(|a, b| {
+            a.1.distance_squared(place)
+                .total_cmp(&b.1.distance_squared(place))
+        });
         if let Some((heir, _)) = nearest {
             heir.force += orphan.force;
         }

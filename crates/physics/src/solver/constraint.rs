@@ -18,7 +18,10 @@ pub(crate) struct Key {
 
 impl From<Features> for Key {
     fn from(features: Features) -> Self {
-        Self { features, impact: 0 }
+        Self {
+            features,
+            impact: 0,
+        }
     }
 }
 

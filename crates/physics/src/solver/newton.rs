@@ -89,7 +89,9 @@ impl<'a, 'b> Newton<'a, 'b> {
             accuracy,
             penalties,
             residual: f64::INFINITY,
-            relaxation: Relaxation::default(), unreviewed: 0, hardenings: 0,
+            relaxation: Relaxation::default(),
+            unreviewed: 0,
+            hardenings: 0,
             updates: 0,
             cautious: 0,
         }
@@ -157,8 +159,8 @@ impl<'a, 'b> Newton<'a, 'b> {
                 return Err(self.failure());
             }
             let arrived = self.residual <= ARRIVED.max(self.accuracy.tolerance);
-self.updates += 1;
-self.hardenings += usize::from(arrived);
+            self.updates += 1;
+            self.hardenings += usize::from(arrived);
             for (penalty, span) in self.penalties.iter_mut().zip(&self.system.spans) {
                 penalty.update(&mut self.system.rows[span.rows.clone()], arrived);
             }
@@ -217,7 +219,8 @@ self.hardenings += usize::from(arrived);
         // constraint. It can be stiffened again once the body has arrived.
         let mut relaxed = false;
         self.unreviewed += 1;
-        if stride.taken < 0.3 * stride.proposed && (self.updates == 0 || self.unreviewed > STRUGGLE) {
+        if stride.taken < 0.3 * stride.proposed && (self.updates == 0 || self.unreviewed > STRUGGLE)
+        {
             self.unreviewed = 0;
             for (penalty, span) in self.penalties.iter().zip(&self.system.spans) {
                 relaxed |= penalty.relax(&mut self.system.rows[span.rows.clone()]);

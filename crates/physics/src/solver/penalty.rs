@@ -81,7 +81,8 @@ impl Penalty {
             least,
             most,
             elastic_compliance,
-            coarse: [f64::INFINITY; 2], fine: [f64::INFINITY; 2],
+            coarse: [f64::INFINITY; 2],
+            fine: [f64::INFINITY; 2],
             fit: Fit::Unmet,
         }
     }
@@ -115,7 +116,8 @@ impl Penalty {
     /// Takes the forces as the next multipliers, and stiffens the penalty if it is too slow. It is
     /// stiffened for the aim only once the bodies have `arrived`, as it would hinder their way.
     pub fn update(&mut self, rows: &mut [Row], arrived: bool) {
-        let lingers = |[error, before]: [f64; 2]| error > 1.0 && (error > STALL * before || error > 30.0);
+        let lingers =
+            |[error, before]: [f64; 2]| error > 1.0 && (error > STALL * before || error > 30.0);
         let slow = lingers(self.coarse) || (arrived && lingers(self.fine));
         (self.coarse[1], self.fine[1]) = (self.coarse[0], self.fine[0]);
         for row in rows {

@@ -18,8 +18,11 @@ use interval::Interval;
 
 /// How often a part of a step that fails is halved.
 const HALVINGS: u32 = 7;
-/// The most that a body should turn in one part, rad. Its points are swept along chords.
-const TURN: f64 = 0.5;
+/// The most that a rigid body should turn in one part, rad. Its points are swept along chords.
+const RIGID_TURN: f64 = 0.5;
+/// The same for a solid, whose velocities are chords too: its spin is off by about a third of the
+/// square of this.
+const SOLID_TURN: f64 = 0.2;
 /// The most parts that turning may ask for.
 const MOST_PARTS: f64 = 10_000.0;
 /// The share of its gap that a sunken pair may regain in a whole step.
@@ -80,19 +83,25 @@ pub(crate) fn step(
 
 impl Stepper<'_> {
     fn take_whole(&mut self, whole: Interval) -> Result<(), StepError> {
-        let turns =
-            (0..self.model.bodies.len()).map(|body| (body, self.expected_turn(body, whole)));
-        let (body, turn) = turns.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-        if turn.is_nan() || turn > TURN * MOST_PARTS {
-            let failure = StepFailure::TooFast { turn };
-            return Err(StepError {
-                time: whole.start,
-                substep: whole.length,
-                bodies: vec![body],
-                failure,
-            });
+        let mut parts = 1.0_f64;
+        for body in 0..self.model.bodies.len() {
+            let turn = self.expected_turn(body, whole);
+            parts = parts.max((turn / self.turn_limit(body)).ceil());
+            if !turn.is_finite() || parts > MOST_PARTS {
+                let failure = if turn.is_finite() {
+                    StepFailure::TooFast { turn }
+                } else {
+                    StepFailure::NotFinite
+                };
+                return Err(StepError {
+                    time: whole.start,
+                    substep: whole.length,
+                    bodies: vec![body],
+                    failure,
+                });
+            }
         }
-        self.take_parts(whole, (turn / TURN).ceil().max(1.0) as usize, HALVINGS)
+        self.take_parts(whole, parts as usize, HALVINGS)
     }
 
     fn take_parts(
@@ -186,7 +195,7 @@ impl Stepper<'_> {
     fn check_turns(&self) -> Result<(), Failure> {
         for (body, mover) in self.stage.movers.iter().enumerate() {
             let turn = mover.turn();
-            if turn > 2.0 * TURN && !self.turns_freely(body) {
+            if turn > 2.0 * self.turn_limit(body) {
                 return Err(Failure {
                     bodies: vec![body],
                     cause: StepFailure::TooFast { turn },
@@ -196,15 +205,20 @@ impl Stepper<'_> {
         Ok(())
     }
 
-    /// A ball that no pin holds looks the same however it turns.
-    fn turns_freely(&self, body: usize) -> bool {
+    fn turn_limit(&self, index: usize) -> f64 {
+        let body = &self.model.bodies[index];
         let is_pinned = || {
             self.model
                 .pins
                 .iter()
-                .any(|pin| pin.definition.body == body)
+                .any(|pin| pin.definition.body == index)
         };
-        matches!(*self.model.bodies[body].shape, Shape::Sphere { .. }) && !is_pinned()
+        match *body.shape {
+            // A free ball looks the same however it turns.
+            Shape::Sphere { .. } if !(body.is_collider() || is_pinned()) => f64::INFINITY,
+            _ if body.solid().is_some() => SOLID_TURN,
+            _ => RIGID_TURN,
+        }
     }
 
     fn expected_turn(&self, body: usize, whole: Interval) -> f64 {
@@ -216,7 +230,6 @@ impl Stepper<'_> {
                 keyed.abs().element_sum()
                     + turn_between(placing.at(whole.start).rotation, rigid.rotation).length()
             }
-            _ if self.turns_freely(body) => 0.0,
             _ => {
                 state
                     .rigid_motion(&self.model.bodies[body])
