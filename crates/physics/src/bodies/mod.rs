@@ -65,7 +65,19 @@ pub(crate) trait Mover: Send + Sync {
     /// Brings the Hessian up to date; `projected` makes it positive definite.
     fn assemble(&mut self, unknowns: &[DVec3], projected: bool);
 
-    fn hessian(&self) -> &BlockMatrix;
+    /// Adds the Hessian times `x` to `sum`.
+    fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]);
+
+    /// Brings the [`matrix`](Self::matrix) up to date, after `assemble` with the same arguments.
+    fn prepare_matrix(&mut self, _unknowns: &[DVec3], _projected: bool) {}
+
+    /// With the [lumped](Self::lumped) part, the Hessian, or a sparser matrix to precondition it.
+    fn matrix(&self) -> &BlockMatrix;
+
+    /// A multiple of the identity that belongs on a block of the matrix's diagonal.
+    fn lumped(&self, _block: usize) -> f64 {
+        0.0
+    }
 
     /// The order in which a factor should take the blocks.
     fn order(&self) -> &[u32];

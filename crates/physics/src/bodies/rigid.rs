@@ -243,7 +243,11 @@ impl Mover for RigidMover {
         self.hessian.blocks_mut().copy_from_slice(&blocks);
     }
 
-    fn hessian(&self) -> &BlockMatrix {
+    fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
+        self.hessian.multiply_add(x, sum);
+    }
+
+    fn matrix(&self) -> &BlockMatrix {
         &self.hessian
     }
 

@@ -17,7 +17,7 @@ use pliant_linear::BlockMatrix;
 
 use super::site::Carrier;
 use super::{Evaluation, Hold, Imbalance, Mover, RigidFit, Scales, Site, SurfacePoint};
-use crate::elasticity::{ElementMaterial, Materials, Motion, Scratch};
+use crate::elasticity::{ElementMaterial, Materials, Motion, Scratch, Tangent};
 use crate::model::Solid;
 use crate::rotation::{Turn, nearest_rotation, outer};
 use crate::{Material, MaterialModel, Pose};
@@ -97,7 +97,7 @@ pub(crate) struct SolidMover {
     gradient: Vec<DVec3>,
     holds: Vec<Hold>,
     support: Support,
-    hessian: BlockMatrix,
+    tangent: Tangent,
     scratch: Scratch,
 }
 
@@ -106,7 +106,7 @@ impl SolidMover {
         let zeros = vec![DVec3::ZERO; solid.arms.len()];
         Self {
             materials: material.pack(&solid),
-            hessian: BlockMatrix::zeros(solid.elements.pattern().clone()),
+            tangent: Tangent::new(&solid.elements),
             solid,
             material,
             time_step: 1.0,
@@ -307,11 +307,7 @@ impl Mover for SolidMover {
     }
 
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
-        let motion = Motion {
-            start: &self.start,
-            displacement: unknowns,
-            time_step: self.time_step,
-        };
+        let motion = motion(&self.start, unknowns, self.time_step);
         let elements = &self.solid.elements;
         let mut energy = elements.gradient(&self.materials, motion, gradient, &mut self.scratch);
         let (stiffness, mut forces) = (self.inertial_stiffness(), 0.0);
@@ -329,27 +325,43 @@ impl Mover for SolidMover {
     }
 
     fn assemble(&mut self, unknowns: &[DVec3], projected: bool) {
-        let motion = Motion {
-            start: &self.start,
-            displacement: unknowns,
-            time_step: self.time_step,
-        };
-        let (elements, stiffness) = (&self.solid.elements, self.inertial_stiffness());
-        elements.hessian(
+        let motion = motion(&self.start, unknowns, self.time_step);
+        let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
+        elements.tangent(
             &self.materials,
             motion,
             projected,
-            &mut self.hessian,
-            &mut self.scratch,
+            &mut self.tangent,
+            scratch,
         );
-        let blocks = self.hessian.blocks_mut();
-        for (vertex, &volume) in self.solid.vertex_volumes.iter().enumerate() {
-            blocks[elements.pattern().row(vertex).start] += DMat3::IDENTITY * (stiffness * volume);
+    }
+
+    fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
+        self.tangent.multiply_add(x, sum);
+        let stiffness = self.inertial_stiffness();
+        for ((sum, &x), volume) in sum.iter_mut().zip(x).zip(&self.solid.vertex_volumes) {
+            *sum += x * (stiffness * volume);
         }
     }
 
-    fn hessian(&self) -> &BlockMatrix {
-        &self.hessian
+    fn prepare_matrix(&mut self, unknowns: &[DVec3], projected: bool) {
+        let motion = motion(&self.start, unknowns, self.time_step);
+        let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
+        elements.compact(
+            &self.materials,
+            motion,
+            projected,
+            &mut self.tangent,
+            scratch,
+        );
+    }
+
+    fn matrix(&self) -> &BlockMatrix {
+        self.tangent.compact()
+    }
+
+    fn lumped(&self, block: usize) -> f64 {
+        self.inertial_stiffness() * self.solid.vertex_volumes[block]
     }
 
     fn order(&self) -> &[u32] {
@@ -465,5 +477,13 @@ impl Mover for SolidMover {
             shape,
             self.start.iter().zip(&self.unknowns).map(|(&x, &u)| x + u),
         );
+    }
+}
+
+fn motion<'a>(start: &'a [DVec3], displacement: &'a [DVec3], time_step: f64) -> Motion<'a> {
+    Motion {
+        start,
+        displacement,
+        time_step,
     }
 }

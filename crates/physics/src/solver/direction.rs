@@ -13,8 +13,8 @@ use super::balance::Balance;
 use super::system::{System, dot};
 use crate::StepReport;
 
-/// Iterations on a fresh factor only mend its round-off.
-const FRESH_ITERATIONS: usize = 10;
+/// The most iterations on a fresh factor. One will do, unless a solid is nearly incompressible.
+const FRESH_ITERATIONS: usize = 300;
 
 /// Shares of the diagonal that are tried in turn, if round-off spoils a factor.
 const SHIFTS: [f64; 4] = [0.0, 1e-14, 1e-11, 1e-8];
@@ -25,6 +25,8 @@ pub(crate) struct Kept {
     pub(super) factor: Arc<Factor>,
     /// The iterations, or their worth in updates, that a fresh factor would have saved.
     waste: f64,
+    /// The iterations after the first that it took, when fresh, for each digit of the residual.
+    pace: f64,
 }
 
 #[derive(Debug, Default)]
@@ -40,6 +42,8 @@ pub(super) struct Target<'a> {
     pub balance: &'a Balance,
     /// The relative residual that the linear model may leave.
     pub residual: f64,
+    /// By how many digits that is below the present one.
+    pub digits: f64,
     /// Whether to go straight to the positive definite Hessian.
     pub projected: bool,
 }
@@ -61,31 +65,51 @@ impl Direction {
             .skip(usize::from(target.projected))
         {
             system.assemble(projected);
-            match self.try_kept(system, kept, target, work) {
-                Some(End::Solved) => return Some(projected),
-                Some(End::Indefinite) if !projected => continue,
-                _ => {}
+            let mut end = self.try_kept(system, kept, target, work);
+            if !(end == Some(End::Solved) || (end == Some(End::Indefinite) && !projected)) {
+                end = self.try_fresh(
+                    system,
+                    kept,
+                    Target {
+                        projected,
+                        ..target
+                    },
+                    work,
+                );
             }
-            let shifts = if projected { &SHIFTS[..] } else { &SHIFTS[..1] };
-            for &shift in shifts {
-                work.factorizations += 1;
-                let old = kept.take().map(|kept| kept.factor);
-                if let Ok(factor) = Factor::new(system, old, shift, &mut self.workspace) {
-                    let limit = if shift > 0.0 {
-                        10 * FRESH_ITERATIONS
-                    } else {
-                        FRESH_ITERATIONS
-                    };
-                    self.iterate(system, &factor, target, limit, work);
-                    *kept = Some(Kept {
-                        factor: Arc::new(factor),
-                        waste: 0.0,
-                    });
-                    return Some(projected);
-                }
+            if end.is_some_and(|end| projected || end != End::Indefinite) {
+                return Some(projected);
             }
         }
         None
+    }
+
+    fn try_fresh(
+        &mut self,
+        system: &mut System,
+        kept: &mut Option<Kept>,
+        target: Target,
+        work: &mut StepReport,
+    ) -> Option<End> {
+        system.prepare_matrices(target.projected);
+        let shifts = if target.projected {
+            &SHIFTS[..]
+        } else {
+            &SHIFTS[..1]
+        };
+        let factor = shifts.iter().find_map(|&shift| {
+            work.factorizations += 1;
+            let old = kept.take().map(|kept| kept.factor);
+            Factor::new(system, old, shift, &mut self.workspace).ok()
+        })?;
+        let outcome = self.iterate(system, &factor, target, FRESH_ITERATIONS, work);
+        let pace = outcome.iterations.saturating_sub(1) as f64 / target.digits;
+        *kept = Some(Kept {
+            factor: Arc::new(factor),
+            waste: 0.0,
+            pace,
+        });
+        Some(outcome.end)
     }
 
     fn try_kept(
@@ -95,15 +119,20 @@ impl Direction {
         target: Target,
         work: &mut StepReport,
     ) -> Option<End> {
-        let Kept { factor, waste } = kept.as_mut().filter(|kept| kept.factor.suits(system))?;
+        let Kept {
+            factor,
+            waste,
+            pace,
+        } = kept.as_mut().filter(|kept| kept.factor.suits(system))?;
         let price = factor.price();
         if *waste > 2.0 * price {
             return None;
         }
         let updates = Arc::make_mut(factor).follow(system, 0.7 * price, &mut self.workspace)?;
-        let outcome = self.iterate(system, factor, target, 3 + price as usize, work);
+        let fresh = 1.0 + *pace * target.digits;
+        let outcome = self.iterate(system, factor, target, (2.0 * fresh + price) as usize, work);
         // Updates are needed however fresh the factor is, but their round-off gathers.
-        *waste += outcome.iterations.saturating_sub(1) as f64 + 0.1 * updates;
+        *waste += (outcome.iterations as f64 - fresh).max(0.0) + 0.1 * updates;
         let descends = dot(&self.vector, &system.residual) > 0.0;
         Some(if descends || outcome.end != End::Solved {
             outcome.end

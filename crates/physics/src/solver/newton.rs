@@ -180,6 +180,7 @@ impl<'a, 'b> Newton<'a, 'b> {
         let target = Target {
             balance,
             residual,
+            digits: (self.residual / residual).log10().max(0.5),
             projected: self.cautious > 0,
         };
         let Some(projected) = direction.find(self.system, kept, target, work) else {

@@ -179,6 +179,15 @@ impl<'a> System<'a> {
         );
     }
 
+    /// Brings the bodies' matrices up to date, after `assemble`.
+    pub fn prepare_matrices(&mut self, projected: bool) {
+        for member in &mut self.members {
+            member
+                .mover
+                .prepare_matrix(&self.current.unknowns[member.blocks.clone()], projected);
+        }
+    }
+
     /// Overwrites `product` with the Hessian, the constraints' springs aside, times `x`.
     pub fn multiply_bodies(&self, x: &[DVec3], product: &mut [DVec3]) {
         product.fill(DVec3::ZERO);
@@ -186,7 +195,6 @@ impl<'a> System<'a> {
             let blocks = member.blocks.clone();
             member
                 .mover
-                .hessian()
                 .multiply_add(&x[blocks.clone()], &mut product[blocks]);
         }
         for &(block, stiffness) in &self.swing {

@@ -32,7 +32,7 @@ pub(super) fn analyse(system: &System) -> Analysis {
     let size = system.size() as u32;
     let mut entries: Vec<[u32; 2]> = couplings(system).collect();
     for member in &system.members {
-        let (pattern, first) = (member.mover.hessian().pattern(), member.blocks.start as u32);
+        let (pattern, first) = (member.mover.matrix().pattern(), member.blocks.start as u32);
         for row in 0..pattern.size() {
             let columns = pattern.columns()[pattern.row(row)].iter();
             entries.extend(columns.map(|&column| [first + row as u32, first + column]));
@@ -81,11 +81,13 @@ pub(super) fn matrix(
         }
     };
     for member in &system.members {
-        let (hessian, first) = (member.mover.hessian(), member.blocks.start as u32);
+        let (hessian, first) = (member.mover.matrix(), member.blocks.start as u32);
         for row in 0..hessian.pattern().size() {
+            let own = first + row as u32;
+            add(own, own, DMat3::IDENTITY * member.mover.lumped(row));
             for slot in hessian.pattern().row(row) {
                 add(
-                    first + row as u32,
+                    own,
                     first + hessian.pattern().columns()[slot],
                     hessian.blocks()[slot],
                 );
