@@ -175,7 +175,11 @@ class Body:
         return self._native.factor_of_safety(yield_strength)
 
     def set_positions(self, positions: ArrayLike) -> None:
-        """Moves a solid's vertices at once, unless surfaces would cross. Velocities are kept."""
+        """Moves a solid's vertices at once, unless surfaces would cross. Velocities are kept.
+
+        If over a tenth of the elements are then inside out, the next step starts from the rest
+        shape.
+        """
         self._native.set_positions(positions)
 
     def set_velocities(self, velocities: ArrayLike) -> None:

@@ -76,7 +76,7 @@ pub enum StepFailure {
         near: DVec3,
     },
     /// Contact was switched on between surfaces that cross.
-    Crossing(Overlap),
+    Crossing(Box<Overlap>),
     /// A pin on a rigid body cannot be met.
     Overconstrained {
         /// The pin.

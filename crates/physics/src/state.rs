@@ -89,6 +89,7 @@ impl BodyState {
                 velocities: vec![DVec3::ZERO; surface.rest().len()],
                 forces: Vec::new(),
                 frame: pose,
+                tangled: false,
                 material: None,
             }),
             None => Self::Rigid(RigidState::still(pose, body.center())),

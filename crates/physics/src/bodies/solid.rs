@@ -31,6 +31,8 @@ pub(crate) struct SolidState {
     pub forces: Vec<DVec3>,
     /// Where it was put.
     pub frame: Pose,
+    /// Whether its vertices were set into a tangle since the last step.
+    pub tangled: bool,
     /// What it was made of in the last step, if there has been one.
     pub material: Option<SolidMaterial>,
 }
@@ -145,6 +147,26 @@ impl SolidMover {
         self.support = Support::Free;
     }
 
+    /// Starts the step from the rest shape instead: in `pose`, or else laid over the body.
+    ///
+    /// No material can be in a tangle, and the energy that the model gives one is full of knots:
+    /// minima in which no element is inside out, yet the mesh winds twice round an edge. Motion
+    /// ends in one about half the time, and nothing would tell it from a true answer. The surface
+    /// is still swept from where it was.
+    pub fn untangle(&mut self, pose: Option<Pose>, rest: &[DVec3]) {
+        let center = RigidFit::new(
+            &self.solid.vertex_volumes,
+            |vertex| self.start[vertex],
+            &self.coasting,
+            None,
+        )
+        .center;
+        let rotation = self.orientation(&self.unknowns).unwrap_or(DMat3::IDENTITY);
+        for ((start, &arm), &point) in self.start.iter_mut().zip(&self.solid.arms).zip(rest) {
+            *start = pose.map_or(center + rotation * arm, |pose| pose.apply(point));
+        }
+    }
+
     /// Makes the first guess. Each of `pinned` is a vertex, 1 on each held axis, and its target.
     /// `falling` says that the body touches nothing.
     pub fn guess(&mut self, pinned: &mut [(u32, DVec3, DVec3)], falling: bool) {
@@ -152,7 +174,7 @@ impl SolidMover {
         let mut guess = std::mem::take(&mut self.gradient);
         self.advance(&self.unknowns, &self.coasting, 1.0, &mut guess);
         self.unknowns.copy_from_slice(&guess);
-        self.weigh_other_guesses(&mut guess);
+        self.prefer_rigid_guess(&mut guess);
         self.gradient = guess;
         self.gradient.fill(DVec3::ZERO);
         let miss = |&(vertex, axes, target): &(u32, DVec3, DVec3), unknowns: &[DVec3]| {
@@ -213,31 +235,13 @@ impl SolidMover {
         })
     }
 
-    /// The energy of a tangled mesh has many minima, most of them knots. The rest shape, laid over
-    /// the body, starts the solver near the one that is not.
-    fn untangled_guess(&self, zeros: &[DVec3]) -> Option<Vec<DVec3>> {
-        let tangled = self.holds.is_empty() && self.solid.elements.inverted(&self.start) > 0;
-        let fit = tangled.then(|| self.fit(zeros, &self.coasting))??;
-        let rotation = self.orientation(&self.coasting).unwrap_or(DMat3::IDENTITY);
-        let places = self.solid.arms.iter().zip(&self.start);
-        Some(
-            places
-                .map(|(&arm, &x)| (fit.center - x) + fit.linear + rotation * arm)
-                .collect(),
-        )
-    }
-
-    /// Takes whichever guess has the least energy.
-    fn weigh_other_guesses(&mut self, spare: &mut [DVec3]) {
+    fn prefer_rigid_guess(&mut self, spare: &mut [DVec3]) {
         spare.fill(DVec3::ZERO);
-        for other in [self.rigid_guess(spare), self.untangled_guess(spare)]
-            .into_iter()
-            .flatten()
-        {
-            let guess = std::mem::take(&mut self.unknowns);
+        if let Some(rigid) = self.rigid_guess(spare) {
+            let coasting = std::mem::take(&mut self.unknowns);
             let is_better =
-                self.evaluate(&other, spare).energy < self.evaluate(&guess, spare).energy;
-            self.unknowns = if is_better { other } else { guess };
+                self.evaluate(&rigid, spare).energy < self.evaluate(&coasting, spare).energy;
+            self.unknowns = if is_better { rigid } else { coasting };
         }
     }
 
@@ -259,7 +263,7 @@ impl SolidMover {
 
     /// Writes the current iterate into a state.
     pub fn finish(&self, state: &mut SolidState) {
-        state.material = Some(self.material);
+        (state.material, state.tangled) = (Some(self.material), false);
         for (vertex, &movement) in self.unknowns.iter().enumerate() {
             state.positions[vertex] = self.start[vertex] + movement;
             state.velocities[vertex] = movement / self.time_step;

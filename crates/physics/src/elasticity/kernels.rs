@@ -21,11 +21,13 @@ use crate::MaterialModel;
 /// What the elements' elasticity is made of, once the nodes have taken their share.
 struct Elastic<S: Simd> {
     lame: Lame<S>,
+    /// The nodes' share of `lambda`, and the pressure that they give back.
+    averaged: Option<Lane<S>>,
     pressure: Option<Lane<S>>,
 }
 
 impl<S: Simd> Elastic<S> {
-    /// Both parts are multiplied by `scale`.
+    /// Every part is multiplied by `scale`.
     #[inline(always)]
     fn new(
         group: Group<'_, S>,
@@ -33,15 +35,24 @@ impl<S: Simd> Elastic<S> {
         nodes: Option<&[NodalVolume]>,
         scale: Lane<S>,
     ) -> Self {
-        let (mut lame, mut pressure) = (group.lame(materials), None);
+        let (mut lame, mut averaged, mut pressure) = (group.lame(materials), None, None);
         if let Some(nodes) = nodes {
             lame.lambda = lame.lambda - group.averaged_lambda(materials);
+            averaged = Some(group.averaged_lambda(materials) * scale);
             pressure = Some(averaging::pressure(group, materials, nodes) * scale);
         }
         Self {
             lame: lame.times(scale),
+            averaged,
             pressure,
         }
+    }
+
+    #[inline(always)]
+    fn neo_hookean(&self, deformation: Matrix<S>) -> NeoHookean<S> {
+        NeoHookean::new(deformation, self.lame)
+            .guarded(self.averaged)
+            .pressed(self.pressure)
     }
 }
 
@@ -86,16 +97,15 @@ impl Kernel for Gradient<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
         let moved = Moved::new(group, self.motion);
-        let Elastic { lame, pressure } =
-            Elastic::new(group, self.materials, self.nodes, group.volume());
+        let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
         let (mut energy, mut piola) = match self.materials.model {
             MaterialModel::NeoHookean => {
-                let model = NeoHookean::new(moved.deformation, lame);
-                (model.energy(), model.pressed(pressure).piola())
+                let model = elastic.neo_hookean(moved.deformation);
+                (model.energy(), model.piola())
             }
             MaterialModel::Corotated => {
-                let model = Corotated::new(moved.deformation, lame);
-                (model.energy(), model.pressed(pressure).piola())
+                let model = Corotated::new(moved.deformation, elastic.lame);
+                (model.energy(), model.pressed(elastic.pressure).piola())
             }
         };
         if self.materials.damped {
@@ -152,13 +162,13 @@ impl Hessian<'_> {
     fn write_elastic<S: Simd>(
         &self,
         deformation: Matrix<S>,
-        Elastic { lame, pressure }: Elastic<S>,
+        elastic: Elastic<S>,
         shape: Matrix<S>,
         blocks: &mut EdgeBlocks<S>,
     ) {
         let (svd, modes) = match self.materials.model {
             MaterialModel::NeoHookean => {
-                let model = NeoHookean::new(deformation, lame).pressed(pressure);
+                let model = elastic.neo_hookean(deformation);
                 if !self.projected {
                     return model.write(shape, blocks);
                 }
@@ -166,7 +176,7 @@ impl Hessian<'_> {
                 (svd, model.modes(svd.stretches))
             }
             MaterialModel::Corotated => {
-                let model = Corotated::new(deformation, lame).pressed(pressure);
+                let model = Corotated::new(deformation, elastic.lame).pressed(elastic.pressure);
                 (model.svd, model.modes())
             }
         };
@@ -191,10 +201,10 @@ impl Kernel for StrainEnergy<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
         let deformation = group.differentiate(group.edges(self.positions));
-        let lame = Elastic::new(group, self.materials, self.nodes, group.volume()).lame;
+        let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
         let energy = match self.materials.model {
-            MaterialModel::NeoHookean => NeoHookean::new(deformation, lame).energy(),
-            MaterialModel::Corotated => Corotated::new(deformation, lame).energy(),
+            MaterialModel::NeoHookean => elastic.neo_hookean(deformation).energy(),
+            MaterialModel::Corotated => Corotated::new(deformation, elastic.lame).energy(),
         };
         self.energy += energy.total();
     }
@@ -214,14 +224,12 @@ impl Kernel for Stress<'_> {
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
         let deformation = group.differentiate(group.edges(self.positions));
         let one = group.volume().constant(1.0);
-        let Elastic { lame, pressure } = Elastic::new(group, self.materials, self.nodes, one);
+        let elastic = Elastic::new(group, self.materials, self.nodes, one);
         let cauchy = match self.materials.model {
-            MaterialModel::NeoHookean => NeoHookean::new(deformation, lame)
-                .pressed(pressure)
+            MaterialModel::NeoHookean => elastic.neo_hookean(deformation).cauchy(),
+            MaterialModel::Corotated => Corotated::new(deformation, elastic.lame)
+                .pressed(elastic.pressure)
                 .cauchy(),
-            MaterialModel::Corotated => {
-                Corotated::new(deformation, lame).pressed(pressure).cauchy()
-            }
         };
         for element in 0..S::F64_LANES {
             if let Some(&given) = self.order.get(group.rank(element)) {

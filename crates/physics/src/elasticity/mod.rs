@@ -29,7 +29,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::DVec3;
-use pliant_linear::{BlockMatrix, Pattern};
+use pliant_linear::Pattern;
 use pulp::Arch;
 
 pub use assembly::Scratch;
@@ -154,31 +154,6 @@ impl Tetrahedra {
                 };
                 sweep(self.instructions, chunk, kernel).energy
             })
-    }
-
-    /// Overwrites `matrix`, which has this mesh's [`pattern`](Self::pattern), with the
-    /// [`tangent`](Self::tangent) that the elements would have if nothing were averaged.
-    pub fn hessian(
-        &self,
-        materials: &Materials,
-        motion: Motion,
-        projected: bool,
-        matrix: &mut BlockMatrix,
-        scratch: &mut Scratch,
-    ) {
-        assert!(matrix.pattern() == &self.pattern, "another mesh's matrix");
-        let (partials, blocks) = (&mut scratch.blocks, matrix.blocks_mut());
-        assemble(&self.chunks, partials, blocks, |chunk, blocks| {
-            let kernel = kernels::Hessian {
-                materials,
-                motion,
-                nodes: None,
-                projected,
-                blocks,
-            };
-            sweep(self.instructions, chunk, kernel);
-            0.0
-        });
     }
 
     /// The elastic energy, in J.

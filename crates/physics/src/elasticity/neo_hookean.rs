@@ -23,6 +23,8 @@ use super::tensor::{Matrix, OTHER_AXES, Vector, three};
 pub struct NeoHookean<S: Simd> {
     deformation: Matrix<S>,
     mu: Lane<S>,
+    /// `l/2 j^2`.
+    volume_energy: Lane<S>,
     /// `l`, the second derivative by `J`.
     bulk: Lane<S>,
     /// `j`.
@@ -45,12 +47,33 @@ impl<S: Simd> NeoHookean<S> {
         Self {
             deformation,
             mu,
+            volume_energy: bulk * dilation * dilation * 0.5,
             bulk,
             dilation,
             tension: mu * (invariant * inverse * (4.0 / 3.0)),
             stiffening: mu * (inverse * inverse * (8.0 / 3.0)),
             pressure: (-mu).add_product(bulk, dilation),
         }
+    }
+
+    /// With a stiffness against collapse, in place of the part of `lambda` that the nodes took.
+    ///
+    /// The nodes are content if one element vanishes while its neighbours swell. So below a volume
+    /// that no nearly incompressible solid reaches, the energy gains `k c^3 / 3`, for the shortfall
+    /// `c` and `k = 8 lambda`: twice the pressure that a flat element would have had.
+    #[inline(always)]
+    pub fn guarded(mut self, lambda: Option<Lane<S>>) -> Self {
+        const GUARDED_BELOW: f64 = 0.5;
+        if let Some(lambda) = lambda {
+            let shortfall = (-self.dilation + (GUARDED_BELOW - 1.0)).at_least(0.0);
+            let slope = lambda * shortfall * (2.0 / (GUARDED_BELOW * GUARDED_BELOW));
+            self.bulk = self.bulk + slope * 2.0;
+            self.pressure = self.pressure.sub_product(slope, shortfall);
+            self.volume_energy = self
+                .volume_energy
+                .add_product(slope * shortfall, shortfall * (1.0 / 3.0));
+        }
+        self
     }
 
     /// With a pressure from the nodes added to the stress. The energy that goes with it is theirs.
@@ -73,7 +96,7 @@ impl<S: Simd> NeoHookean<S> {
         // Far from rest it is the second-order form whose terms cancel.
         let shear = x.exceeds(x.constant(1.0)).select(x + x - j, second_order);
         let barrier = excess_over_logarithm(x) * (2.0 / 3.0);
-        (self.mu * (shear + barrier)).add_product(self.bulk * 0.5, j * j)
+        self.volume_energy.add_product(self.mu, shear + barrier)
     }
 
     /// The first Piola-Kirchhoff stress.

@@ -12,12 +12,19 @@ use crate::{Overlap, Placing, Pose, SetError, Track};
 /// How far a pose may be off a slider's rail, in radians and as a share of the body's size.
 const OFF_RAIL: f64 = 1e-7;
 
+/// A mesh is tangled if more than this share of its elements is inside out.
+const TANGLED: f64 = 0.1;
+
 impl Simulation {
-    /// Moves a solid's vertices, one position for each.
+    /// Moves a solid's vertices, one position for each. The next step undoes a tangle at once.
     pub fn set_positions(&mut self, body: usize, positions: &[DVec3]) -> Result<(), SetError> {
         let mut moved = self.state.motion.bodies[body].clone();
-        if let BodyState::Solid(solid) = &mut moved {
-            solid.positions.copy_from_slice(positions);
+        if let (BodyState::Solid(state), Some(solid)) =
+            (&mut moved, self.model.bodies[body].solid())
+        {
+            state.positions.copy_from_slice(positions);
+            state.tangled =
+                solid.elements.inverted(positions) as f64 > TANGLED * solid.elements.len() as f64;
         }
         self.teleport(body, moved)
     }

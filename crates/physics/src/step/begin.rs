@@ -74,6 +74,11 @@ impl Stepper<'_> {
                         );
                         pinned.extend(targets);
                     }
+                    if let (true, Some(surface)) =
+                        (state.tangled, model.bodies[body].shape.surface())
+                    {
+                        mover.untangle((!pinned.is_empty()).then_some(state.frame), surface.rest());
+                    }
                     mover.guess(&mut pinned, !held[body]);
                 }
                 (AnyMover::Rigid(mover), BodyState::Rigid(state), _, Some(placing)) => {

@@ -181,7 +181,7 @@ impl Stepper<'_> {
         }
         for pair in Hull::pairs(hulls).filter(|&[a, b]| is_new(a) || is_new(b)) {
             if let Some(crossing) = Hull::crossing(hulls, pair) {
-                let cause = StepFailure::Crossing(Overlap::new(pair, crossing));
+                let cause = StepFailure::Crossing(Box::new(Overlap::new(pair, crossing)));
                 return Err(Failure {
                     bodies: pair.to_vec(),
                     cause,

@@ -22,6 +22,8 @@ pub(super) struct BodyPeaks {
     /// The element that had the peak of stress, and where its centre then was.
     pub element: usize,
     pub place: DVec3,
+    /// The share of its volume that it had then lost.
+    pub crush: f64,
     pub inverted_elements: Peak,
     /// The greatest von Mises stress and the count of inverted elements in the newest state.
     pub now: (f64, usize),
@@ -60,6 +62,7 @@ impl Peaks {
                 (stresses.max_by(|a, b| a.1.total_cmp(&b.1))).unwrap_or_default();
             if peaks.von_mises.raise(stress, time) {
                 (peaks.element, peaks.place) = (element, center(solid, element));
+                peaks.crush = crush(solid, element);
             }
             peaks.now = (stress, solid.inverted_elements());
             peaks.inverted_elements.raise(peaks.now.1 as f64, time);
@@ -72,4 +75,12 @@ fn center(solid: SolidBody, element: usize) -> DVec3 {
     let corners =
         solid.mesh().0.tets()[element].map(|vertex| DVec3::from(positions[vertex as usize]));
     corners.iter().sum::<DVec3>() / 4.0
+}
+
+fn crush(solid: SolidBody, element: usize) -> f64 {
+    let (mesh, positions) = (&solid.mesh().0, solid.positions());
+    let volume = |[a, b, c, d]: [DVec3; 4]| (b - a).cross(c - a).dot(d - a);
+    let corners = mesh.tets()[element].map(|vertex| vertex as usize);
+    let now = volume(corners.map(|vertex| positions[vertex].into()));
+    1.0 - now / volume(corners.map(|vertex| mesh.vertices()[vertex]))
 }

@@ -108,6 +108,15 @@ fn doubts(body: Body, peaks: &BodyPeaks) -> impl Iterator<Item = String> {
             exact(time)
         )
     });
+    // Cauchy stress is force over the present area, so it grows without bound as an element flattens.
+    let crushed = (peaks.crush > 0.8).then(|| {
+        format!(
+            "the peak stress of `{}` is in element {}, which was crushed to under a fifth of its \
+             volume, and means little; refine the mesh there or lighten the load",
+            body.name(),
+            peaks.element
+        )
+    });
     let yielded = least_factor(body, peaks).filter(|&factor| factor < 1.0);
     let yielded = yielded.map(|_| {
         let name = body.name();
@@ -115,7 +124,7 @@ fn doubts(body: Body, peaks: &BodyPeaks) -> impl Iterator<Item = String> {
             "`{name}` passed its yield strength; it stayed elastic, where a real part would not"
         )
     });
-    inverted.into_iter().chain(yielded)
+    inverted.into_iter().chain(crushed).chain(yielded)
 }
 
 fn document(run: &Run, outcome: Outcome, seconds: f64, doubts: &[String]) -> Json {

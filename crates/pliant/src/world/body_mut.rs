@@ -48,7 +48,8 @@ impl<'a> BodyMut<'a> {
         self.change(|simulation, body| simulation.set_pose(body, pose))
     }
 
-    /// Moves a solid's vertices at once, unless surfaces would cross. Velocities are kept.
+    /// Moves a solid's vertices at once, unless surfaces would cross. Velocities are kept. If over
+    /// a tenth of the elements are then inside out, the next step starts from the rest shape.
     pub fn set_positions(&mut self, positions: &[[f64; 3]]) -> Result<()> {
         let positions = self.means("positions", positions)?;
         self.change(|simulation, body| simulation.set_positions(body, &positions))
