@@ -4,6 +4,7 @@
 
 mod error;
 mod mass;
+pub mod meshing;
 mod orient;
 mod quality;
 mod shapes;

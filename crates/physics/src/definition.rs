@@ -49,15 +49,32 @@ pub enum BodyKind {
     Collider(RigidShape),
 }
 
-/// Linear tetrahedra.
-#[derive(Clone, Debug)]
+/// Linear or quadratic tetrahedra, and the surface by which they collide.
+#[derive(Clone, Debug, Default)]
 pub struct SolidMesh {
-    /// Rest positions. Every vertex belongs to a tetrahedron.
+    /// The rest position of each node, those on edges included. Every one belongs to an element.
     pub vertices: Vec<DVec3>,
     /// Tetrahedra of positive volume.
     pub tets: Vec<[u32; 4]>,
-    /// The boundary, as indices of `vertices`, counter-clockwise seen from outside.
+    /// For each quadratic element, the nodes on its edges 01, 12, 02, 03, 13 and 23, which may be
+    /// curved. Empty for linear elements.
+    pub mid_nodes: Vec<[u32; 6]>,
+    /// The points of an embedded surface. Empty if the boundary itself collides.
+    pub skin: Vec<EmbeddedPoint>,
+    /// What collides, counter-clockwise seen from outside: indices of `skin`, or of `vertices` if
+    /// there is none. A quadratic face is four triangles.
     pub triangles: Vec<[u32; 3]>,
+    /// Whether the triangles enclose a volume, as a boundary always does.
+    pub closed: bool,
+}
+
+/// A point that an element with straight edges carries along.
+#[derive(Clone, Copy, Debug)]
+pub struct EmbeddedPoint {
+    /// The element.
+    pub tet: u32,
+    /// Its weights on the element's corners at rest. They sum to 1, and may be negative.
+    pub barycentric: [f64; 4],
 }
 
 /// What a rigid body collides by.
@@ -106,14 +123,18 @@ pub struct PinDefinition {
     pub axes: [bool; 3],
 }
 
-/// Where a force acts. The force itself is a parameter.
-#[derive(Clone, Debug)]
+/// Where a force or a pressure acts. Their sizes are parameters.
+#[derive(Clone, Debug, Default)]
 pub struct LoadDefinition {
     /// A solid or a rigid body, not a collider.
     pub body: usize,
     /// Vertices of a solid with their shares, which sum to 1. Empty for a rigid body, which is
     /// pushed through its centre of mass.
     pub shares: Vec<(u32, f64)>,
+    /// The corners of the elements' faces under the pressure, counter-clockwise seen from outside.
+    pub faces: Vec<[u32; 3]>,
+    /// For each of those on a quadratic element, the nodes on its edges 01, 12 and 20.
+    pub face_mid_nodes: Vec<[u32; 3]>,
 }
 
 /// A rigid body that can only move along a line fixed in the world.

@@ -87,6 +87,8 @@ pub enum StepFailure {
         /// Its turn in the part that was tried, rad.
         turn: f64,
     },
+    /// A static step found no rest: nothing holds a body against its loads.
+    NoEquilibrium,
     /// A number overflowed.
     NotFinite,
 }

@@ -20,12 +20,13 @@ mod step;
 mod track;
 
 pub use definition::{
-    BodyDefinition, BodyKind, Definition, LoadDefinition, MassProperties, PinDefinition,
-    RigidShape, SliderDefinition, SolidMesh,
+    BodyDefinition, BodyKind, Definition, EmbeddedPoint, LoadDefinition, MassProperties,
+    PinDefinition, RigidShape, SliderDefinition, SolidMesh,
 };
 pub use error::{Overlap, SetError, StartError, StepError, StepFailure};
 pub use parameters::{
-    BodyParameters, Elasticity, Material, MaterialModel, Parameters, PinParameters, Placing,
+    BodyParameters, Elasticity, Integrator, Material, MaterialModel, Parameters, PinParameters,
+    Placing,
 };
 pub use report::{Energy, Notice, PinReaction, Pose, SliderReading, StepReport};
 pub use simulation::Simulation;

@@ -23,6 +23,22 @@ pub struct Parameters {
     pub pins: Vec<PinParameters>,
     /// Each load's total force, N.
     pub loads: Vec<Track<DVec3>>,
+    /// Each load's pressure, Pa. It pushes into its faces, and follows them.
+    pub pressures: Vec<Track<f64>>,
+    /// How a step is taken.
+    pub integrator: Integrator,
+}
+
+/// The ways to take a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Integrator {
+    /// Backward Euler: of first order, with inelastic impacts. It damps what the step cannot follow.
+    #[default]
+    Euler,
+    /// The two-step backward difference formula: of second order, and with far less damping.
+    Bdf2,
+    /// Each step ends at rest, in equilibrium under the loads of its time.
+    Static,
 }
 
 impl Parameters {

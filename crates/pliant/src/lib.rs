@@ -31,12 +31,12 @@ mod world;
 
 pub use error::{Error, ErrorKind, Result};
 pub use inspection::Inspection;
-pub use mesh::{Surface, TetMesh};
+pub use mesh::*;
 pub use run::{Outcome, Run, RunOptions, Summary};
+pub use scene::shape::*;
 pub use scene::{
-    Axes, BoxShape, Cells, Element, Integrator, Joint, JointType, Load, Material, MaterialModel,
-    MeshShape, Names, Pin, PlaneShape, Preset, Rigid, Scale, Scene, Selection, Shape, Solid,
-    SphereShape, WorldSettings,
+    Axes, Element, Integrator, Joint, JointType, Load, Material, MaterialModel, Names, Pin, Preset,
+    Rigid, Scale, Scene, Selection, Solid, WorldSettings,
 };
 pub use vocabulary::{Animated, Value};
 pub use world::{

@@ -26,7 +26,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", pliant::VERSION)?;
     module.add_function(wrap_pyfunction!(run_program, module)?)?;
     module.add_class::<body::Body>()?;
-    module.add_class::<mesh::TetMesh>()?;
+    mesh::register(module)?;
     module.add_class::<scene::Scene>()?;
     module.add_class::<world::Snapshot>()?;
     module.add_class::<world::World>()

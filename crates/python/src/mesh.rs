@@ -72,3 +72,8 @@ impl TetMesh {
         self.0.surface_area()
     }
 }
+
+/// Adds what this file offers to the module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<TetMesh>()
+}

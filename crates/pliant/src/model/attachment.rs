@@ -85,7 +85,11 @@ pub(super) fn load(load: &Load, bodies: &[BodyModel]) -> Result<LoadDefinition> 
         }
         (_, None) => Vec::new(),
     };
-    Ok(LoadDefinition { body, shares })
+    Ok(LoadDefinition {
+        body,
+        shares,
+        ..LoadDefinition::default()
+    })
 }
 
 /// A uniform traction on the wholly selected faces; equal shares if there are none.

@@ -61,6 +61,8 @@ impl SolidGeometry {
             vertices: welded.vertices().to_vec(),
             tets: welded.tets().to_vec(),
             triangles: welded.boundary(),
+            closed: true,
+            ..SolidMesh::default()
         };
         Ok(Self {
             given: Arc::new(given),

@@ -30,6 +30,8 @@ pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Paramete
         bodies: bodies.collect::<Result<_>>()?,
         pins: pins.collect(),
         loads: loads.collect(),
+        pressures: vec![pliant_physics::Track::constant(0.0); scene.loads.len()],
+        integrator: pliant_physics::Integrator::Euler,
     })
 }
 

@@ -7,7 +7,7 @@ mod material;
 mod reference;
 mod schema;
 mod selection;
-mod shape;
+pub(crate) mod shape;
 mod source;
 mod world_settings;
 
@@ -21,7 +21,6 @@ pub use material::{Material, MaterialModel, Preset};
 pub(crate) use selection::Region;
 pub use selection::Selection;
 pub(crate) use shape::ShapeKind;
-pub use shape::{BoxShape, Cells, MeshShape, PlaneShape, Shape, SphereShape};
 use source::Source;
 pub use world_settings::{Integrator, WorldSettings};
 

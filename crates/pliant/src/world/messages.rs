@@ -164,6 +164,10 @@ pub(super) fn step(model: &Model, error: StepError) -> Error {
             ),
             "check the units of its angular velocity and of the loads on it, or shorten `time_step`",
         ),
+        StepFailure::NoEquilibrium => (
+            format!("{bodies} found no equilibrium"),
+            "nothing holds it against its loads: pin or support it, or use a dynamic `integrator`",
+        ),
         StepFailure::NotFinite => (
             format!("the motion of {bodies} overflowed"),
             "check the units of loads, velocities and materials",

@@ -1,0 +1,1 @@
+//! Fills a surface with tetrahedra.
