@@ -24,6 +24,7 @@ pub(crate) use shape::ShapeKind;
 use source::Source;
 pub use world_settings::{Integrator, WorldSettings};
 
+use crate::Shape;
 use crate::vocabulary::{Rule, Setting};
 use crate::{Error, Result, Value};
 
