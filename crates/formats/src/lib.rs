@@ -2,8 +2,13 @@
 //!
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
 
+mod content;
 mod read;
 mod write;
 
-pub use read::{Mesh, ReadError, read_mesh};
-pub use write::{DataSet, Field, Grid, Values, WriteError, write_atomically, write_pvd, write_vtu};
+pub use content::{Group, Mesh, MeshFile};
+pub use read::{ReadError, read_file, read_mesh};
+pub use write::{
+    DataSet, Field, Grid, Values, WriteError, write_atomically, write_mesh, write_pvd,
+    write_quadratic_vtu, write_vtu,
+};

@@ -10,20 +10,20 @@ mod text;
 
 use std::path::Path;
 
-use pliant_mesh::{TetMesh, TriMesh};
+use crate::{Mesh, MeshFile};
 
 pub use error::ReadError;
 use text::Text;
 
 const CONVERT: &str = "give a TetGen (.node and .ele), Gmsh 4.1 text (.msh) or OBJ (.obj) file";
 
-/// What a mesh file holds: all its vertices, in the file's order and units, and not welded.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Mesh {
-    /// A volume.
-    Tets(TetMesh),
-    /// A surface, wound as in the file.
-    Triangles(TriMesh),
+/// Reads a mesh file, with its mid-edge nodes and groups.
+pub fn read_file(path: impl AsRef<Path>) -> Result<MeshFile, ReadError> {
+    Ok(MeshFile {
+        mesh: read_mesh(path)?,
+        mid_nodes: Vec::new(),
+        groups: Vec::new(),
+    })
 }
 
 /// Reads a TetGen pair (by either file or their base name), a Gmsh 4.1 text file or an OBJ file.

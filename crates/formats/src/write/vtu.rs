@@ -13,6 +13,7 @@ use super::xml::escaped;
 
 const VTK_TRIANGLE: u8 = 5;
 const VTK_TETRA: u8 = 10;
+const VTK_QUADRATIC_TETRA: u8 = 24;
 
 /// Points and cells, with values on them. The cells are the tetrahedra and then the triangles.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,6 +65,15 @@ impl Values<'_> {
 
 /// Writes or atomically replaces a `.vtu` file. Numbers keep all their bits.
 pub fn write_vtu(path: impl AsRef<Path>, grid: &Grid) -> Result<(), WriteError> {
+    write_quadratic_vtu(path, grid, &[])
+}
+
+/// As [`write_vtu`], with the points on edges 01 12 02 03 13 23 of each of the first tetrahedra.
+pub fn write_quadratic_vtu(
+    path: impl AsRef<Path>,
+    grid: &Grid,
+    mid_nodes: &[[u32; 6]],
+) -> Result<(), WriteError> {
     let (points, cells) = (grid.points.len(), grid.tets.len() + grid.triangles.len());
     write_atomically(path, |out| {
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
@@ -79,20 +89,27 @@ pub fn write_vtu(path: impl AsRef<Path>, grid: &Grid) -> Result<(), WriteError> 
         writeln!(out, "<Points>")?;
         write_values(out, "Points", Values::Vectors(grid.points))?;
         writeln!(out, "</Points>")?;
-        write_cells(out, grid)?;
+        write_cells(out, grid, mid_nodes)?;
         write_fields(out, "PointData", grid.point_data, points)?;
         write_fields(out, "CellData", grid.cell_data, cells)?;
         writeln!(out, "</Piece>\n</UnstructuredGrid>\n</VTKFile>")
     })
 }
 
-fn write_cells(out: &mut dyn Write, grid: &Grid) -> io::Result<()> {
-    let corners = [grid.tets.as_flattened(), grid.triangles.as_flattened()].concat();
+fn write_cells(out: &mut dyn Write, grid: &Grid, mid_nodes: &[[u32; 6]]) -> io::Result<()> {
+    let mut corners: Vec<u32> = Vec::new();
+    for (at, tet) in grid.tets.iter().enumerate() {
+        corners.extend(tet.iter().chain(mid_nodes.get(at).into_iter().flatten()));
+    }
+    corners.extend(grid.triangles.as_flattened());
     let points = grid.points.len();
     if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= points) {
         return Err(invalid(format!("a cell uses point {corner} of {points}")));
     }
-    let tets = grid.tets.iter().map(|_| (VTK_TETRA, 4));
+    let tets = (0..grid.tets.len()).map(|at| match mid_nodes.get(at) {
+        Some(_) => (VTK_QUADRATIC_TETRA, 10),
+        None => (VTK_TETRA, 4),
+    });
     let cells = tets.chain(grid.triangles.iter().map(|_| (VTK_TRIANGLE, 3)));
     let ends = cells.clone().scan(0_i64, |end, (_, size)| {
         *end += size;
