@@ -40,7 +40,11 @@ impl TetMesh {
     pub fn from_shape(shape: impl Into<Shape>) -> Result<Self> {
         let shape = shape.into();
         shape.check(&Rule::PLAIN)?;
-        Ok(Self(Arc::new(Outline::tets_of(&shape)?)))
+        Ok(Self::of(Arc::new(Outline::tets_of(&shape)?)))
+    }
+
+    pub(crate) fn of(mesh: Arc<pliant_mesh::TetMesh>) -> Self {
+        Self(mesh)
     }
 
     /// The mesh for a `shape` as a scene file would hold it.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::DVec3;
-use pliant_formats::{Mesh, read_mesh};
+use pliant_formats::{Group, Mesh, read_file, read_mesh};
 use pliant_mesh::{TetMesh, TriMesh};
 
 use crate::scene::ShapeKind;
@@ -13,6 +13,55 @@ use crate::{BoxShape, Error, MeshShape, Result, Shape, SphereShape};
 pub(crate) enum Outline {
     Tets(TetMesh),
     Triangles(TriMesh),
+}
+
+/// All that a shape says of a body.
+#[allow(dead_code, reason = "bodies are moving over to it")]
+pub(crate) struct Source {
+    pub outline: Outline,
+    /// For each tetrahedron, the vertices on its edges 01, 12, 02, 03, 13 and 23; or empty.
+    pub mid_nodes: Vec<[u32; 6]>,
+    pub groups: Vec<Group>,
+    pub warnings: Vec<String>,
+}
+
+#[allow(dead_code, reason = "bodies are moving over to it")]
+impl Source {
+    /// Tetrahedra, or a surface that is still to be filled.
+    pub fn for_solid(shape: &Shape) -> Result<Self> {
+        match &shape.0 {
+            ShapeKind::File(_) | ShapeKind::Mesh(_) => Self::for_rigid(shape),
+            _ => Ok(Outline::Tets(Outline::tets_of(shape)?).into()),
+        }
+    }
+
+    /// A surface, or tetrahedra of which the boundary is meant.
+    pub fn for_rigid(shape: &Shape) -> Result<Self> {
+        let ShapeKind::File(path) = &shape.0 else {
+            return Ok(Outline::of(shape)?.into());
+        };
+        let file = read_file(path).map_err(Error::mesh)?;
+        let outline = match file.mesh {
+            Mesh::Tets(mesh) => Outline::Tets(mesh),
+            Mesh::Triangles(mesh) => Outline::Triangles(mesh),
+        };
+        Ok(Self {
+            mid_nodes: file.mid_nodes,
+            groups: file.groups,
+            ..outline.into()
+        })
+    }
+}
+
+impl From<Outline> for Source {
+    fn from(outline: Outline) -> Self {
+        Self {
+            outline,
+            mid_nodes: Vec::new(),
+            groups: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
 }
 
 impl Outline {
