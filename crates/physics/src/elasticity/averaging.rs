@@ -14,6 +14,7 @@ use pulp::Simd;
 use super::Motion;
 use super::assembly::Entry;
 use super::corotated::Corotated;
+use super::element::{Element, Linear};
 use super::lane::Lane;
 use super::layout::Chunk;
 use super::material::Materials;
@@ -89,23 +90,23 @@ impl Placement<'_> {
     #[inline(always)]
     fn deformation<S: Simd>(self, group: Group<'_, S>) -> Matrix<S> {
         group.differentiate(match self {
-            Self::At(positions) => group.edges(positions),
-            Self::After(motion) => group.edges(motion.start) + group.edges(motion.displacement),
+            Self::At(positions) => group.gather(positions),
+            Self::After(motion) => group.gather(motion.start) + group.gather(motion.displacement),
         })
     }
 }
 
 /// The derivative of the elements' energy at their nodes by their own dilation, per rest volume.
 #[inline(always)]
-pub fn pressure<S: Simd>(
-    group: Group<'_, S>,
+pub fn pressure<S: Simd, E: Element>(
+    group: Group<'_, S, E>,
     materials: &Materials,
     nodes: &[NodalVolume],
 ) -> Lane<S> {
     let lambda = group.averaged_lambda(materials);
     let mut sum = lambda.constant(0.0);
     for element in 0..S::F64_LANES {
-        let [a, b, c, d] = group.batch.nodes[group.place(element)];
+        let [a, b, c, d] = group.batch.corners(group.place(element));
         let first = nodes[a as usize].dilation + nodes[b as usize].dilation;
         let second = nodes[c as usize].dilation + nodes[d as usize].dilation;
         sum.set(element, first + second);
@@ -207,8 +208,7 @@ impl Kernel for StandIn<'_> {
     fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
         let stiffness = group.averaged_lambda(self.materials) * group.volume();
         let slopes = slopes(group, self.materials, self.motion);
-        let diagonal = [[0, 0], [1, 1], [2, 2], [3, 3]];
-        for (which, [a, b]) in EDGES.into_iter().chain(diagonal).enumerate() {
+        for (which, &[a, b]) in Linear::PAIRS.iter().enumerate() {
             let block = Matrix(three!(j => slopes[a] * slopes[b][j] * stiffness));
             group.scatter(which, &block, self.blocks);
         }

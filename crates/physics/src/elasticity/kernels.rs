@@ -1,6 +1,6 @@
 //! What is computed for each element: gather, evaluate the material, scatter.
 //!
-//! Energies are linear in the Lame constants, so an element's volume is folded into those.
+//! Energies are linear in the Lame constants, so an integration point's volume is folded into those.
 
 use glam::{DMat3, DVec3};
 use pulp::Simd;
@@ -10,10 +10,11 @@ use super::averaging::{self, NodalVolume};
 use super::corotated::Corotated;
 use super::damping::Damping;
 use super::decomposition::SignedSvd;
-use super::lane::Lane;
-use super::material::{Lame, Materials};
+use super::element::Element;
+use super::lane::{BATCH, Lane};
+use super::material::{LEAST_MEASURE, Lame, Materials};
 use super::neo_hookean::NeoHookean;
-use super::stiffness::{EdgeBlocks, corners, diagonal_block};
+use super::stiffness::EdgeBlocks;
 use super::sweep::{Group, Kernel};
 use super::tensor::{Matrix, three};
 use crate::MaterialModel;
@@ -29,14 +30,15 @@ struct Elastic<S: Simd> {
 impl<S: Simd> Elastic<S> {
     /// Every part is multiplied by `scale`.
     #[inline(always)]
-    fn new(
-        group: Group<'_, S>,
+    fn new<E: Element>(
+        group: Group<'_, S, E>,
         materials: &Materials,
         nodes: Option<&[NodalVolume]>,
         scale: Lane<S>,
     ) -> Self {
         let (mut lame, mut averaged, mut pressure) = (group.lame(materials), None, None);
-        if let Some(nodes) = nodes {
+        // Only linear elements are averaged, and the others are spared the code.
+        if let (1, Some(nodes)) = (E::POINTS, nodes) {
             lame.lambda = lame.lambda - group.averaged_lambda(materials);
             averaged = Some(group.averaged_lambda(materials) * scale);
             pressure = Some(averaging::pressure(group, materials, nodes) * scale);
@@ -56,7 +58,34 @@ impl<S: Simd> Elastic<S> {
     }
 }
 
-/// A group of elements at the end of a motion.
+/// A motion, on a group of elements.
+struct Gathered<S: Simd, E: Element> {
+    start: E::Field<S>,
+    displacement: E::Field<S>,
+}
+
+impl<S: Simd, E: Element> Gathered<S, E> {
+    #[inline(always)]
+    fn new(group: Group<'_, S, E>, motion: Motion) -> Self {
+        Self {
+            start: group.gather(motion.start),
+            // Equal lengths let both fields share their bounds checks.
+            displacement: group.gather(&motion.displacement[..motion.start.len()]),
+        }
+    }
+
+    #[inline(always)]
+    fn moved(&self, group: Group<'_, S, E>) -> Moved<S> {
+        // Differences come first, so that round-off does not grow with distance from the origin.
+        let edge_changes = group.edges(&self.displacement);
+        Moved {
+            deformation: group.differentiate(group.edges(&self.start) + edge_changes),
+            edge_changes,
+        }
+    }
+}
+
+/// An integration point at the end of a motion.
 struct Moved<S: Simd> {
     deformation: Matrix<S>,
     edge_changes: Matrix<S>,
@@ -64,19 +93,12 @@ struct Moved<S: Simd> {
 
 impl<S: Simd> Moved<S> {
     #[inline(always)]
-    fn new(group: Group<'_, S>, motion: Motion) -> Self {
-        // Equal lengths let both fields share their bounds checks.
-        let displacement = &motion.displacement[..motion.start.len()];
-        // Differences come first, so that round-off does not grow with distance from the origin.
-        let edge_changes = group.edges(displacement);
-        Self {
-            deformation: group.differentiate(group.edges(motion.start) + edge_changes),
-            edge_changes,
-        }
-    }
-
-    #[inline(always)]
-    fn damping(&self, group: Group<'_, S>, materials: &Materials, motion: Motion) -> Damping<S> {
+    fn damping<E: Element>(
+        &self,
+        group: Group<'_, S, E>,
+        materials: &Materials,
+        motion: Motion,
+    ) -> Damping<S> {
         let ratio = group.damping_time(materials) * motion.time_step.recip();
         let change = group.differentiate(self.edge_changes);
         let lame = group.lame(materials).times(group.volume());
@@ -93,33 +115,34 @@ pub struct Gradient<'a> {
     pub energy: f64,
 }
 
-impl Kernel for Gradient<'_> {
+impl<E: Element> Kernel<E> for Gradient<'_> {
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let moved = Moved::new(group, self.motion);
-        let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
-        let (mut energy, mut piola) = match self.materials.model {
-            MaterialModel::NeoHookean => {
-                let model = elastic.neo_hookean(moved.deformation);
-                (model.energy(), model.piola())
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, E>) {
+        let gathered = Gathered::new(group, self.motion);
+        let mut slopes = E::per_point(group.shape());
+        for point in 0..E::POINTS {
+            let group = group.at(point);
+            let moved = gathered.moved(group);
+            let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
+            let (mut energy, mut piola) = match self.materials.model {
+                MaterialModel::NeoHookean => {
+                    let model = elastic.neo_hookean(moved.deformation);
+                    (model.energy(), model.piola())
+                }
+                MaterialModel::Corotated => {
+                    let model = Corotated::new(moved.deformation, elastic.lame);
+                    (model.energy(), model.pressed(elastic.pressure).piola())
+                }
+            };
+            if self.materials.damped {
+                let damping = moved.damping(group, self.materials, self.motion);
+                energy = energy + damping.potential();
+                piola = piola + damping.piola();
             }
-            MaterialModel::Corotated => {
-                let model = Corotated::new(moved.deformation, elastic.lame);
-                (model.energy(), model.pressed(elastic.pressure).piola())
-            }
-        };
-        if self.materials.damped {
-            let damping = moved.damping(group, self.materials, self.motion);
-            energy = energy + damping.potential();
-            piola = piola + damping.piola();
+            self.energy += energy.total();
+            slopes[point] = piola * group.shape();
         }
-        self.energy += energy.total();
-        for (node, share) in corners(piola * group.shape()).iter().enumerate() {
-            for element in 0..S::F64_LANES {
-                let target = group.batch.local_nodes[group.place(element)][node];
-                self.gradient[usize::from(target)] += share.get(element);
-            }
-        }
+        E::add_gradient(group, &slopes, self.gradient);
     }
 }
 
@@ -132,28 +155,22 @@ pub struct Hessian<'a> {
     pub blocks: &'a mut [DMat3],
 }
 
-impl Kernel for Hessian<'_> {
+impl<E: Element> Kernel<E> for Hessian<'_> {
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let moved = Moved::new(group, self.motion);
-        let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
-        let shape = group.shape();
-        let mut blocks = [Matrix::scalar(shape[0][0].constant(0.0)); 6];
-        self.write_elastic(moved.deformation, elastic, shape, &mut blocks);
-        if self.materials.damped {
-            let damping = moved.damping(group, self.materials, self.motion);
-            damping.add(shape, self.projected, &mut blocks);
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, E>) {
+        let gathered = Gathered::new(group, self.motion);
+        let mut hessians = E::per_point([Matrix::scalar(group.volume().constant(0.0)); 6]);
+        for point in 0..E::POINTS {
+            let group = group.at(point);
+            let (moved, shape) = (gathered.moved(group), group.shape());
+            let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
+            self.write_elastic(moved.deformation, elastic, shape, &mut hessians[point]);
+            if self.materials.damped {
+                let damping = moved.damping(group, self.materials, self.motion);
+                damping.add(shape, self.projected, &mut hessians[point]);
+            }
         }
-        for (edge, block) in blocks.iter().enumerate() {
-            group.scatter(edge, block, self.blocks);
-        }
-        for node in 0..4 {
-            group.scatter(
-                blocks.len() + node,
-                &diagonal_block(&blocks, node),
-                self.blocks,
-            );
-        }
+        E::add_hessian(group, &hessians, self.blocks);
     }
 }
 
@@ -197,63 +214,85 @@ pub struct StrainEnergy<'a> {
     pub energy: f64,
 }
 
-impl Kernel for StrainEnergy<'_> {
+impl<E: Element> Kernel<E> for StrainEnergy<'_> {
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let deformation = group.differentiate(group.edges(self.positions));
-        let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
-        let energy = match self.materials.model {
-            MaterialModel::NeoHookean => elastic.neo_hookean(deformation).energy(),
-            MaterialModel::Corotated => Corotated::new(deformation, elastic.lame).energy(),
-        };
-        self.energy += energy.total();
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, E>) {
+        let positions = group.gather(self.positions);
+        for point in 0..E::POINTS {
+            let group = group.at(point);
+            let deformation = group.differentiate(group.edges(&positions));
+            let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
+            let energy = match self.materials.model {
+                MaterialModel::NeoHookean => elastic.neo_hookean(deformation).energy(),
+                MaterialModel::Corotated => Corotated::new(deformation, elastic.lame).energy(),
+            };
+            self.energy += energy.total();
+        }
     }
 }
 
-/// Writes each element's Cauchy stress, in the order in which the elements were given.
+/// Writes the Cauchy stress at each element's integration points, in the order in which the elements were given.
 pub struct Stress<'a> {
     pub materials: &'a Materials,
     pub positions: &'a [DVec3],
     pub nodes: Option<&'a [NodalVolume]>,
     pub order: &'a [u32],
     pub stress: &'a mut [[f64; 6]],
+    /// The points' deformed volumes; left alone if an element has only one.
+    pub volumes: &'a mut [f64],
 }
 
-impl Kernel for Stress<'_> {
+impl<E: Element> Kernel<E> for Stress<'_> {
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let deformation = group.differentiate(group.edges(self.positions));
-        let one = group.volume().constant(1.0);
-        let elastic = Elastic::new(group, self.materials, self.nodes, one);
-        let cauchy = match self.materials.model {
-            MaterialModel::NeoHookean => elastic.neo_hookean(deformation).cauchy(),
-            MaterialModel::Corotated => Corotated::new(deformation, elastic.lame)
-                .pressed(elastic.pressure)
-                .cauchy(),
-        };
-        for element in 0..S::F64_LANES {
-            if let Some(&given) = self.order.get(group.rank(element)) {
-                let [x, y, z] = three!(column => cauchy[column].get(element));
-                self.stress[given as usize] = [x.x, y.y, z.z, y.x, z.x, z.y];
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, E>) {
+        let positions = group.gather(self.positions);
+        for point in 0..E::POINTS {
+            let group = group.at(point);
+            let deformation = group.differentiate(group.edges(&positions));
+            let one = group.volume().constant(1.0);
+            let elastic = Elastic::new(group, self.materials, self.nodes, one);
+            let cauchy = match self.materials.model {
+                MaterialModel::NeoHookean => elastic.neo_hookean(deformation).cauchy(),
+                MaterialModel::Corotated => Corotated::new(deformation, elastic.lame)
+                    .pressed(elastic.pressure)
+                    .cauchy(),
+            };
+            let volume = deformation.determinant().abs().at_least(LEAST_MEASURE) * group.volume();
+            for element in 0..S::F64_LANES {
+                if let Some(&given) = self.order.get(group.rank(element)) {
+                    let [x, y, z] = three!(column => cauchy[column].get(element));
+                    let target = given as usize * E::POINTS + point;
+                    self.stress[target] = [x.x, y.y, z.z, y.x, z.x, z.y];
+                    if E::POINTS > 1 {
+                        self.volumes[target] = volume.get(element);
+                    }
+                }
             }
         }
     }
 }
 
-/// Counts the elements that are flat or inside out.
+/// Counts the elements that are flat or inside out at an integration point.
 pub struct Inversions<'a> {
     pub positions: &'a [DVec3],
     pub elements: usize,
     pub count: usize,
 }
 
-impl Kernel for Inversions<'_> {
+impl<E: Element> Kernel<E> for Inversions<'_> {
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, group: Group<'_, S>) {
-        let ratio = group.edges(self.positions).determinant() * group.shape().determinant();
-        for element in 0..S::F64_LANES {
-            let real = group.rank(element) < self.elements;
-            self.count += usize::from(real && ratio.get(element) <= 0.0);
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, E>) {
+        let positions = group.gather(self.positions);
+        let mut inverted = [false; BATCH];
+        for point in 0..E::POINTS {
+            let group = group.at(point);
+            let ratio = group.edges(&positions).determinant() * group.shape().determinant();
+            for (element, inverted) in inverted[..S::F64_LANES].iter_mut().enumerate() {
+                *inverted |= ratio.get(element) <= 0.0;
+            }
+        }
+        for (element, &inverted) in inverted[..S::F64_LANES].iter().enumerate() {
+            self.count += usize::from(inverted && group.rank(element) < self.elements);
         }
     }
 }

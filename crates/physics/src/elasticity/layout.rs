@@ -1,29 +1,45 @@
 //! How elements are stored: neighbours together in chunks, and side by side in batches.
 
-use glam::{DMat3, DVec3};
+use std::array::from_fn;
+
+use glam::DVec3;
 use pliant_linear::Pattern;
 
+use super::element::{Element, Linear};
 use super::lane::BATCH;
-use super::stiffness::EDGES;
+use super::quadratic::Quadratic;
 
 /// Elements in a chunk, the unit of work of a thread. Its blocks stay in the nearest caches.
 pub const CHUNK: usize = 32 * BATCH;
 
+/// The rest shape of a batch's elements at one integration point.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Point {
+    /// The gradients of barycentric coordinates 1 to 3, by coordinate and axis.
+    pub shape: [[[f64; BATCH]; 3]; 3],
+    /// The volume that the point stands for.
+    pub volume: [f64; BATCH],
+}
+
 /// The rest shape and connections of a few elements. The last batch of a mesh is filled up with
 /// copies that have no volume.
-///
-/// An element's nodes ascend, so that each of its blocks lies in the upper triangle as it is.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub struct Batch {
-    /// The gradients of the shape functions of nodes 1 to 3, by node and axis.
-    pub shape: [[[f64; BATCH]; 3]; 3],
-    pub volume: [f64; BATCH],
-    pub nodes: [[u32; 4]; BATCH],
+pub struct Batch<const NODES: usize, const POINTS: usize, const BLOCKS: usize> {
+    pub points: [Point; POINTS],
+    pub nodes: [[u32; NODES]; BATCH],
     /// Places in [`Chunk::nodes`].
-    pub local_nodes: [[u16; 4]; BATCH],
-    /// Places in [`Chunk::slots`]: the six edges, then the four diagonal blocks.
-    pub local_slots: [[u16; 10]; BATCH],
+    pub local_nodes: [[u16; NODES]; BATCH],
+    /// Places in [`Chunk::slots`], for the [`Element::PAIRS`].
+    pub local_slots: [[u16; BLOCKS]; BATCH],
+}
+
+/// A chunk's elements, which all have one order.
+#[derive(Clone, Debug)]
+pub enum Batches {
+    Linear(Vec<Linear>),
+    Quadratic(Vec<Quadratic>),
 }
 
 /// Elements that lie close together, and what they write to.
@@ -31,60 +47,80 @@ pub struct Batch {
 pub struct Chunk {
     /// How many batches come before this chunk's.
     pub first_batch: usize,
-    pub batches: Vec<Batch>,
+    pub batches: Batches,
     /// The nodes of its elements, ascending.
     pub nodes: Vec<u32>,
     /// The matrix slots of its elements, ascending.
     pub slots: Vec<u32>,
 }
 
-impl Chunk {
-    /// From at most [`CHUNK`] elements, each with ascending nodes.
-    pub fn new(first_batch: usize, rest: &[DVec3], tets: &[[u32; 4]], pattern: &Pattern) -> Self {
-        let slots_by_element: Vec<_> = tets.iter().map(|tet| slots_of(*tet, pattern)).collect();
+/// Lays out elements that are in spatial order.
+pub fn chunks<const N: usize, const P: usize, const B: usize>(
+    rest: &[DVec3],
+    tets: &[[u32; N]],
+    pattern: &Pattern,
+    wrap: fn(Vec<Batch<N, P, B>>) -> Batches,
+) -> Vec<Chunk>
+where
+    Batch<N, P, B>: Element,
+{
+    let slots_of = |tet: &[u32; N]| -> [u32; B] {
+        let pair = |block: usize| Batch::<N, P, B>::PAIRS[block].map(|node| tet[node]);
+        from_fn(pair).map(|[a, b]| slot_of(pattern, a, b))
+    };
+    let chunk = |(index, tets): (usize, &[[u32; N]])| {
+        let slots_by_element: Vec<_> = tets.iter().map(slots_of).collect();
         let nodes = distinct(tets.as_flattened());
         let slots = distinct(slots_by_element.as_flattened());
-        let mut batches = vec![Batch::default(); tets.len().div_ceil(BATCH)];
-        for index in 0..batches.len() * BATCH {
-            let (batch, place) = (&mut batches[index / BATCH], index % BATCH);
-            let element = index.min(tets.len() - 1);
-            let tet = tets[element];
-            let shape = edges(rest, tet).inverse().transpose().to_cols_array();
-            for (entry, value) in batch.shape.as_flattened_mut().iter_mut().zip(shape) {
-                entry[place] = value;
+        let batch = |(tets, own_slots): (&[[u32; N]], &[[u32; B]])| {
+            let elements: [_; BATCH] = from_fn(|place| place.min(tets.len() - 1));
+            Batch {
+                points: from_fn(|point| Point::new::<Batch<N, P, B>, N>(rest, tets, point)),
+                nodes: elements.map(|e| tets[e]),
+                local_nodes: elements.map(|e| tets[e].map(|node| place_in(&nodes, node))),
+                local_slots: elements.map(|e| own_slots[e].map(|slot| place_in(&slots, slot))),
             }
-            if index == element {
-                batch.volume[place] = volume(rest, tet);
-            }
-            batch.nodes[place] = tet;
-            batch.local_nodes[place] = tet.map(|node| place_in(&nodes, node));
-            batch.local_slots[place] = slots_by_element[element].map(|slot| place_in(&slots, slot));
-        }
-        Self {
-            first_batch,
-            batches,
+        };
+        let batches = tets.chunks(BATCH).zip(slots_by_element.chunks(BATCH));
+        Chunk {
+            first_batch: index * CHUNK / BATCH,
+            batches: wrap(batches.map(batch).collect()),
             nodes,
             slots,
         }
+    };
+    tets.chunks(CHUNK).enumerate().map(chunk).collect()
+}
+
+impl Point {
+    /// For at most [`BATCH`] elements.
+    fn new<E: Element, const N: usize>(rest: &[DVec3], tets: &[[u32; N]], index: usize) -> Self {
+        let mut point = Self::default();
+        for place in 0..BATCH {
+            let tet = tets[place.min(tets.len() - 1)];
+            let edges = E::rest_edges(&tet.map(|node| rest[node as usize]), index);
+            let shape = edges.inverse().transpose().to_cols_array();
+            for (entry, value) in point.shape.as_flattened_mut().iter_mut().zip(shape) {
+                entry[place] = value;
+            }
+            if place < tets.len() {
+                point.volume[place] = edges.determinant().abs() / (6 * E::POINTS) as f64;
+            }
+        }
+        point
     }
 }
 
-fn edges(positions: &[DVec3], tet: [u32; 4]) -> DMat3 {
-    let [origin, a, b, c] = tet.map(|node| positions[node as usize]);
-    DMat3::from_cols(a - origin, b - origin, c - origin)
-}
-
+/// The volume of a linear element.
 pub fn volume(positions: &[DVec3], tet: [u32; 4]) -> f64 {
-    edges(positions, tet).determinant().abs() / 6.0
+    let edges = Linear::rest_edges(&tet.map(|node| positions[node as usize]), 0);
+    edges.determinant().abs() / 6.0
 }
 
-fn slots_of(tet: [u32; 4], pattern: &Pattern) -> [u32; 10] {
-    std::array::from_fn(|block| {
-        let diagonal = || [block - EDGES.len(); 2];
-        let [a, b] = EDGES.get(block).copied().unwrap_or_else(diagonal);
-        let slot = pattern.slot(tet[a], tet[b]);
-        slot.expect("the pattern holds every edge") as u32
-    })
+/// The slot of two nodes of an element, in either order.
+pub fn slot_of(pattern: &Pattern, a: u32, b: u32) -> u32 {
+    let slot = pattern.slot(a.min(b), a.max(b));
+    slot.expect("the pattern holds every pair of an element's nodes") as u32
 }
 
 fn distinct(values: &[u32]) -> Vec<u32> {

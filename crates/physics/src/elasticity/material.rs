@@ -57,8 +57,10 @@ pub struct MaterialBatch {
 }
 
 impl Materials {
+    /// No element has a share unless `averaging`.
     pub(super) fn pack(
         model: MaterialModel,
+        averaging: bool,
         elements: impl ExactSizeIterator<Item = ElementMaterial>,
     ) -> Self {
         let mut batches = vec![MaterialBatch::default(); elements.len().div_ceil(BATCH)];
@@ -68,7 +70,9 @@ impl Materials {
             batch.lambda[place] = material.lambda;
             batch.mu[place] = material.mu;
             batch.damping_time[place] = material.damping_time;
-            batch.averaged_lambda[place] = material.averaged_share() * material.lambda;
+            if averaging {
+                batch.averaged_lambda[place] = material.averaged_share() * material.lambda;
+            }
             averaged |= batch.averaged_lambda[place] > 0.0;
             damped |= material.damping_time != 0.0;
         }
@@ -80,7 +84,7 @@ impl Materials {
         }
     }
 
-    /// Whether any element has a share of its volume term averaged at nodes, as those with a
+    /// Whether any element has a share of its volume term averaged at nodes, as linear ones with a
     /// Poisson's ratio above 0.40 do.
     pub fn is_averaged(&self) -> bool {
         self.averaged

@@ -1,10 +1,13 @@
-//! Elasticity and damping of linear tetrahedra: energy, gradient, Hessian and stress.
+//! Elasticity and damping of tetrahedra: energy, gradient, Hessian and stress.
 //!
 //! An element's energy is its rest volume times a density `psi(F)`, where the deformation gradient
 //! is `F = sum_a x_a g_a^T` over its node positions `x_a` and the rest gradients `g_a` of their
 //! shape functions. The gradient at node `a` is the volume times `P g_a`, with `P = d psi / d F`.
 //!
-//! Nearly incompressible elements have their volume term averaged at nodes, or they would lock.
+//! A linear element has one `F`; a quadratic one sums over four Gauss points.
+//!
+//! Nearly incompressible linear elements have their volume term averaged at nodes, or they would
+//! lock.
 //!
 //! Results have the same bits on any number of threads.
 
@@ -13,11 +16,16 @@ mod averaging;
 mod corotated;
 mod damping;
 mod decomposition;
+mod element;
 mod kernels;
 mod lane;
 mod layout;
+mod mass;
 mod material;
 mod neo_hookean;
+mod quadratic;
+mod readings;
+mod shape_functions;
 mod stiffness;
 mod sweep;
 mod tangent;
@@ -34,15 +42,17 @@ use pulp::Arch;
 
 pub use assembly::Scratch;
 pub use material::{ElementMaterial, Materials};
+pub use shape_functions::is_valid_quadratic;
 pub use tangent::Tangent;
 
 use crate::MaterialModel;
 use assembly::{Sum, assemble, assemble_on, is_parallel};
 use averaging::{Dilations, NodalVolume, Placement};
-use lane::BATCH;
-use layout::{CHUNK, Chunk};
+use layout::{Batches, Chunk};
+use quadratic::Quadratic;
+use shape_functions::PAIRS;
 use stiffness::EDGES;
-use sweep::{Kernel, sweep};
+use sweep::{Kernel, sweep, sweep_linear};
 
 /// The nodes' move over one step. They end at `start + displacement`.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +72,7 @@ struct Averages<'a> {
     energy: f64,
 }
 
-/// The rest shape of a mesh of linear tetrahedra, laid out for the kernels.
+/// The rest shape of a mesh of linear or quadratic tetrahedra, laid out for the kernels.
 ///
 /// Every slice of nodal values that a method takes has one entry for each rest position.
 #[derive(Clone, Debug)]
@@ -70,13 +80,17 @@ pub struct Tetrahedra {
     chunks: Vec<Chunk>,
     /// The given index of each element, in the order of the chunks.
     order: Vec<u32>,
+    /// The nodes of one element after another, as given.
+    nodes: Vec<u32>,
     volumes: Vec<f64>,
+    /// Only quadratic elements have one.
+    mass_matrix: Option<Vec<f64>>,
     pattern: Arc<Pattern>,
     instructions: Arch,
 }
 
 impl Tetrahedra {
-    /// Elements may have either orientation. The caller has checked that their nodes exist and
+    /// Linear elements. They may have either orientation. The caller has checked that their nodes exist and
     /// that none is flat at rest.
     pub fn new(rest: &[DVec3], tets: &[[u32; 4]]) -> Self {
         let edges = |tet: &[u32; 4]| EDGES.map(|edge| edge.map(|node| tet[node]));
@@ -84,13 +98,38 @@ impl Tetrahedra {
         let order = layout::spatial_order(rest, tets);
         let mut sorted: Vec<_> = order.iter().map(|&given| tets[given as usize]).collect();
         sorted.iter_mut().for_each(|tet| tet.sort_unstable());
-        let chunks = (sorted.chunks(CHUNK).enumerate())
-            .map(|(index, tets)| Chunk::new(index * CHUNK / BATCH, rest, tets, &pattern))
-            .collect();
         Self {
-            chunks,
+            chunks: layout::chunks(rest, &sorted, &pattern, Batches::Linear),
             order,
+            nodes: tets.as_flattened().to_vec(),
             volumes: tets.iter().map(|&tet| layout::volume(rest, tet)).collect(),
+            mass_matrix: None,
+            pattern: Arc::new(pattern),
+            instructions: Arch::new(),
+        }
+    }
+
+    /// Quadratic elements, with `mid_nodes` on edges 01, 12, 02, 03, 13 and 23, which may be curved.
+    ///
+    /// The caller has checked that each element's ten nodes exist and differ, and that it or its
+    /// mirror image [is valid](is_valid_quadratic) at rest.
+    pub fn quadratic(rest: &[DVec3], tets: &[[u32; 4]], mid_nodes: &[[u32; 6]]) -> Self {
+        assert_eq!(tets.len(), mid_nodes.len());
+        let join = |(&[a, b, c, d], &[e, f, g, h, i, j]): (&[u32; 4], &[u32; 6])| {
+            [a, b, c, d, e, f, g, h, i, j]
+        };
+        let whole: Vec<_> = tets.iter().zip(mid_nodes).map(join).collect();
+        let pairs = |tet: &[u32; 10]| PAIRS.map(|pair| pair.map(|node| tet[node]));
+        let pattern = Pattern::new(rest.len(), whole.iter().flat_map(pairs));
+        let order = layout::spatial_order(rest, tets);
+        let sorted: Vec<_> = order.iter().map(|&given| whole[given as usize]).collect();
+        let (volumes, mass_matrix) = mass::integrate(rest, &whole, &pattern);
+        Self {
+            chunks: layout::chunks(rest, &sorted, &pattern, Batches::Quadratic),
+            order,
+            nodes: whole.into_flattened(),
+            volumes,
+            mass_matrix: Some(mass_matrix),
             pattern: Arc::new(pattern),
             instructions: Arch::new(),
         }
@@ -102,7 +141,8 @@ impl Tetrahedra {
         self
     }
 
-    /// The blocks of a [compact](Tangent::compact) tangent: one for each node and each edge.
+    /// The blocks of a [compact](Tangent::compact) tangent: one for each node, and for each two
+    /// that share an element.
     pub fn pattern(&self) -> &Arc<Pattern> {
         &self.pattern
     }
@@ -110,6 +150,16 @@ impl Tetrahedra {
     /// The rest volume of each element, in the given order; positive.
     pub fn volumes(&self) -> &[f64] {
         &self.volumes
+    }
+
+    /// The consistent mass of quadratic elements at unit density, in m^3, for each slot of the
+    /// [`pattern`](Self::pattern). Linear elements have none, as their mass is lumped.
+    pub fn mass_matrix(&self) -> Option<&[f64]> {
+        self.mass_matrix.as_deref()
+    }
+
+    fn is_quadratic(&self) -> bool {
+        self.mass_matrix.is_some()
     }
 
     /// The number of elements.
@@ -128,7 +178,8 @@ impl Tetrahedra {
         model: MaterialModel,
         of: impl Fn(usize) -> ElementMaterial,
     ) -> Materials {
-        Materials::pack(model, self.order.iter().map(|&given| of(given as usize)))
+        let elements = self.order.iter().map(|&given| of(given as usize));
+        Materials::pack(model, !self.is_quadratic(), elements)
     }
 
     /// Returns strain energy plus dissipation potential, and overwrites `gradient` with its
@@ -169,24 +220,7 @@ impl Tetrahedra {
         })
     }
 
-    /// The elastic Cauchy stress of each element in the given order, in Pa and world axes: xx, yy,
-    /// zz, xy, xz, yz. It stays finite, as areas and volumes count as at least 1e-6 of their rest
-    /// size.
-    pub fn stress(&self, materials: &Materials, positions: &[DVec3]) -> Vec<[f64; 6]> {
-        let mut stress = vec![[0.0; 6]; self.len()];
-        self.with_averages(materials, positions, |Averages { nodes, .. }| {
-            self.sweep_all(kernels::Stress {
-                materials,
-                positions,
-                nodes,
-                order: &self.order,
-                stress: &mut stress,
-            });
-        });
-        stress
-    }
-
-    /// How many elements are flat or inside out.
+    /// How many elements are flat or inside out at an integration point.
     pub fn inverted(&self, positions: &[DVec3]) -> usize {
         let kernel = kernels::Inversions {
             positions,
@@ -242,7 +276,7 @@ impl Tetrahedra {
                 placement,
                 nodes,
             };
-            sweep(self.instructions, chunk, kernel);
+            sweep_linear(self.instructions, chunk, kernel);
             0.0
         });
         Averages {
@@ -251,7 +285,7 @@ impl Tetrahedra {
         }
     }
 
-    fn sweep_all<K: Kernel>(&self, kernel: K) -> K {
+    fn sweep_all<K: Kernel + Kernel<Quadratic>>(&self, kernel: K) -> K {
         let visit = |kernel, chunk| sweep(self.instructions, chunk, kernel);
         self.chunks.iter().fold(kernel, visit)
     }

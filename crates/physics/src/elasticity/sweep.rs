@@ -3,41 +3,64 @@
 use glam::{DMat3, DVec3};
 use pulp::{Arch, Simd, WithSimd};
 
+use super::element::{Element, Linear};
 use super::lane::{BATCH, Lane};
-use super::layout::{Batch, Chunk};
+use super::layout::{Batch, Batches, Chunk};
 use super::material::{Lame, Materials};
+use super::quadratic::Quadratic;
 use super::tensor::{Matrix, Vector, three};
 
 /// Work that is done for every element.
-pub trait Kernel {
+pub trait Kernel<E = Linear> {
     /// Must be `#[inline(always)]`.
-    fn visit<S: Simd>(&mut self, group: Group<'_, S>);
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, E>);
 }
 
 /// Visits every element of the chunk, and hands the kernel back.
-pub fn sweep<K: Kernel>(instructions: Arch, chunk: &Chunk, kernel: K) -> K {
-    instructions.dispatch(Sweep { chunk, kernel })
+pub fn sweep<K: Kernel + Kernel<Quadratic>>(instructions: Arch, chunk: &Chunk, kernel: K) -> K {
+    match &chunk.batches {
+        Batches::Linear(_) => sweep_linear(instructions, chunk, kernel),
+        Batches::Quadratic(batches) => instructions.dispatch(Sweep {
+            batches,
+            first: chunk.first_batch,
+            kernel,
+        }),
+    }
 }
 
-struct Sweep<'a, K> {
-    chunk: &'a Chunk,
+/// As [`sweep`], for work that only linear elements have.
+pub fn sweep_linear<K: Kernel>(instructions: Arch, chunk: &Chunk, kernel: K) -> K {
+    let Batches::Linear(batches) = &chunk.batches else {
+        return kernel;
+    };
+    instructions.dispatch(Sweep {
+        batches,
+        first: chunk.first_batch,
+        kernel,
+    })
+}
+
+struct Sweep<'a, E, K> {
+    batches: &'a [E],
+    first: usize,
     kernel: K,
 }
 
-impl<K: Kernel> WithSimd for Sweep<'_, K> {
+impl<E, K: Kernel<E>> WithSimd for Sweep<'_, E, K> {
     type Output = K;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> K {
         const { assert!(BATCH.is_multiple_of(S::F64_LANES)) };
-        let Self { chunk, mut kernel } = self;
-        for (batch, index) in chunk.batches.iter().zip(chunk.first_batch..) {
+        let mut kernel = self.kernel;
+        for (batch, index) in self.batches.iter().zip(self.first..) {
             for part in 0..BATCH / S::F64_LANES {
                 kernel.visit(Group {
                     simd,
                     batch,
                     index,
                     part,
+                    point: 0,
                 });
             }
         }
@@ -45,17 +68,32 @@ impl<K: Kernel> WithSimd for Sweep<'_, K> {
     }
 }
 
-/// The elements of a batch that share a register.
-#[derive(Clone, Copy)]
-pub struct Group<'a, S: Simd> {
+/// The elements of a batch that share a register, at one of their integration points.
+pub struct Group<'a, S: Simd, E = Linear> {
     simd: S,
-    pub batch: &'a Batch,
+    pub batch: &'a E,
     /// Of the batch, in the mesh.
     index: usize,
     part: usize,
+    point: usize,
 }
 
-impl<S: Simd> Group<'_, S> {
+impl<S: Simd, E> Clone for Group<'_, S, E> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Simd, E> Copy for Group<'_, S, E> {}
+
+impl<S: Simd, E: Element> Group<'_, S, E> {
+    /// The same elements at another integration point. A kernel is handed them at the first.
+    #[inline(always)]
+    pub fn at(self, point: usize) -> Self {
+        Self { point, ..self }
+    }
+
     /// An element's place in the batch.
     #[inline(always)]
     pub fn place(self, element: usize) -> usize {
@@ -75,13 +113,14 @@ impl<S: Simd> Group<'_, S> {
 
     #[inline(always)]
     pub fn volume(self) -> Lane<S> {
-        self.load(&self.batch.volume)
+        self.load(&self.batch.point(self.point).volume)
     }
 
-    /// The gradients of the shape functions of nodes 1 to 3, as columns.
+    /// The gradients of barycentric coordinates 1 to 3, as columns.
     #[inline(always)]
     pub fn shape(self) -> Matrix<S> {
-        Matrix(three!(node => Vector(three!(i => self.load(&self.batch.shape[node][i])))))
+        let shape = &self.batch.point(self.point).shape;
+        Matrix(three!(node => Vector(three!(i => self.load(&shape[node][i])))))
     }
 
     #[inline(always)]
@@ -103,21 +142,10 @@ impl<S: Simd> Group<'_, S> {
         self.load(&materials.batches[self.index].averaged_lambda)
     }
 
-    /// Adds one of each element's ten blocks to those of its chunk.
+    /// The edges of the point's tetrahedron in a gathered field, as columns.
     #[inline(always)]
-    pub fn scatter(self, which: usize, block: &Matrix<S>, blocks: &mut [DMat3]) {
-        for element in 0..S::F64_LANES {
-            let target = self.batch.local_slots[self.place(element)][which];
-            let [x, y, z] = three!(column => block[column].get(element));
-            blocks[usize::from(target)] += DMat3::from_cols(x, y, z);
-        }
-    }
-
-    /// A nodal field at nodes 1 to 3, less its value at node 0, as columns.
-    #[inline(always)]
-    pub fn edges(self, field: &[DVec3]) -> Matrix<S> {
-        let origin = self.gather(field, 0);
-        Matrix(three!(edge => self.gather(field, edge + 1) - origin))
+    pub fn edges(self, field: &E::Field<S>) -> Matrix<S> {
+        E::edges(field, self.point)
     }
 
     /// The gradient of the field that has the given [`edges`](Self::edges).
@@ -127,7 +155,18 @@ impl<S: Simd> Group<'_, S> {
     }
 
     #[inline(always)]
-    fn gather(self, field: &[DVec3], node: usize) -> Vector<S> {
+    pub fn gather(self, field: &[DVec3]) -> E::Field<S> {
+        E::gather(self, field)
+    }
+}
+
+impl<S: Simd, const N: usize, const P: usize, const B: usize> Group<'_, S, Batch<N, P, B>>
+where
+    Batch<N, P, B>: Element,
+{
+    /// A nodal field at one of each element's nodes.
+    #[inline(always)]
+    pub fn at_node(self, field: &[DVec3], node: usize) -> Vector<S> {
         let mut vector = Vector([Lane::splat(self.simd, 0.0); 3]);
         for element in 0..S::F64_LANES {
             let value = field[self.batch.nodes[self.place(element)][node] as usize];
@@ -136,5 +175,34 @@ impl<S: Simd> Group<'_, S> {
             vector[2].set(element, value.z);
         }
         vector
+    }
+
+    /// The index in the mesh of one of each element's nodes.
+    #[inline(always)]
+    pub fn node_number(self, node: usize) -> Lane<S> {
+        let mut number = Lane::splat(self.simd, 0.0);
+        for element in 0..S::F64_LANES {
+            number.set(element, self.batch.nodes[self.place(element)][node].into());
+        }
+        number
+    }
+
+    /// Adds to one of each element's nodes, among those of its chunk.
+    #[inline(always)]
+    pub fn add_at_node(self, node: usize, share: &Vector<S>, field: &mut [DVec3]) {
+        for element in 0..S::F64_LANES {
+            let target = self.batch.local_nodes[self.place(element)][node];
+            field[usize::from(target)] += share.get(element);
+        }
+    }
+
+    /// Adds one of each element's blocks to those of its chunk.
+    #[inline(always)]
+    pub fn scatter(self, which: usize, block: &Matrix<S>, blocks: &mut [DMat3]) {
+        for element in 0..S::F64_LANES {
+            let target = self.batch.local_slots[self.place(element)][which];
+            let [x, y, z] = three!(column => block[column].get(element));
+            blocks[usize::from(target)] += DMat3::from_cols(x, y, z);
+        }
     }
 }

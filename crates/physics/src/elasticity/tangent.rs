@@ -8,7 +8,7 @@ use pliant_linear::{BlockMatrix, Pattern};
 
 use super::assembly::assemble;
 use super::averaging::{NodalVolume, SlopePair, Slopes, StandIn};
-use super::sweep::sweep;
+use super::sweep::{sweep, sweep_linear};
 use super::{Materials, Motion, Scratch, Tetrahedra, kernels};
 
 /// The derivative of a mesh's [gradient](Tetrahedra::gradient) at one motion.
@@ -94,7 +94,7 @@ impl Tetrahedra {
                 motion,
                 pairs,
             };
-            sweep(self.instructions, chunk, kernel);
+            sweep_linear(self.instructions, chunk, kernel);
             0.0
         });
         let nodal = nodal.get_or_insert_with(|| Nodal {
@@ -128,7 +128,7 @@ impl Tetrahedra {
                 motion,
                 blocks,
             };
-            sweep(self.instructions, chunk, kernel);
+            sweep_linear(self.instructions, chunk, kernel);
             0.0
         });
         for (sum, block) in blocks.iter_mut().zip(tangent.matrix.blocks()) {

@@ -1,9 +1,9 @@
 //! The averaged volume term, on meshes: a lone element is its own average.
 
-use super::closed_forms::{hooke, published};
+use super::closed_forms::{guard, guarded, hooke};
 use super::*;
 
-fn with_ratio(ratio: f64, young: f64) -> ElementMaterial {
+pub fn with_ratio(ratio: f64, young: f64) -> ElementMaterial {
     ElementMaterial {
         lambda: young * ratio / ((1.0 + ratio) * (1.0 - 2.0 * ratio)),
         mu: young / (2.0 * (1.0 + ratio)),
@@ -28,11 +28,11 @@ fn nodal(reach: f64) -> impl Strategy<Value = Vec<DVec3>> {
     prop::collection::vec(vector(reach), Block::new(3).rest.len())
 }
 
-fn mapped(matrix: DMat3, field: &[DVec3]) -> Vec<DVec3> {
+pub fn mapped(matrix: DMat3, field: &[DVec3]) -> Vec<DVec3> {
     field.iter().map(|&entry| matrix * entry).collect()
 }
 
-fn moved(field: &[DVec3], step: f64, direction: &[DVec3]) -> Vec<DVec3> {
+pub fn moved(field: &[DVec3], step: f64, direction: &[DVec3]) -> Vec<DVec3> {
     field
         .iter()
         .zip(direction)
@@ -81,6 +81,7 @@ fn energy_is_that_of_the_elements_and_of_the_nodes() {
             assert!((growth - volume * dilation * dilation / 2.0).abs() < 1e-9);
             let averaged = varied(index).averaged_share() * varied(index).lambda;
             expected += energy(0.0) + (varied(index).lambda - averaged) * growth;
+            expected += volume * guard(model, varied(index), dilation + 1.0);
             for &node in tet {
                 sums[node as usize].0 += volume * averaged / 4.0;
                 sums[node as usize].1 += volume * averaged / 4.0 * dilation;
@@ -151,6 +152,31 @@ proptest! {
         let image = product(&solid.tangent(&block.start, &displacement, false), &direction);
         let error = distance(&ahead.1, &moved(&behind.1, 2.0 * STEP, &image)) / (2.0 * STEP);
         prop_assert!(error < 1e-7 * dot(&image, &image).sqrt());
+    }
+
+    /// On both sides of the volume below which an averaged element is guarded against collapse.
+    #[test]
+    fn the_guard_against_collapse_has_its_energy_and_derivatives(
+        volume in prop_oneof![-0.5..0.49, 0.4999..0.5001, 0.51..0.7],
+        ratio in prop::sample::select(vec![0.42, 0.49]), turn in rotation(),
+        direction in field(1.0),
+    ) {
+        const STEP: f64 = 1e-8;
+        let (material, stretches) = (with_ratio(ratio, 1.0), DVec3::new(1.25, 0.8, volume));
+        let solid = Solid::element(MaterialModel::NeoHookean, material);
+        let start = deformed(turn * DMat3::from_diagonal(stretches));
+        let density = guarded(MaterialModel::NeoHookean, material, stretches);
+        let expected = density * solid.elements.volumes()[0];
+        prop_assert!((solid.energy(&start) - expected).abs() < 1e-13 * expected);
+
+        let at = |step| solid.gradient(&start, &moved(&STILL, step, &direction));
+        let (behind, (energy, gradient), ahead) = (at(-STEP), at(0.0), at(STEP));
+        let slope = (ahead.0 - behind.0) / (2.0 * STEP);
+        prop_assert!((slope - dot(&gradient, &direction)).abs() < 1e-6 * energy);
+        let [exact, projected] = [false, true].map(|flag| solid.hessian(&start, &STILL, flag));
+        let predicted = moved(&behind.1, 2.0 * STEP, &exact.times(&direction));
+        prop_assert!(distance(&ahead.1, &predicted) / (2.0 * STEP) < 1e-7 * exact.size());
+        prop_assert!(projected.minus(&exact).is_definite(1e-13 * exact.size()));
     }
 
     #[test]
@@ -232,7 +258,7 @@ proptest! {
         const STEP: f64 = 1e-5;
         let (block, solid) = build((model, Some(0.49)));
         let stretches = strains + 1.0;
-        let density = |stretches| published(model, with_ratio(0.49, 1.0), stretches);
+        let density = |stretches| guarded(model, with_ratio(0.49, 1.0), stretches);
         let end = mapped(left * DMat3::from_diagonal(stretches) * right, &block.rest);
         let expected = solid.elements.volumes().iter().sum::<f64>() * density(stretches);
         prop_assert!((solid.energy(&end) - expected).abs() < 1e-12 * (1.0 + expected));

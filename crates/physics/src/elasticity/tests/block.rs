@@ -1,11 +1,15 @@
 //! A mesh of uneven elements, and materials for it.
 
+use std::collections::BTreeMap;
+
 use super::*;
 
 /// A block that is crumpled more and more along x. Its last node belongs to no element.
 pub struct Block {
     pub rest: Vec<DVec3>,
     pub tets: Vec<[u32; 4]>,
+    /// Empty if the elements are linear.
+    pub mid_nodes: Vec<[u32; 6]>,
     pub start: Vec<DVec3>,
     pub displacement: Vec<DVec3>,
 }
@@ -15,7 +19,6 @@ impl Block {
     pub fn new(side: u32) -> Self {
         let [x, y, z] = [1, side, side * side];
         let lattice = |node| glam::uvec3(node % side, node / y % side, node / z);
-        let wave = |p: DVec3| DVec3::new(p.y + p.x, p.z - p.y, p.x + p.z).map(f64::sin);
         let points = (0..=side * z).map(|node| lattice(node).as_dvec3());
         let rest: Vec<_> = points.map(|p| p + 0.1 * wave(p)).collect();
         let paths = [[x, y], [x, z], [y, x], [y, z], [z, x], [z, y]];
@@ -31,12 +34,72 @@ impl Block {
             displacement: rest.iter().map(|&p| 0.02 * wave(p * 3.0)).collect(),
             rest,
             tets,
+            mid_nodes: Vec::new(),
+        }
+    }
+
+    /// One element at rest, with a corner at the origin and one along each axis.
+    pub fn unit() -> Self {
+        let rest = vec![DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z];
+        Self {
+            tets: vec![[0, 1, 2, 3]],
+            mid_nodes: Vec::new(),
+            start: rest.clone(),
+            displacement: vec![DVec3::ZERO; 4],
+            rest,
+        }
+    }
+
+    /// With a node on every edge, which is up to `bulge` off its middle along each axis.
+    pub fn quadratic(mut self, bulge: f64) -> Self {
+        let mut known = BTreeMap::new();
+        for tet in &self.tets {
+            self.mid_nodes.push(MID_EDGES.map(|edge| {
+                let [a, b] = edge.map(|corner| tet[corner] as usize);
+                *known.entry([a.min(b), a.max(b)]).or_insert_with(|| {
+                    let middle = self.rest[a].midpoint(self.rest[b]);
+                    self.rest.push(middle + bulge * wave(middle * 5.0));
+                    self.start
+                        .push(self.start[a].midpoint(self.start[b]) + 0.02 * wave(middle * 7.0));
+                    self.displacement.push(0.02 * wave(middle * 3.0));
+                    self.rest.len() as u32 - 1
+                })
+            }));
+        }
+        self
+    }
+
+    /// The four or ten nodes of an element.
+    pub fn nodes(&self, element: usize) -> Vec<usize> {
+        let mid_nodes = self.mid_nodes.get(element).into_iter().flatten();
+        let nodes = self.tets[element].iter().chain(mid_nodes);
+        nodes.map(|&node| node as usize).collect()
+    }
+
+    /// One element alone, with its [`nodes`](Self::nodes) numbered in order.
+    pub fn element(&self, element: usize) -> Self {
+        let nodes = self.nodes(element);
+        let own = |field: &[DVec3]| nodes.iter().map(|&node| field[node]).collect();
+        Self {
+            rest: own(&self.rest),
+            tets: vec![[0, 1, 2, 3]],
+            mid_nodes: vec![[4, 5, 6, 7, 8, 9]; self.mid_nodes.len().min(1)],
+            start: own(&self.start),
+            displacement: own(&self.displacement),
         }
     }
 
     pub fn elements(&self) -> Tetrahedra {
-        Tetrahedra::new(&self.rest, &self.tets)
+        if self.mid_nodes.is_empty() {
+            Tetrahedra::new(&self.rest, &self.tets)
+        } else {
+            Tetrahedra::quadratic(&self.rest, &self.tets, &self.mid_nodes)
+        }
     }
+}
+
+fn wave(p: DVec3) -> DVec3 {
+    DVec3::new(p.y + p.x, p.z - p.y, p.x + p.z).map(f64::sin)
 }
 
 /// Materials with no averaged share, with a part and with all, side by side.

@@ -23,6 +23,20 @@ pub fn published(model: MaterialModel, material: ElementMaterial, stretches: DVe
     }
 }
 
+/// The density that keeps an averaged element from collapsing, at its relative volume.
+pub fn guard(model: MaterialModel, material: ElementMaterial, volume: f64) -> f64 {
+    let stiffness = match model {
+        MaterialModel::NeoHookean => 8.0 * material.averaged_share() * material.lambda,
+        MaterialModel::Corotated => 0.0,
+    };
+    stiffness * (0.5 - volume).max(0.0).powi(3) / 3.0
+}
+
+/// The energy density of a linear element.
+pub fn guarded(model: MaterialModel, material: ElementMaterial, stretches: DVec3) -> f64 {
+    published(model, material, stretches) + guard(model, material, stretches.element_product())
+}
+
 /// Hooke's energy density and stress for a displacement gradient.
 pub fn hooke(material: ElementMaterial, gradient: DMat3) -> (f64, DMat3) {
     let ElementMaterial { lambda, mu, .. } = material;
@@ -55,7 +69,7 @@ proptest! {
     ) {
         let solid = Solid::element(model, material);
         let positions = deformed(left * DMat3::from_diagonal(stretches) * right);
-        let expected = solid.elements.volumes()[0] * published(model, material, stretches);
+        let expected = solid.elements.volumes()[0] * guarded(model, material, stretches);
         for energy in [solid.energy(&positions), solid.gradient(&positions, &STILL).0] {
             prop_assert!((energy - expected).abs() < 1e-13 * (1.0 + expected.abs()));
         }

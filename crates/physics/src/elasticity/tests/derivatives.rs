@@ -7,17 +7,6 @@ fn start_for(deformation: DMat3, displacement: [DVec3; 4]) -> [DVec3; 4] {
     std::array::from_fn(|node| deformation * REST[node] - displacement[node])
 }
 
-/// Shapes with no volume, down to a point, and mirror images: where the SVD is not unique.
-fn degenerate() -> impl Strategy<Value = DMat3> {
-    let values = [0.0, 1e-200, 1e-100, 1e-17, 1e-9, 1.0, -1.0, 1e3];
-    let stretches =
-        || prop::array::uniform3(prop::sample::select(values.to_vec())).prop_map(DVec3::from_array);
-    prop_oneof![
-        with_stretches(stretches()),
-        stretches().prop_map(DMat3::from_diagonal)
-    ]
-}
-
 proptest! {
     #[test]
     fn derivatives_match_finite_differences(

@@ -1,20 +1,23 @@
-//! One suite for both models, and what its parts share.
+//! One suite for both models and both orders, and what its parts share.
 
 mod averaging;
 mod block;
 mod closed_forms;
 mod derivatives;
+mod integrals;
+mod quadratic;
 mod reproducibility;
 
 use glam::{DMat3, DQuat, DVec3};
 use proptest::prelude::*;
 
-use super::{ElementMaterial, Materials, Motion, Scratch, Tangent, Tetrahedra};
+use super::{ElementMaterial, Materials, Motion, Scratch, Tangent, Tetrahedra, is_valid_quadratic};
 use crate::MaterialModel;
 use block::{Block, varied};
 
 const MODELS: [MaterialModel; 2] = [MaterialModel::NeoHookean, MaterialModel::Corotated];
 const TIME_STEP: f64 = 0.01;
+const MID_EDGES: [[usize; 2]; 6] = [[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]];
 
 /// A skew element whose nodes are given out of order.
 const REST: [DVec3; 4] = [
@@ -80,11 +83,17 @@ impl Solid {
 
     fn stress(&self, positions: &[DVec3]) -> Vec<DMat3> {
         let stress = self.elements.stress(&self.materials, positions);
-        let matrix = |[xx, yy, zz, xy, xz, yz]: [f64; 6]| {
-            DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz])
-        };
-        stress.into_iter().map(matrix).collect()
+        stress.into_iter().map(symmetric).collect()
     }
+
+    fn nodal_stress(&self, positions: &[DVec3]) -> Vec<DMat3> {
+        let stress = self.elements.nodal_stress(&self.materials, positions);
+        stress.into_iter().map(symmetric).collect()
+    }
+}
+
+fn symmetric([xx, yy, zz, xy, xz, yz]: [f64; 6]) -> DMat3 {
+    DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz])
 }
 
 fn motion<'a>(start: &'a [DVec3], displacement: &'a [DVec3]) -> Motion<'a> {
@@ -226,4 +235,15 @@ fn with_stretches(stretches: impl Strategy<Value = DVec3>) -> impl Strategy<Valu
 
 fn deformation() -> impl Strategy<Value = DMat3> {
     with_stretches(stretches())
+}
+
+/// Shapes with no volume, down to a point, and mirror images: where the SVD is not unique.
+fn degenerate() -> impl Strategy<Value = DMat3> {
+    let values = [0.0, 1e-200, 1e-100, 1e-17, 1e-9, 1.0, -1.0, 1e3];
+    let stretches =
+        || prop::array::uniform3(prop::sample::select(values.to_vec())).prop_map(DVec3::from_array);
+    prop_oneof![
+        with_stretches(stretches()),
+        stretches().prop_map(DMat3::from_diagonal)
+    ]
 }

@@ -14,10 +14,15 @@ fn compressible(element: usize) -> ElementMaterial {
     }
 }
 
-fn cases() -> impl Iterator<Item = (MaterialModel, fn(usize) -> ElementMaterial)> {
+fn blocks() -> [Block; 2] {
+    [Block::new(SIDE), Block::new(SIDE - 2).quadratic(0.04)]
+}
+
+fn cases() -> impl Iterator<Item = (Block, MaterialModel, fn(usize) -> ElementMaterial)> {
     MODELS
         .into_iter()
         .flat_map(|model| MATERIALS.map(|of| (model, of)))
+        .flat_map(|(model, of)| blocks().map(|block| (block, model, of)))
 }
 
 /// The energy; then the gradient, and for each kind of tangent a product and the compact matrix.
@@ -39,35 +44,37 @@ fn evaluate(block: &Block, solid: &Solid) -> (f64, Vec<Vec<DVec3>>) {
 
 #[test]
 fn a_compressible_mesh_is_the_sum_of_its_elements() {
-    let block = Block::new(SIDE);
-    for model in MODELS {
+    for (block, model) in MODELS
+        .into_iter()
+        .flat_map(|model| blocks().map(|block| (block, model)))
+    {
         let solid = Solid::new(block.elements(), model, compressible);
         let (mut energy, mut gradient) = solid.gradient(&block.start, &block.displacement);
         let tangent = solid.tangent(&block.start, &block.displacement, false);
         let mut image = product(&tangent, &block.displacement);
         let stress = solid.stress(&block.start);
         let (scale, mut inverted) = (energy, 0);
-        for (index, tet) in block.tets.iter().enumerate() {
-            let [rest, start, displacement] = [&block.rest, &block.start, &block.displacement]
-                .map(|field| tet.map(|node| field[node as usize]));
-            let single = Solid::new(Tetrahedra::new(&rest, &[[0, 1, 2, 3]]), model, |_| {
-                compressible(index)
-            });
+        for (index, &stress) in stress.iter().enumerate() {
+            let own = block.element(index);
+            let single = Solid::new(own.elements(), model, |_| compressible(index));
+            let Block {
+                start,
+                displacement,
+                ..
+            } = own;
             let (own_energy, own_gradient) = single.gradient(&start, &displacement);
             let own_image = product(&single.tangent(&start, &displacement, false), &displacement);
             energy -= own_energy;
-            for (corner, &node) in tet.iter().enumerate() {
-                gradient[node as usize] -= own_gradient[corner];
-                image[node as usize] -= own_image[corner];
+            for (corner, node) in block.nodes(index).into_iter().enumerate() {
+                gradient[node] -= own_gradient[corner];
+                image[node] -= own_image[corner];
             }
             inverted += single.elements.inverted(&start);
             assert_eq!(
                 single.elements.volumes()[0],
                 solid.elements.volumes()[index]
             );
-            assert!(
-                norm(single.stress(&start)[0] - stress[index]) < 1e-9 * (1.0 + norm(stress[index]))
-            );
+            assert!(norm(single.stress(&start)[0] - stress) < 1e-9 * (1.0 + norm(stress)));
         }
         assert!(energy.abs() < 1e-13 * scale);
         assert!(dot(&gradient, &gradient).sqrt() < 1e-13 * scale);
@@ -79,8 +86,7 @@ fn a_compressible_mesh_is_the_sum_of_its_elements() {
 
 #[test]
 fn vector_instructions_agree_with_scalar_ones() {
-    let block = Block::new(SIDE);
-    for (model, of) in cases() {
+    for (block, model, of) in cases() {
         let [vector, scalar] = [
             block.elements(),
             block.elements().without_vector_instructions(),
@@ -96,8 +102,7 @@ fn vector_instructions_agree_with_scalar_ones() {
 
 #[test]
 fn any_thread_count_gives_the_same_bits() {
-    let block = Block::new(SIDE);
-    for (model, of) in cases() {
+    for (block, model, of) in cases() {
         let solid = Solid::new(block.elements(), model, of);
         let [one, two, three] = [1, 2, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
