@@ -79,6 +79,18 @@ pub enum MeshError {
     #[error("the surface has no area: the corners of every triangle lie on one line")]
     NoArea,
 
+    #[error(
+        "the shape is so thin, or so far from its origin, that its tetrahedra are flat to \
+         round-off; check its sizes and their units"
+    )]
+    TooThin,
+
+    #[error(
+        "the triangle at ({:?}, {:?}, {:?}) has no area, so no tetrahedron can stand on it; \
+         remove it, or `simplify` the surface", at.x, at.y, at.z
+    )]
+    FlatTriangle { at: DVec3 },
+
     #[error("{name} is {value}, but must be {requirement}")]
     BadParameter {
         name: &'static str,

@@ -2,6 +2,7 @@
 //!
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
 
+mod adjacency;
 mod error;
 mod mass;
 pub mod meshing;
@@ -14,10 +15,12 @@ mod tri_mesh;
 mod vertices;
 mod weld;
 
+pub use adjacency::Adjacency;
 pub use error::MeshError;
 pub use mass::MassProperties;
 pub use orient::Oriented;
 pub use quality::Quality;
+pub use shapes::{Beam, Capsule, Cone, Convex, Dent, Heightfield};
 pub use tet_mesh::TetMesh;
 pub use tri_mesh::TriMesh;
 pub use vertices::MAX_COORDINATE;

@@ -1,19 +1,30 @@
 //! A checked mesh of linear tetrahedra.
 
+use std::sync::OnceLock;
+
 use glam::DVec3;
 
-use crate::MeshError;
 use crate::quality::{FLAT, signed_shape};
 use crate::topology::{Side, Sides, TET_EDGES};
 use crate::vertices::{self, area_vector, corners, signed_volume};
 use crate::weld::{self, Welded};
+use crate::{Adjacency, MeshError};
 
 /// Tetrahedra `[a, b, c, d]`, each with `(b - a) x (c - a) . (d - a)` above zero.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct TetMesh {
     vertices: Vec<DVec3>,
     tets: Vec<[u32; 4]>,
     flipped_count: usize,
+    adjacency: OnceLock<Box<Adjacency>>,
+}
+
+impl PartialEq for TetMesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.vertices == other.vertices
+            && self.tets == other.tets
+            && self.flipped_count == other.flipped_count
+    }
 }
 
 impl TetMesh {
@@ -39,6 +50,7 @@ impl TetMesh {
             vertices,
             tets,
             flipped_count,
+            adjacency: OnceLock::new(),
         })
     }
 
@@ -108,6 +120,11 @@ impl TetMesh {
             .filter(|group| group.len() == 1)
             .map(|group| group[0].outward())
             .collect()
+    }
+
+    /// What lies next to what. It is worked out on the first call.
+    pub fn adjacency(&self) -> &Adjacency {
+        (self.adjacency).get_or_init(|| Box::new(Adjacency::new(self)))
     }
 
     /// The mesh scaled about the origin. Negative factors mirror it, and volumes stay positive.

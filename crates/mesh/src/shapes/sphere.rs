@@ -7,36 +7,17 @@
 
 use glam::{DVec3, IVec3};
 
-use super::{Lattice, check_size, grid, is_length};
+use super::{Lattice, check_length, check_size, grid};
 use crate::{MeshError, TetMesh, TriMesh};
 
 impl TetMesh {
     /// A ball centred on the origin, whose boundary is [`TriMesh::sphere`].
     pub fn sphere(radius: f64, resolution: f64) -> Result<Self, MeshError> {
-        let layers = layer_count(radius, resolution, |layers| 8.0 * layers.powi(3))?;
+        check_length("radius", radius)?;
+        let layers = layer_count(resolution, |layers| 8.0 * layers.powi(3))?;
         let mut lattice = Lattice::new(|point| place(point, radius, layers));
         let mut tets = Vec::new();
-        for octant in octants() {
-            let steps = IVec3::AXES.map(|axis| axis * octant);
-            for cube in grid(IVec3::splat(layers)) {
-                let room = layers - cube.element_sum();
-                let (inner, outer) = (cube * octant, (cube + 1) * octant);
-                let (near, far) = (
-                    steps.map(|step| inner + step),
-                    steps.map(|step| outer - step),
-                );
-                if room >= 1 {
-                    tets.push(lattice.element([inner, near[0], near[1], near[2]]));
-                }
-                if room >= 2 {
-                    let diagonals = [0, 1, 2].map(|axis| lattice.element([near[axis], far[axis]]));
-                    split_octahedron(diagonals, &mut lattice.vertices, &mut tets);
-                }
-                if room >= 3 {
-                    tets.push(lattice.element([outer, far[0], far[1], far[2]]));
-                }
-            }
-        }
+        fill_caps(&mut lattice, layers, 0, &mut tets);
         lattice.into_tet_mesh(tets)
     }
 }
@@ -45,7 +26,8 @@ impl TriMesh {
     /// An octahedron with each face cut into `n^2` triangles and projected to the sphere, where
     /// `n = round(1 + 10 resolution)`. A resolution of 0.2 is coarse and 1 is fine.
     pub fn sphere(radius: f64, resolution: f64) -> Result<Self, MeshError> {
-        let layers = layer_count(radius, resolution, |layers| 8.0 * layers.powi(2))?;
+        check_length("radius", radius)?;
+        let layers = layer_count(resolution, |layers| 8.0 * layers.powi(2))?;
         let mut lattice = Lattice::new(|point| place(point, radius, layers));
         let mut triangles = Vec::new();
         for octant in octants() {
@@ -71,14 +53,46 @@ impl TriMesh {
     }
 }
 
-fn layer_count(radius: f64, resolution: f64, elements: fn(f64) -> f64) -> Result<i32, MeshError> {
-    if !is_length(radius) {
-        return Err(MeshError::parameter(
-            "radius",
-            radius,
-            "above 0 (from 1e-30 to 1e30)",
-        ));
+/// Fills the two halves of a ball, moved apart to the lattice levels `y = ±apart`.
+pub(super) fn fill_caps(
+    lattice: &mut Lattice<impl Fn(IVec3) -> DVec3>,
+    layers: i32,
+    apart: i32,
+    tets: &mut Vec<[u32; 4]>,
+) {
+    for octant in octants() {
+        for cube in grid(IVec3::splat(layers)) {
+            let inner = (cube + apart * IVec3::Y) * octant;
+            fill_cube(lattice, inner, octant, layers - cube.element_sum(), tets);
+        }
     }
+}
+
+/// Fills the cube from `inner` to `inner + octant`, as far as `room` layers from `inner`.
+pub(super) fn fill_cube(
+    lattice: &mut Lattice<impl Fn(IVec3) -> DVec3>,
+    inner: IVec3,
+    octant: IVec3,
+    room: i32,
+    tets: &mut Vec<[u32; 4]>,
+) {
+    let (steps, outer) = (IVec3::AXES.map(|axis| axis * octant), inner + octant);
+    let near = steps.map(|step| inner + step);
+    let far = steps.map(|step| outer - step);
+    if room >= 1 {
+        tets.push(lattice.element([inner, near[0], near[1], near[2]]));
+    }
+    if room >= 2 {
+        let diagonals = [0, 1, 2].map(|axis| lattice.element([near[axis], far[axis]]));
+        split_octahedron(diagonals, &mut lattice.vertices, tets);
+    }
+    if room >= 3 {
+        tets.push(lattice.element([outer, far[0], far[1], far[2]]));
+    }
+}
+
+/// The layers from the middle of a round shape to its surface.
+pub(super) fn layer_count(resolution: f64, elements: fn(f64) -> f64) -> Result<i32, MeshError> {
     if !resolution.is_finite() || resolution <= 0.0 {
         let requirement = "a finite number above 0, where 0.2 is coarse and 1 is fine";
         return Err(MeshError::parameter("resolution", resolution, requirement));
@@ -92,7 +106,7 @@ fn octants() -> impl Iterator<Item = IVec3> {
     grid(IVec3::splat(2)).map(|corner| 2 * corner - 1)
 }
 
-fn place(point: IVec3, radius: f64, layers: i32) -> DVec3 {
+pub(super) fn place(point: IVec3, radius: f64, layers: i32) -> DVec3 {
     let share = f64::from(point.abs().element_sum()) / f64::from(layers);
     point.as_dvec3().normalize_or_zero() * (share * radius)
 }

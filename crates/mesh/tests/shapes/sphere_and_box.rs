@@ -1,68 +1,9 @@
-//! Generated shapes against closed forms and their symmetries.
-
-use std::collections::BTreeSet;
+//! The sphere and the box.
 
 use glam::DVec3;
 use pliant_mesh::{MeshError, TetMesh, TriMesh};
 
-type Point = [i64; 3];
-
-fn rounded(point: DVec3) -> Point {
-    (point * 1e9)
-        .round()
-        .to_array()
-        .map(|coordinate| coordinate as i64)
-}
-
-fn tets_under(mesh: &TetMesh, map: impl Fn(DVec3) -> DVec3) -> BTreeSet<BTreeSet<Point>> {
-    let point = |vertex: u32| rounded(map(mesh.vertices()[vertex as usize]));
-    mesh.tets()
-        .iter()
-        .map(|tet| tet.map(point).into())
-        .collect()
-}
-
-/// Triangles by position, keeping their winding.
-fn wound(vertices: &[DVec3], triangles: &[[u32; 3]]) -> BTreeSet<[Point; 3]> {
-    let canonical = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|vertex| rounded(vertices[vertex as usize]));
-        [a, b, c].min([b, c, a]).min([c, a, b])
-    };
-    triangles.iter().map(canonical).collect()
-}
-
-fn assert_fills(solid: &TetMesh, surface: &TriMesh) {
-    assert_eq!(
-        wound(solid.vertices(), &solid.boundary()),
-        wound(surface.vertices(), surface.triangles())
-    );
-    let enclosed = surface.mass_properties().unwrap().volume;
-    assert!((solid.volume() / enclosed - 1.0).abs() < 1e-12);
-    let quality = solid.quality();
-    assert_eq!(
-        (
-            solid.flipped_count(),
-            quality.folded_faces,
-            quality.unused_vertices
-        ),
-        (0, 0, 0)
-    );
-    let (even, odd) = (
-        solid.vertices().len() + solid.faces().len(),
-        solid.edges().len() + solid.tets().len(),
-    );
-    assert_eq!(even, odd + 1, "Euler's formula for a ball");
-}
-
-fn assert_mirror_symmetric(mesh: &TetMesh) {
-    let tets = tets_under(mesh, |point| point);
-    for axis in DVec3::AXES {
-        assert!(
-            tets == tets_under(mesh, |point| point.reflect(axis)),
-            "mirrored in {axis}"
-        );
-    }
-}
+use crate::{assert_fills, assert_mirror_symmetric, tets_under};
 
 #[test]
 fn sphere_areas_are_the_specified_ones() {
