@@ -31,7 +31,7 @@ impl Beam {
     pub fn solid(&self) -> Result<TetMesh, MeshError> {
         let (size, turn) = self.frame()?;
         let even = |count: f64| (2.0 * (count / 2.0).round()).clamp(2.0, MOST_CELLS) as u32;
-let segments = (self.segments).unwrap_or(even(size.x / (size.y * size.z).sqrt()));
+        let segments = (self.segments).unwrap_or(even(size.x / (size.y * size.z).sqrt()));
         let cell = (size.x / f64::from(segments)).max(size.y.min(size.z) / 4.0);
         let cells = [segments, even(size.y / cell), even(size.z / cell)];
         let block = TetMesh::cuboid(size / 2.0, cells).map_err(in_own_words)?;

@@ -35,7 +35,7 @@ pub(super) fn fill_prisms(
             ];
             let room = (rings - corner.element_sum()).max(0);
             for mut triangle in halves.into_iter().take(room as usize) {
- triangle.sort_by_key(|point| (point.x + point.z, point.x.min(point.z), point.x));
+                triangle.sort_by_key(|point| (point.x + point.z, point.x.min(point.z), point.x));
                 let [[a, b, c], [d, e, f]] = levels.map(|level| {
                     lattice.element(triangle.map(|point| (point * quadrant).with_y(level)))
                 });

@@ -1,9 +1,15 @@
 //! Meshes as users see them.
 
+mod handles;
+pub(crate) mod topology;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
+
+pub use handles::{Edge, Face, SurfaceFace, SurfaceVertex, Tet, Vertex};
+pub use topology::{Meshed, Topology};
 
 use crate::model::Outline;
 use crate::vocabulary::{Rule, Setting};
@@ -70,6 +76,11 @@ impl TetMesh {
     /// Every face once, inner ones included.
     pub fn faces(&self) -> Vec<[u32; 3]> {
         self.0.faces()
+    }
+
+    /// Handles on its vertices, edges, faces and tetrahedra. Their tables are built on first use.
+    pub fn topology(&self) -> Topology<&Self> {
+        Topology(self)
     }
 
     /// The volume, m^3.
