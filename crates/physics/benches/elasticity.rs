@@ -2,6 +2,8 @@
 //!
 //! Run with `cargo bench -p pliant-physics --bench elasticity`. An item is an element.
 
+use std::collections::BTreeMap;
+
 use divan::{Bencher, counter::ItemsCount};
 use glam::{DMat3, DVec3};
 use pliant_physics::MaterialModel::{self, Corotated, NeoHookean};
@@ -15,16 +17,26 @@ enum Instructions {
     Scalar,
 }
 
-/// The number is Poisson's ratio: at 0.49 the volume term is averaged at nodes.
-type Case = (MaterialModel, f64, Instructions);
+#[derive(Clone, Copy, Debug)]
+enum Order {
+    Linear,
+    Quadratic,
+}
 
-const CASES: [Case; 6] = [
-    (NeoHookean, 0.3, Instructions::Vector),
-    (NeoHookean, 0.3, Instructions::Scalar),
-    (NeoHookean, 0.49, Instructions::Vector),
-    (Corotated, 0.3, Instructions::Vector),
-    (Corotated, 0.3, Instructions::Scalar),
-    (Corotated, 0.49, Instructions::Vector),
+/// The number is Poisson's ratio: at 0.49 the volume term of linear elements is averaged at nodes.
+type Case = (Order, MaterialModel, f64, Instructions);
+
+const CASES: [Case; 10] = [
+    (Order::Linear, NeoHookean, 0.3, Instructions::Vector),
+    (Order::Linear, NeoHookean, 0.3, Instructions::Scalar),
+    (Order::Linear, NeoHookean, 0.49, Instructions::Vector),
+    (Order::Linear, Corotated, 0.3, Instructions::Vector),
+    (Order::Linear, Corotated, 0.3, Instructions::Scalar),
+    (Order::Linear, Corotated, 0.49, Instructions::Vector),
+    (Order::Quadratic, NeoHookean, 0.3, Instructions::Vector),
+    (Order::Quadratic, NeoHookean, 0.3, Instructions::Scalar),
+    (Order::Quadratic, Corotated, 0.3, Instructions::Vector),
+    (Order::Quadratic, Corotated, 0.3, Instructions::Scalar),
 ];
 
 /// A damped cube of 6,000 elements, turned, and strained unevenly by about 10%.
@@ -36,19 +48,26 @@ struct Cube {
 }
 
 impl Cube {
-    fn new((model, ratio, instructions): Case) -> Self {
+    fn new((order, model, ratio, instructions): Case) -> Self {
         const SIDE: u32 = 11;
         let [x, y, z] = [1, SIDE, SIDE * SIDE];
         let lattice = |node| glam::uvec3(node % SIDE, node / y % SIDE, node / z);
-        let rest: Vec<_> = (0..SIDE * z).map(|node| lattice(node).as_dvec3()).collect();
+        let mut rest: Vec<_> = (0..SIDE * z).map(|node| lattice(node).as_dvec3()).collect();
         let paths = [[x, y], [x, z], [y, x], [y, z], [z, x], [z, y]];
         let tets: Vec<_> = (0..SIDE * z)
             .filter(|&node| lattice(node).max_element() < SIDE - 1)
             .flat_map(|node| paths.map(|[a, b]| [node, node + a, node + a + b, node + x + y + z]))
             .collect();
+        let elements = match order {
+            Order::Linear => Tetrahedra::new(&rest, &tets),
+            Order::Quadratic => {
+                let mid_nodes = split_edges(&mut rest, &tets);
+                Tetrahedra::quadratic(&rest, &tets, &mid_nodes)
+            }
+        };
         let elements = match instructions {
-            Instructions::Vector => Tetrahedra::new(&rest, &tets),
-            Instructions::Scalar => Tetrahedra::new(&rest, &tets).without_vector_instructions(),
+            Instructions::Vector => elements,
+            Instructions::Scalar => elements.without_vector_instructions(),
         };
         let materials = elements.materials(model, |_| ElementMaterial {
             lambda: 2e6 * ratio / (1.0 - 2.0 * ratio),
@@ -72,6 +91,19 @@ impl Cube {
             time_step: 0.01,
         }
     }
+}
+
+/// Adds a node in the middle of every edge, and returns those of each element.
+fn split_edges(rest: &mut Vec<DVec3>, tets: &[[u32; 4]]) -> Vec<[u32; 6]> {
+    let mut known = BTreeMap::new();
+    let mut middle = |[a, b]: [u32; 2]| {
+        *known.entry([a.min(b), a.max(b)]).or_insert_with(|| {
+            rest.push(rest[a as usize].midpoint(rest[b as usize]));
+            rest.len() as u32 - 1
+        })
+    };
+    let edges = |&[a, b, c, d]: &[u32; 4]| [[a, b], [b, c], [a, c], [a, d], [b, d], [c, d]];
+    tets.iter().map(|tet| edges(tet).map(&mut middle)).collect()
 }
 
 #[divan::bench(args = CASES)]

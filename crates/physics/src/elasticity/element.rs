@@ -56,7 +56,7 @@ pub trait Element: Sized {
     );
 }
 
-/// Four-node tetrahedra. Their nodes ascend, so that each block lies in the upper triangle as it is.
+/// Four-node tetrahedra. Their nodes ascend, so each block lies in the upper triangle as it is.
 pub type Linear = Batch<4, 1, 10>;
 
 impl Element for Linear {

@@ -1,6 +1,6 @@
 //! What is computed for each element: gather, evaluate the material, scatter.
 //!
-//! Energies are linear in the Lame constants, so an integration point's volume is folded into those.
+//! Energies are linear in the Lame constants, so a point's volume is folded into those.
 
 use glam::{DMat3, DVec3};
 use pulp::Simd;
@@ -67,10 +67,11 @@ struct Gathered<S: Simd, E: Element> {
 impl<S: Simd, E: Element> Gathered<S, E> {
     #[inline(always)]
     fn new(group: Group<'_, S, E>, motion: Motion) -> Self {
+        // Equal lengths let both fields share their bounds checks.
+        let displacement = &motion.displacement[..motion.start.len()];
         Self {
+            displacement: group.gather(displacement),
             start: group.gather(motion.start),
-            // Equal lengths let both fields share their bounds checks.
-            displacement: group.gather(&motion.displacement[..motion.start.len()]),
         }
     }
 
@@ -231,7 +232,7 @@ impl<E: Element> Kernel<E> for StrainEnergy<'_> {
     }
 }
 
-/// Writes the Cauchy stress at each element's integration points, in the order in which the elements were given.
+/// Writes the Cauchy stress at each element's integration points, in the elements' given order.
 pub struct Stress<'a> {
     pub materials: &'a Materials,
     pub positions: &'a [DVec3],

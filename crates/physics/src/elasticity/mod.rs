@@ -90,7 +90,7 @@ pub struct Tetrahedra {
 }
 
 impl Tetrahedra {
-    /// Linear elements. They may have either orientation. The caller has checked that their nodes exist and
+    /// Linear elements, of either orientation. The caller has checked that their nodes exist and
     /// that none is flat at rest.
     pub fn new(rest: &[DVec3], tets: &[[u32; 4]]) -> Self {
         let edges = |tet: &[u32; 4]| EDGES.map(|edge| edge.map(|node| tet[node]));
@@ -109,7 +109,7 @@ impl Tetrahedra {
         }
     }
 
-    /// Quadratic elements, with `mid_nodes` on edges 01, 12, 02, 03, 13 and 23, which may be curved.
+    /// Quadratic elements, with `mid_nodes` on edges 01, 12, 02, 03, 13 and 23, which may curve.
     ///
     /// The caller has checked that each element's ten nodes exist and differ, and that it or its
     /// mirror image [is valid](is_valid_quadratic) at rest.

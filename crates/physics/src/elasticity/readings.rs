@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 
 use super::lane::BATCH;
 use super::layout::{Batch, Batches};
-use super::shape_functions::{GAUSS_POINTS, extrapolation, slopes};
+use super::shape_functions::{GAUSS_POINTS, MID_EDGES, extrapolation, slopes};
 use super::{Averages, Materials, Tetrahedra, kernels};
 
 /// xx, yy, zz, xy, xz, yz.
@@ -30,29 +30,36 @@ impl Tetrahedra {
 
     /// The [`stress`](Self::stress) at each node; zero at one that belongs to no element.
     ///
-    /// It is the mean over the elements at the node, by their rest volumes. A quadratic element's
-    /// stress is extrapolated from its Gauss points, where alone it keeps its volume when bent far.
+    /// Linear elements give their mean by rest volume. Quadratic ones extrapolate from their Gauss
+    /// points, the only places where a stiff volume term is reliable, and give the plain mean.
     pub fn nodal_stress(&self, materials: &Materials, positions: &[DVec3]) -> Vec<[f64; 6]> {
         let stress = self.point_stress(materials, positions).0;
-        let extrapolations: [_; 10] = from_fn(extrapolation);
         let mut sums = vec![([0.0; 6], 0.0); self.pattern.size()];
-        let elements = self.nodes.chunks(if self.is_quadratic() { 10 } else { 4 });
-        for (element, (nodes, volume)) in elements.zip(&self.volumes).enumerate() {
-            for (&node, &weights) in nodes.iter().zip(&extrapolations) {
-                let own = if self.is_quadratic() {
-                    blend(&stress[4 * element..], weights)
-                } else {
-                    stress[element]
-                };
-                let (sum, total) = &mut sums[node as usize];
-                *sum = from_fn(|i| sum[i] + volume * own[i]);
-                *total += volume;
+        let mut add = |node: u32, stress: Stress, weight: f64| {
+            let (sum, total) = &mut sums[node as usize];
+            *sum = from_fn(|i| sum[i] + weight * stress[i]);
+            *total += weight;
+        };
+        if self.is_quadratic() {
+            let extrapolations: [_; 10] = from_fn(extrapolation);
+            for (nodes, stress) in self.nodes.chunks(10).zip(stress.chunks(4)) {
+                for (&node, weights) in nodes.iter().zip(extrapolations) {
+                    add(node, blend(stress, weights), 1.0);
+                }
+            }
+        } else {
+            for ((nodes, stress), &volume) in self.nodes.chunks(4).zip(stress).zip(&self.volumes) {
+                nodes.iter().for_each(|&node| add(node, stress, volume));
             }
         }
         let mean = |(sum, total): (Stress, f64)| {
             sum.map(|entry| if total > 0.0 { entry / total } else { 0.0 })
         };
-        sums.into_iter().map(mean).collect()
+        let mut means: Vec<_> = sums.into_iter().map(mean).collect();
+        if self.is_quadratic() {
+            interpolate_pressure(&self.nodes, &mut means);
+        }
+        means
     }
 
     /// The integral of `|grad N|^2` for each node's shape function `N`, in m.
@@ -86,6 +93,22 @@ impl Tetrahedra {
             });
         });
         (stress, volumes)
+    }
+}
+
+/// Gives the node of each edge the mean pressure of its ends.
+///
+/// The pressure in a nearly incompressible mesh jumps from element to element. Those jumps cancel
+/// among the elements at a corner, but not among those at an edge.
+fn interpolate_pressure(nodes: &[u32], stress: &mut [Stress]) {
+    for nodes in nodes.chunks(10) {
+        for (edge, [a, b]) in MID_EDGES.into_iter().enumerate() {
+            let trace = |node: usize| stress[nodes[node] as usize][..3].iter().sum::<f64>();
+            let change = ((trace(a) + trace(b)) / 2.0 - trace(4 + edge)) / 3.0;
+            for normal in &mut stress[nodes[4 + edge] as usize][..3] {
+                *normal += change;
+            }
+        }
     }
 }
 

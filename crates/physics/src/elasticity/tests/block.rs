@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use glam::UVec3;
+
 use super::*;
 
 /// A block that is crumpled more and more along x. Its last node belongs to no element.
@@ -17,13 +19,19 @@ pub struct Block {
 impl Block {
     /// With `side` nodes along each axis.
     pub fn new(side: u32) -> Self {
-        let [x, y, z] = [1, side, side * side];
-        let lattice = |node| glam::uvec3(node % side, node / y % side, node / z);
-        let points = (0..=side * z).map(|node| lattice(node).as_dvec3());
-        let rest: Vec<_> = points.map(|p| p + 0.1 * wave(p)).collect();
+        Self::lattice(UVec3::splat(side), |p| p + 0.1 * wave(p))
+    }
+
+    /// With so many nodes along each axis, each at the `place` for its indices.
+    pub fn lattice(sides: UVec3, place: impl Fn(DVec3) -> DVec3) -> Self {
+        let ([x, y, z], count) = ([1, sides.x, sides.x * sides.y], sides.element_product());
+        let lattice = |node| glam::uvec3(node % y, node / y % sides.y, node / z);
+        let rest: Vec<_> = (0..=count)
+            .map(|node| place(lattice(node).as_dvec3()))
+            .collect();
         let paths = [[x, y], [x, z], [y, x], [y, z], [z, x], [z, y]];
-        let tets = (0..side * z)
-            .filter(|&node| lattice(node).max_element() < side - 1)
+        let tets = (0..count)
+            .filter(|&node| lattice(node).cmplt(sides - 1).all())
             .flat_map(|node| paths.map(|[a, b]| [node + a, node, node + a + b, node + x + y + z]))
             .collect();
         Self {

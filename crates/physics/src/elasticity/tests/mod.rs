@@ -1,6 +1,7 @@
 //! One suite for both models and both orders, and what its parts share.
 
 mod averaging;
+mod bending;
 mod block;
 mod closed_forms;
 mod derivatives;

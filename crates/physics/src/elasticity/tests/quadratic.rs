@@ -109,7 +109,9 @@ proptest! {
     }
 
     #[test]
-    fn results_turn_with_the_mesh(model in model(), displacement in nodal(0.03), turn in rotation()) {
+    fn results_turn_with_the_mesh(
+        model in model(), displacement in nodal(0.03), turn in rotation(),
+    ) {
         let (block, solid) = curved(model);
         let (energy, gradient) = solid.gradient(&block.start, &displacement);
         let turned = solid.gradient(&mapped(turn, &block.start), &mapped(turn, &displacement));
@@ -122,7 +124,8 @@ proptest! {
     fn damping_ignores_rigid_motion(model in model(), turn in rotation(), shift in vector(10.0)) {
         let (block, solid) = curved(model);
         let displacement: Vec<_> = block.start.iter().map(|&p| turn * p + shift - p).collect();
-        let (total, energy) = (solid.gradient(&block.start, &displacement).0, solid.energy(&block.start));
+        let total = solid.gradient(&block.start, &displacement).0;
+        let energy = solid.energy(&block.start);
         prop_assert!((total - energy).abs() < 1e-12 * energy);
     }
 
