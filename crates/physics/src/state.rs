@@ -1,7 +1,7 @@
 //! All that changes in a run.
 
 use glam::{DAffine3, DVec3};
-use pliant_collide::{Placement, Shape};
+use pliant_collide::Placement;
 
 use crate::bodies::{RigidFit, RigidState, SolidState};
 use crate::contact::{Coat, Hull, Reach};
@@ -60,6 +60,9 @@ pub(crate) struct Motion {
     pub ties: Vec<Group>,
     /// What each body has been kept clear of.
     pub reaches: Vec<Reach>,
+    /// The length of the last part, and how many more must be taken without looking back at it.
+    pub last_length: f64,
+    pub restarts: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -76,22 +79,18 @@ pub(crate) struct Readings {
     pub pins: Vec<PinReaction>,
 }
 
+impl Readings {
+    pub fn clear(&mut self) {
+        self.contacts.clear();
+        self.pins.fill(PinReaction::default());
+    }
+}
+
 impl BodyState {
     /// A body at rest in a pose.
     pub fn new(body: &Body, pose: Pose) -> Self {
-        match body.shape.surface().filter(|_| body.solid().is_some()) {
-            Some(surface) => Self::Solid(SolidState {
-                positions: surface
-                    .rest()
-                    .iter()
-                    .map(|&point| pose.apply(point))
-                    .collect(),
-                velocities: vec![DVec3::ZERO; surface.rest().len()],
-                forces: Vec::new(),
-                frame: pose,
-                tangled: false,
-                material: None,
-            }),
+match body.solid() {
+Some(solid) => Self::Solid(SolidState::still(solid, pose)),
             None => Self::Rigid(RigidState::still(pose, body.center())),
         }
     }
@@ -104,11 +103,10 @@ impl BodyState {
     }
 
     pub fn place(&self, body: &Body, placement: &mut Placement) {
-        let shape: &Shape = &body.shape;
-        match self {
-            Self::Solid(solid) => placement.set_points(shape, solid.positions.iter().copied()),
-            Self::Rigid(rigid) => {
-                let Pose { position, rotation } = rigid.pose(body.center());
+match (self, body.solid()) {
+            (Self::Solid(state), Some(solid)) => placement.set_points(&body.shape, solid.surface_points(|node| state.positions[node])),
+            _ => {
+                let Pose { position, rotation } = self.pose(body);
                 placement.set_frame(DAffine3::from_mat3_translation(rotation, position));
             }
         }
@@ -118,12 +116,7 @@ impl BodyState {
     pub fn rigid_motion(&self, body: &Body) -> RigidFit {
         match (self, &body.kind) {
             (Self::Solid(state), Kind::Solid(solid)) => {
-                let fit = RigidFit::new(
-                    &solid.vertex_volumes,
-                    |vertex| state.positions[vertex],
-                    &state.velocities,
-                    None,
-                );
+                let fit = RigidFit::exact(&solid.mass, &state.positions, &state.velocities);
                 RigidFit {
                     inertia: fit.inertia * fit.mass.recip(),
                     mass: 1.0,

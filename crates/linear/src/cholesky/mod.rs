@@ -104,7 +104,7 @@ impl Cholesky {
         changes: &[RankOne],
         workspace: &mut Workspace,
     ) -> Result<(), NotPositiveDefinite> {
-        let covered = changes.iter().all(|change| self.covers(change.rows()));
+        let covered = changes.iter().all(|change| self.covers(&change.rows));
         assert!(covered, "a change must lie inside the factor's structure");
         let scratch = at_least(&mut workspace.changes, self.analysis.size());
         dispatch!(update(&self.analysis, &mut self.blocks, changes, scratch))

@@ -10,6 +10,7 @@
 //! Only the columns on the tree path from the first row of `v` change (Davis and Hager, 1999).
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::{NotPositiveDefinite, pivot};
 use crate::Analysis;
@@ -20,22 +21,14 @@ use crate::tree::NONE;
 pub(super) const BATCH: usize = 8;
 
 /// A term `v v^T` to add to a matrix, or to subtract from it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RankOne {
     /// The block rows in which `v` is not zero. The values of a repeated row add up.
-    pub rows: [u32; 5],
+    pub rows: SmallVec<[u32; 5]>,
     /// The entries of `v` in those rows.
-    pub values: [DVec3; 5],
-    /// How many of `rows` and `values` count.
-    pub len: usize,
+    pub values: SmallVec<[DVec3; 5]>,
     /// Whether the term is subtracted.
     pub subtract: bool,
-}
-
-impl RankOne {
-    pub(super) fn rows(&self) -> &[u32] {
-        &self.rows[..self.len]
-    }
 }
 
 #[inline(always)]
@@ -96,11 +89,11 @@ fn scatter(
     vectors: &mut [[Quad; BATCH]],
     member: usize,
 ) -> u32 {
-    let first = analysis.first_place(change.rows());
+    let first = analysis.first_place(&change.rows);
     for place in analysis.path(first) {
         vectors[place][member] = Quad::default();
     }
-    for (&row, &value) in change.rows().iter().zip(&change.values) {
+    for (&row, &value) in change.rows.iter().zip(&change.values) {
         let entry = &mut vectors[analysis.places[row as usize] as usize][member];
         *entry = Quad::new(entry.vector() + value);
     }

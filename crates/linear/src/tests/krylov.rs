@@ -63,9 +63,9 @@ proptest! {
         problem.preconditioner = Some(factored(&matrix, &minimum_degree(&cube))?);
         for _ in 0..missing {
             problem.matrix.add(&RankOne {
-                rows: std::array::from_fn(|_| noise.below(cube.size()) as u32),
-                values: std::array::from_fn(|_| noise.vector()),
-                len: 5,
+                rows: (0..5).map(|_| noise.below(cube.size()) as u32).collect(),
+                values: (0..5).map(|_| noise.vector()).collect(),
+                
                 subtract: false,
             });
         }

@@ -6,10 +6,10 @@ use super::*;
 fn change(factor: &Cholesky, order: &[u32], noise: &mut Noise) -> RankOne {
     let analysis = factor.analysis();
     let places = &analysis.rows[analysis.column(noise.below(order.len()))];
+let count = noise.below(12);
     RankOne {
-        rows: std::array::from_fn(|_| order[places[noise.below(places.len())] as usize]),
-        values: std::array::from_fn(|_| noise.vector()),
-        len: noise.below(6),
+        rows: (0..count).map(|_| order[places[noise.below(places.len())] as usize]).collect(),
+        values: (0..count).map(|_| noise.vector()).collect(),
         subtract: false,
     }
 }
@@ -17,7 +17,7 @@ fn change(factor: &Cholesky, order: &[u32], noise: &mut Noise) -> RankOne {
 fn reversed(change: &RankOne) -> RankOne {
     RankOne {
         subtract: !change.subtract,
-        ..*change
+        ..change.clone()
     }
 }
 
@@ -103,9 +103,7 @@ fn two_row_identity() -> Cholesky {
 fn the_values_of_a_repeated_row_add_up() {
     let mut factor = two_row_identity();
     let change = RankOne {
-        rows: [1; 5],
-        values: [DVec3::Y; 5],
-        len: 5,
+        rows: [1; 5].into(), values: [DVec3::Y; 5].into(),
         subtract: false,
     };
     factor.update(&[change], &mut Workspace::default()).unwrap();
@@ -117,12 +115,9 @@ fn the_values_of_a_repeated_row_add_up() {
 fn a_change_that_is_not_finite_is_refused() {
     for (value, subtract) in [f64::NAN, f64::INFINITY].into_iter().zip([true, false]) {
         let change = RankOne {
-            values: [DVec3::new(0.0, 0.0, value); 5],
-            len: 1,
-            subtract,
-            ..RankOne::default()
+            rows: vec![0].into(), values: vec![DVec3::new(0.0, 0.0, value)].into(), subtract,
         };
-        for change in [change, reversed(&change)] {
+        for change in [reversed(&change), change] {
             let outcome = two_row_identity().update(&[change], &mut Workspace::default());
             assert_eq!(outcome, Err(NotPositiveDefinite));
         }
@@ -133,9 +128,7 @@ fn a_change_that_is_not_finite_is_refused() {
 #[should_panic(expected = "inside the factor's structure")]
 fn a_change_outside_the_structure_is_refused() {
     let change = RankOne {
-        rows: [0, 1, 0, 0, 0],
-        len: 2,
-        ..RankOne::default()
+        rows: vec![0, 1].into(), values: vec![DVec3::ZERO; 2].into(), subtract: false,
     };
     let _ = two_row_identity().update(&[change], &mut Workspace::default());
 }

@@ -6,6 +6,7 @@
 
 mod rigid;
 mod rigid_fit;
+mod scheme;
 mod site;
 mod solid;
 
@@ -15,15 +16,27 @@ use pliant_linear::BlockMatrix;
 
 pub(crate) use rigid::{RigidMover, RigidState};
 pub(crate) use rigid_fit::RigidFit;
+pub(crate) use scheme::{Scheme, Trend};
 pub(crate) use site::{Site, Stencil};
-pub(crate) use solid::{SolidMaterial, SolidMover, SolidState};
+pub(crate) use solid::{Pinned, SolidMaterial, SolidMover, SolidState};
 
 /// A body's share of the energy that a step minimises: inertia, applied forces and strain.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Evaluation {
     pub energy: f64,
-    /// The sum of the sizes of the applied and the inertial forces, N.
-    pub forces: f64,
+    /// The sum of the sizes of the applied forces, N. A pressure counts by its total.
+    pub applied: f64,
+    /// The same of the inertial forces.
+    pub inertial: f64,
+    /// The same of pressures, which may cancel.
+    pub clamping: f64,
+}
+
+impl Evaluation {
+    /// The forces that move the body as a whole.
+    pub fn forces(&self) -> f64 {
+        self.applied + self.inertial
+    }
 }
 
 /// How far a body is from balance, in newtons. A torque counts over the radius of gyration.
@@ -62,6 +75,11 @@ pub(crate) trait Mover: Send + Sync {
     /// The energy at `unknowns`; overwrites `gradient`.
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation;
 
+    /// Renews the forces that have no potential, and so stand still between calls. False if none.
+    fn renew(&mut self, _unknowns: &[DVec3]) -> bool {
+        false
+    }
+
     /// Brings the Hessian up to date; `projected` makes it positive definite.
     fn assemble(&mut self, unknowns: &[DVec3], projected: bool);
 
@@ -71,11 +89,11 @@ pub(crate) trait Mover: Send + Sync {
     /// Brings the [`matrix`](Self::matrix) up to date, after `assemble` with the same arguments.
     fn prepare_matrix(&mut self, _unknowns: &[DVec3], _projected: bool) {}
 
-    /// With the [lumped](Self::lumped) part, the Hessian, or a sparser matrix to precondition it.
+    /// With the [inertia](Self::inertia), the Hessian, or a sparser matrix to precondition it.
     fn matrix(&self) -> &BlockMatrix;
 
-    /// A multiple of the identity that belongs on a block of the matrix's diagonal.
-    fn lumped(&self, _block: usize) -> f64 {
+    /// A multiple of the identity that belongs in a slot of the matrix, with its row and column.
+    fn inertia(&self, _slot: usize, _blocks: [usize; 2]) -> f64 {
         0.0
     }
 

@@ -10,7 +10,8 @@
 //! with `I` its inertia at the start: the midpoint rule, which keeps `L` exactly and energy without
 //! drift. The step minimises `m |d - d_free|^2 / 2h^2 + |theta - theta_free|_I^2 / 2h^2`, and the
 //! new momenta are those with which free flight would have made the same move. Impacts are thus
-//! inelastic, as under backward Euler, but spin is not lost.
+//! inelastic, as under backward Euler, but spin is not lost. The other [schemes](Scheme) apply to
+//! the departure from free flight.
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ use pliant_collide::{Placement, Shape};
 use pliant_linear::{BlockMatrix, Pattern};
 
 use super::site::Carrier;
-use super::{Evaluation, Hold, Imbalance, Mover, Scales, Site, SurfacePoint};
+use super::{Evaluation, Hold, Imbalance, Mover, Scales, Scheme, Site, SurfacePoint, Trend};
 use crate::Pose;
 use crate::rotation::{Turn, cross_matrix, outer, turn_between};
 
@@ -31,6 +32,8 @@ pub(crate) struct RigidState {
     pub rotation: DMat3,
     pub velocity: DVec3,
     pub angular_velocity: DVec3,
+    /// Of its centre, and of its turn, whose kick is an angular momentum for each kilogram.
+    pub trends: [Trend; 2],
 }
 
 impl RigidState {
@@ -40,7 +43,7 @@ impl RigidState {
             center: pose.apply(center),
             rotation: pose.rotation,
             velocity: DVec3::ZERO,
-            angular_velocity: DVec3::ZERO,
+            angular_velocity: DVec3::ZERO, trends: Default::default(),
         }
     }
 
@@ -62,13 +65,15 @@ pub(crate) struct RigidMover {
     /// The centre of mass in the body's own coordinates.
     center: DVec3,
     start: RigidState,
-    time_step: f64,
+    scheme: Scheme,
     mass: f64,
     /// For each kilogram, in world axes at the start.
     unit_inertia: DMat3,
     force: DVec3,
     /// The move that it would make with no force on it.
     free: [DVec3; 2],
+    /// With what the last step carries over.
+    coasting: [DVec3; 2],
     unknowns: [DVec3; 2],
     holds: Vec<Hold>,
     /// Where a collider ends the step.
@@ -81,11 +86,11 @@ impl RigidMover {
         Self {
             center,
             start,
-            time_step: 1.0,
+            scheme: Scheme::euler(1.0),
             mass: 0.0,
             unit_inertia: DMat3::IDENTITY,
             force: DVec3::ZERO,
-            free: [DVec3::ZERO; 2],
+            free: [DVec3::ZERO; 2], coasting: [DVec3::ZERO; 2],
             unknowns: [DVec3::ZERO; 2],
             holds: Vec::new(),
             driven_to: None,
@@ -94,17 +99,19 @@ impl RigidMover {
     }
 
     /// Begins a step under a `force` through the centre of mass.
-    pub fn begin(&mut self, start: RigidState, time_step: f64, mass: (f64, DMat3), force: DVec3) {
-        (self.start, self.time_step, self.force) = (start, time_step, force);
+    pub fn begin(&mut self, start: RigidState, scheme: Scheme, mass: (f64, DMat3), force: DVec3) {
+        (self.start, self.scheme, self.force) = (start, scheme, force);
         (self.mass, self.unit_inertia) = (mass.0, start.turned(mass.1));
-        self.free = [start.velocity * time_step, self.free_turn()];
-        self.unknowns = self.free;
+        self.free = [start.velocity * scheme.length, self.free_turn()];
+        let turning = Trend { kick: self.unit_inertia.inverse() * start.trends[1].kick, ..start.trends[1] };
+        self.coasting = [self.free[0] + scheme.carried(start.trends[0]), self.free[1] + scheme.carried(turning)];
+        self.unknowns = self.coasting;
         self.holds.clear();
     }
 
     /// Begins a step of a collider, which ends in a given pose.
-    pub fn drive(&mut self, start: RigidState, time_step: f64, end: Pose) {
-        (self.start, self.time_step, self.driven_to) = (start, time_step, Some(end));
+    pub fn drive(&mut self, start: RigidState, scheme: Scheme, end: Pose) {
+        (self.start, self.scheme, self.driven_to) = (start, scheme, Some(end));
         self.unknowns = [
             end.position - start.center,
             turn_between(start.rotation, end.rotation),
@@ -123,7 +130,7 @@ impl RigidMover {
 
     /// Adds the effect of the applied force to the guess, for a body that touches nothing.
     pub fn guess_free_flight(&mut self) {
-        let fall = self.force * (self.time_step * self.time_step / self.mass);
+        let fall = self.force / self.inertial_stiffness();
         self.unknowns[0] += match self.holds.first() {
             Some((0, free)) => *free * fall,
             _ => fall,
@@ -132,24 +139,25 @@ impl RigidMover {
 
     /// The state at the current iterate.
     pub fn finish(&self) -> RigidState {
-        let [movement, turn] = self.unknowns;
-        let pose = self.end_pose();
-        let mut angular_velocity = turn / self.time_step;
-        if self.driven_to.is_none() && turn != DVec3::ZERO {
-            let momentum = self.unit_inertia * self.start.angular_velocity
-                + (self.momentum(turn) - self.momentum(self.free[1])) / self.time_step;
-            let turned = Turn::new(turn).matrix();
-            angular_velocity =
-                turned * (self.unit_inertia.inverse() * (turned.transpose() * momentum));
+        let ([movement, turn], scheme, start) = (self.unknowns, self.scheme, &self.start);
+        let mut end = RigidState::still(self.end_pose(), self.center);
+        if scheme.is_settling() {
+            return end;
         }
-        RigidState {
-            center: self
-                .driven_to
-                .map_or(self.start.center + movement, |end| end.position),
-            rotation: pose.rotation,
-            velocity: movement / self.time_step,
-            angular_velocity,
+        if self.driven_to.is_some() {
+            (end.velocity, end.angular_velocity) = (movement / scheme.length, turn / scheme.length);
+            return end;
         }
+        end.center = start.center + movement;
+        end.velocity = scheme.velocity(start.velocity, start.trends[0], movement - self.coasting[0]);
+        end.trends[0] = scheme.trend(movement, start.velocity, end.velocity);
+        let before = self.unit_inertia * start.angular_velocity;
+        let momentum = scheme.velocity(before, start.trends[1], self.momentum(turn) - self.momentum(self.coasting[1]));
+        let (turned, inverse) = (Turn::new(turn).matrix(), self.unit_inertia.inverse());
+        end.angular_velocity = turned * (inverse * (turned.transpose() * momentum));
+        let kick = momentum - before;
+        end.trends[1] = Trend { lag: turn - self.free[1] - inverse * kick * scheme.length, kick };
+        end
     }
 
     /// A point given in the body's own coordinates.
@@ -183,7 +191,7 @@ impl RigidMover {
     }
 
     fn free_turn(&self) -> DVec3 {
-        let mut turn = self.start.angular_velocity * self.time_step;
+        let mut turn = self.start.angular_velocity * self.scheme.length;
         let momentum = self.unit_inertia * turn;
         for _ in 0..12 {
             let own = self.unit_inertia * turn;
@@ -205,7 +213,7 @@ impl RigidMover {
     }
 
     fn inertial_stiffness(&self) -> f64 {
-        self.mass / (self.time_step * self.time_step)
+        self.mass / self.scheme.inertial_step.powi(2)
     }
 }
 
@@ -223,13 +231,13 @@ impl Mover for RigidMover {
     }
 
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
-        let (lag, twist) = (unknowns[0] - self.free[0], unknowns[1] - self.free[1]);
+        let (lag, twist) = (unknowns[0] - self.coasting[0], unknowns[1] - self.coasting[1]);
         let inertial = lag * self.inertial_stiffness();
         gradient[0] = inertial - self.force;
         gradient[1] = self.unit_inertia * twist * self.inertial_stiffness();
         Evaluation {
             energy: lag.dot(inertial * 0.5 - self.force) + 0.5 * twist.dot(gradient[1]),
-            forces: inertial.length() + self.force.length() + self.as_force(gradient[1]),
+            applied: self.force.length(), inertial: inertial.length() + self.as_force(gradient[1]), clamping: 0.0,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
+use crate::model::Mass;
 use crate::rotation::outer;
 
 /// The rigid motion with the same momentum and angular momentum as a given one.
@@ -41,6 +42,22 @@ impl RigidFit {
             second_moment -= outer(moment, moment / mass);
             spin -= moment.cross(linear);
         }
+        Self::from_moments(center, linear, mass, second_moment, spin)
+    }
+
+    /// Fits the motion of a solid's nodes by its own mass matrix, for a density of 1.
+    pub fn exact(mass: &Mass, positions: &[DVec3], motion: &[DVec3]) -> Self {
+        let (center, linear) = (mass.mean(positions), mass.mean(motion));
+        let arms: Vec<DVec3> = positions.iter().map(|&position| position - center).collect();
+        let (mut second_moment, mut spin) = (DMat3::ZERO, DVec3::ZERO);
+        for ((moment, &arm), &velocity) in mass.times(&arms).into_iter().zip(&arms).zip(motion) {
+            second_moment += outer(moment, arm);
+            spin += moment.cross(velocity - linear);
+        }
+        Self::from_moments(center, linear, mass.volume, second_moment, spin)
+    }
+
+    fn from_moments(center: DVec3, linear: DVec3, mass: f64, second_moment: DMat3, spin: DVec3) -> Self {
         let trace = second_moment.x_axis.x + second_moment.y_axis.y + second_moment.z_axis.z;
         let inertia = DMat3::IDENTITY * trace - second_moment;
         let angular = (inertia * trace.recip()).inverse() * spin / trace;

@@ -1,11 +1,15 @@
 //! Material points, as functions of their bodies' unknowns.
 
 use glam::{DMat3, DVec3};
+use smallvec::SmallVec;
 
 use crate::rotation::{Turn, cross_matrix};
 
+/// Blocks with their weights.
+pub(crate) type Terms = SmallVec<[(u32, f64); 4]>;
+
 /// A material point of a body.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Site {
     /// Where it was when the step began.
     pub start: DVec3,
@@ -13,14 +17,10 @@ pub(crate) struct Site {
 }
 
 /// How a site moves.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Carrier {
     /// As a weighted sum of blocks.
-    Nodes {
-        nodes: [u32; 3],
-        weights: [f64; 3],
-        count: usize,
-    },
+    Nodes(Terms),
     /// With a rigid frame, whose blocks are a translation and a rotation vector, at the end of an
     /// arm.
     Frame(DVec3),
@@ -41,13 +41,7 @@ impl Site {
     #[inline]
     pub fn displacement(&self, unknowns: &[DVec3]) -> DVec3 {
         match self.carrier {
-            Carrier::Nodes {
-                nodes,
-                weights,
-                count,
-            } => (0..count)
-                .map(|i| unknowns[nodes[i] as usize] * weights[i])
-                .sum(),
+Carrier::Nodes(ref terms) => terms.iter().map(|&(node, weight)| unknowns[node as usize] * weight).sum(),
             Carrier::Frame(arm) => unknowns[0] + Turn::new(unknowns[1]).movement(arm),
             Carrier::Rolling(arm) => unknowns[0] + unknowns[1].cross(arm),
             Carrier::Driven(movement) => movement,
@@ -74,13 +68,7 @@ impl Site {
     #[inline]
     pub fn linearize(&self, unknowns: &[DVec3], first: u32, sign: f64, stencil: &mut Stencil) {
         let lever = match self.carrier {
-            Carrier::Nodes {
-                nodes,
-                weights,
-                count,
-            } => {
-                return (0..count).for_each(|i| stencil.push(first + nodes[i], sign * weights[i]));
-            }
+Carrier::Nodes(ref terms) => { return stencil.weights.extend(terms.iter().map(|&(node, weight)| (first + node, sign * weight))); }
             Carrier::Frame(arm) => {
                 let turn = Turn::new(unknowns[1]);
                 cross_matrix(turn.apply(arm) * -sign) * turn.jacobian()
@@ -88,36 +76,30 @@ impl Site {
             Carrier::Rolling(arm) => cross_matrix(arm * -sign),
             Carrier::Driven(_) => return,
         };
-        stencil.push(first, sign);
+        stencil.weights.push((first, sign));
         stencil.levers[stencil.lever_count] = (first + 1, lever);
         stencil.lever_count += 1;
     }
 }
 
 /// The derivative `J` of the relative displacement of two sites by the blocks of an island.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Stencil {
-    weights: [(u32, f64); 4],
-    weight_count: usize,
+    weights: Terms,
     levers: [(u32, DMat3); 2],
     lever_count: usize,
 }
 
 impl Stencil {
     pub fn clear(&mut self) {
-        (self.weight_count, self.lever_count) = (0, 0);
-    }
-
-    #[inline]
-    fn push(&mut self, block: u32, weight: f64) {
-        self.weights[self.weight_count] = (block, weight);
-        self.weight_count += 1;
-    }
+self.weights.clear();
+self.lever_count = 0;
+}
 
     /// The blocks that enter by a plain weight.
     #[inline]
     pub fn weights(&self) -> &[(u32, f64)] {
-        &self.weights[..self.weight_count]
+        &self.weights
     }
 
     /// `J x`.

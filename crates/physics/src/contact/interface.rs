@@ -128,10 +128,7 @@ impl Interface {
             }
         }
         constraints.extend(ends);
-        constraints.extend(old.iter().map(|&old| Constraint {
-            force: DVec3::ZERO,
-            ..old
-        }));
+        constraints.extend(old.iter().map(|old| Constraint { force: DVec3::ZERO, ..old.clone() }));
         constraints.sort_by_key(|each| each.key);
         constraints.dedup_by_key(|each| each.key);
         self.replace(pairing, constraints);
@@ -144,7 +141,7 @@ impl Interface {
         for old in self.group.constraints.iter().filter(|old| is_loaded(old)) {
             match find(&constraints, old.key) {
                 Some(place) => constraints[place].force = old.force,
-                None => orphans.push(*old),
+                None => orphans.push(old.clone()),
             }
         }
         hand_over(pairing, &orphans, &mut constraints);
@@ -163,7 +160,7 @@ impl Interface {
                 Some(place) if is_loaded(old) => {
                     solved[place] = agrees(&fresh[place]) && self.still_holds(pairing, old);
                     if solved[place] {
-                        fresh[place] = *old;
+                        fresh[place] = old.clone();
                     } else {
                         (fresh[place].force, changed) = (old.force, true);
                         // Nearly parallel edges rock about any one point, so both points are held.
@@ -175,7 +172,7 @@ impl Interface {
                             kept.push(Constraint {
                                 key,
                                 force: DVec3::ZERO,
-                                ..*old
+                                ..old.clone()
                             });
                         }
                     }
@@ -189,9 +186,9 @@ impl Interface {
                 None => self.struck.contains(&old.key.features),
             };
             if stays {
-                kept.push(*old);
+                kept.push(old.clone());
             } else if is_loaded(old) {
-                orphans.push(*old);
+                orphans.push(old.clone());
             }
         }
         let mut unsolved = fresh.iter().zip(solved).filter(|(_, solved)| !solved);

@@ -125,11 +125,9 @@ impl<'a> Pairing<'a> {
         };
         // A plane's site is the point under the other side's.
         let first = usize::from(self.hulls[0].shape.is_plane());
-        let mut sites = [site(first, DVec3::ZERO); 2];
-        sites[1 - first] = site(
-            1 - first,
-            sites[first].position(self.movers[first].unknowns()),
-        );
+let own = site(first, DVec3::ZERO);
+let other = site(1 - first, own.position(self.movers[first].unknowns()));
+let sites = if first == 0 { [own, other] } else { [other, own] };
         if !(0..2).any(|side| self.yields(side, &sites[side], normal)) {
             return None;
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use pliant_collide::crossing;
 
-use crate::bodies::{AnyMover, RigidMover, RigidState, SolidMaterial, SolidMover};
+use crate::bodies::{AnyMover, RigidMover, RigidState, Scheme, SolidMaterial, SolidMover};
 use crate::contact::{Coat, Hull, Reach, Rules};
 use crate::elasticity::ElementMaterial;
 use crate::model::{Body, Model};
@@ -128,21 +128,20 @@ fn stand_ins(model: &Model, bodies: &[BodyState], hulls: &[Hull], yielding: &[bo
             let material = SolidMaterial {
                 model: MaterialModel::Corotated,
                 element,
-                density: mass / solid.volume,
+                density: mass / solid.mass.volume,
             };
             let mut mover = SolidMover::new(Arc::clone(solid), material);
-            mover.begin(state, 1.0, material, DVec3::ZERO);
+            mover.begin(state, Scheme::euler(1.0), material, DVec3::ZERO);
             return AnyMover::Solid(Box::new(mover));
         }
         let pose = state.pose(body);
         let still = RigidState::still(pose, body.center());
         let mut mover = RigidMover::new(body.center(), still);
         if body.is_collider() {
-            mover.drive(still, 1.0, pose);
+            mover.drive(still, Scheme::euler(1.0), pose);
         } else {
             mover.begin(
-                still,
-                1.0,
+                still, Scheme::euler(1.0),
                 (mass, DMat3::IDENTITY * body.size().powi(2)),
                 DVec3::ZERO,
             );
@@ -189,12 +188,7 @@ fn take_shift(
     let mut shift = moves.first().copied().unwrap_or_default();
     match (state, mover, body.solid()) {
         (BodyState::Solid(state), AnyMover::Solid(_), Some(solid)) => {
-            shift = moves
-                .iter()
-                .zip(&solid.vertex_volumes)
-                .map(|(&each, &volume)| each * volume)
-                .sum::<DVec3>()
-                / solid.volume;
+shift = solid.mass.mean(moves);
             state
                 .positions
                 .iter_mut()

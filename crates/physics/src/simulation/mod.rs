@@ -74,7 +74,7 @@ impl Simulation {
             motion: Motion {
                 bodies: states,
                 contacts: Vec::new(),
-                ties: Vec::new(),
+                ties: Vec::new(), last_length: 0.0, restarts: 1,
                 reaches,
             },
             factors: Vec::new(),

@@ -33,6 +33,7 @@ impl Simulation {
     pub fn set_velocities(&mut self, body: usize, velocities: &[DVec3]) {
         if let BodyState::Solid(solid) = &mut self.state.motion.bodies[body] {
             solid.velocities.copy_from_slice(velocities);
+self.forget_trends();
         }
     }
 
@@ -52,17 +53,20 @@ impl Simulation {
                 DVec3::ZERO,
             );
         }
-        self.state.motion.bodies[body].set_rigid_velocity(
-            &self.model.bodies[body],
-            linear,
-            angular,
-        );
+        self.state.motion.bodies[body].set_rigid_velocity(&self.model.bodies[body], linear, angular);
+self.forget_trends();
     }
 
-    /// Puts a rigid body somewhere at once. A collider's placing becomes that pose.
+    /// Puts a body somewhere at once. A collider's placing becomes that pose, and a solid's nodes go
+    /// with its frame.
     pub fn set_pose(&mut self, body: usize, pose: Pose) -> Result<(), SetError> {
-        let BodyState::Rigid(before) = self.state.motion.bodies[body] else {
-            return Ok(());
+        let before = match self.state.motion.bodies[body].clone() {
+            BodyState::Rigid(before) => before,
+            BodyState::Solid(mut solid) => {
+                let Pose { position, rotation } = std::mem::replace(&mut solid.frame, pose);
+                solid.positions.iter_mut().for_each(|point| *point = pose.apply(rotation.transpose() * (*point - position)));
+                return self.teleport(body, BodyState::Solid(solid));
+            }
         };
         let model = &self.model.bodies[body];
         let moved = RigidState {
@@ -113,6 +117,12 @@ impl Simulation {
             .contacts
             .retain(|group| !group.bodies.contains(&body));
         motion.bodies[body] = moved;
+        self.forget_trends();
         Ok(())
+    }
+
+    /// The last step says nothing about motion that has been set since.
+    fn forget_trends(&mut self) {
+        self.state.motion.restarts = self.state.motion.restarts.max(1);
     }
 }

@@ -19,6 +19,7 @@ const BYSTANDER_SHARE: f64 = 1e-3;
 struct Yardstick {
     /// Applied and inertial.
     own: f64,
+    /// Of contacts and pressures.
     contact: f64,
     reaction: f64,
     /// The round-off of the constraints' forces.
@@ -39,7 +40,7 @@ impl Balance {
             .map(|member| member.mover.scales().inertial_compliance.recip());
         let evaluations = &system.current.evaluations;
         let acceleration =
-            evaluations.iter().map(|each| each.forces).sum::<f64>() / masses.clone().sum::<f64>();
+            evaluations.iter().map(|each| each.forces()).sum::<f64>() / masses.clone().sum::<f64>();
         self.yardsticks.clear();
         for ((member, evaluation), mass) in system.members.iter().zip(evaluations).zip(masses) {
             let held = member
@@ -50,7 +51,8 @@ impl Balance {
             // A rigid body's second block holds a torque, which is no measure of force.
             let held = held.filter(|_| member.mover.scales().elastic_compliance > 0.0);
             self.yardsticks.push(Yardstick {
-                own: evaluation.forces + BYSTANDER_SHARE * acceleration * mass,
+                contact: evaluation.clamping,
+own: evaluation.forces() + BYSTANDER_SHARE * acceleration * mass,
                 reaction: held
                     .map(|block| (system.gradient[block] + system.residual[block]).length())
                     .sum(),

@@ -38,7 +38,7 @@ pub(crate) enum Law {
     Tie { axes: DVec3, offset: DVec3 },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Constraint {
     pub key: Key,
     pub sites: [Site; 2],
@@ -70,6 +70,11 @@ impl Group {
             constraints: Vec::new(),
         }
     }
+
+    /// The sum of the sizes of the forces.
+    pub fn load(&self) -> f64 {
+ self.constraints.iter().map(|each| each.force.length()).sum()
+}
 
     /// The total force on the first body.
     pub fn force(&self) -> DVec3 {

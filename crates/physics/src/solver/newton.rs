@@ -1,7 +1,7 @@
 //! The solve of one island.
 //!
 //! Newton steps alternate with reviews. A review, held once the forces have roughly settled, renews
-//! the friction bounds, and the multipliers if a constraint is not met. The solve ends at a review
+//! the friction bounds and the pressures, and the multipliers if a constraint is not met. The solve ends at a review
 //! that finds the forces in balance under the renewed bounds and the constraints met: never because
 //! a step was short.
 
@@ -43,6 +43,13 @@ pub(crate) struct Accuracy {
 pub(crate) struct Failure {
     pub bodies: Vec<usize>,
     pub cause: StepFailure,
+}
+
+impl Failure {
+    /// Whether no shorter step could help.
+    pub fn is_final(&self) -> bool {
+        matches!(self.cause, StepFailure::Crossing(_) | StepFailure::NoEquilibrium)
+    }
 }
 
 /// Buffers that outlive a solve. What they hold never affects a result.
@@ -135,10 +142,8 @@ impl<'a, 'b> Newton<'a, 'b> {
     fn review(&mut self) -> Result<Fit, Failure> {
         self.unreviewed = 0;
         let bounds: Vec<f64> = self.system.rows.iter().map(|row| row.bound).collect();
-        self.system
-            .rows
-            .iter_mut()
-            .for_each(|row| row.refresh_bound());
+        self.system.rows.iter_mut().for_each(|row| row.refresh_bound());
+self.system.renew();
         self.weigh()?;
         let spans = self.penalties.iter_mut().zip(&self.system.spans);
         let fits = spans.map(|(penalty, span)| penalty.judge(&self.system.rows[span.rows.clone()]));

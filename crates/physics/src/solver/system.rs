@@ -102,7 +102,7 @@ impl<'a> System<'a> {
                 group
                     .constraints
                     .iter()
-                    .map(|&each| Row::new(each, blocks.clone())),
+                    .map(|each| Row::new(each.clone(), blocks.clone())),
             );
             spans.push(Span {
                 rows: first..rows.len(),
@@ -129,6 +129,17 @@ impl<'a> System<'a> {
 
     pub fn size(&self) -> usize {
         self.current.unknowns.len()
+    }
+
+    /// Renews the bodies' forces that have no potential.
+    pub fn renew(&mut self) {
+        let mut renewed = false;
+        for member in &mut self.members {
+            renewed |= member.mover.renew(&self.current.unknowns[member.blocks.clone()]);
+        }
+        if renewed {
+            self.current.evaluate(&mut self.members);
+        }
     }
 
     /// Brings the constraints' forces, the gradient and the residual up to date.

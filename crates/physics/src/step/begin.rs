@@ -5,7 +5,8 @@ use pliant_collide::Feature;
 
 use super::Stepper;
 use super::interval::Interval;
-use crate::bodies::{AnyMover, RigidMover, RigidState, Site, SolidMaterial};
+use super::pace::Pace;
+use crate::bodies::{AnyMover, Pinned, RigidMover, RigidState, Scheme, Site, SolidMaterial, SolidMover, SolidState};
 use crate::model::{Kind, Model, Pin};
 use crate::rotation::{Turn, turn_between};
 use crate::solver::{Constraint, Group, Law};
@@ -15,124 +16,128 @@ use crate::{Parameters, Placing, Pose};
 /// The length against which a pin on a rigid body is judged, as a share of the body's size.
 const TIE_LENGTH: f64 = 1e-4;
 
+/// One body, about to begin.
+#[derive(Clone, Copy)]
+struct Outset<'a> {
+    model: &'a Model,
+    parameters: &'a Parameters,
+    body: usize,
+    part: Interval,
+    scheme: Scheme,
+    /// Whether it touched no other at the end of the last step.
+    is_clear: bool,
+}
+
 impl Stepper<'_> {
     /// Returns the constraints of the pins that hold rigid bodies.
-    pub(super) fn begin(&mut self, part: Interval) -> Vec<Group> {
-        let (model, parameters, time) = (self.model, self.parameters, part.end);
-        let mut held = vec![false; model.bodies.len()];
-        for group in self
-            .motion
-            .contacts
-            .iter()
-            .filter(|group| group.bodies[0] != group.bodies[1])
-        {
-            group.bodies.iter().for_each(|&body| held[body] = true);
+    pub(super) fn begin(&mut self, part: Interval, pace: Pace) -> Vec<Group> {
+        let (model, parameters) = (self.model, self.parameters);
+        let mut clear = vec![true; model.bodies.len()];
+        for &Group { bodies: [a, b], .. } in &self.motion.contacts {
+            if a != b {
+                (clear[a], clear[b]) = (false, false);
+            }
         }
         let mut ties = Vec::new();
-        for (body, mover) in self.stage.movers.iter_mut().enumerate() {
-            let settings = &parameters.bodies[body];
-            let (gravity, force) = (
-                parameters.gravity_on(body, time),
-                settings.external_force.at(time),
-            );
-            let mass = model.mass(parameters, body, time);
-            let loads = model
-                .loads
-                .iter()
-                .zip(&parameters.loads)
-                .filter(|(load, _)| load.body == body);
-            match (
-                mover,
-                &self.motion.bodies[body],
-                &settings.material,
-                &settings.placing,
-            ) {
-                (AnyMover::Solid(mover), BodyState::Solid(state), Some(material), _) => {
-                    mover.begin(
-                        state,
-                        part.length,
-                        SolidMaterial::new(material, time),
-                        gravity + force / mass,
-                    );
-                    for (load, total) in loads {
-                        let total = total.at(time);
-                        load.shares.iter().for_each(|&(vertex, share)| {
-                            mover.forces[vertex as usize] += total * share
-                        });
-                    }
-                    let mut pinned = Vec::new();
-                    for (index, pin) in model.pins_on(parameters, body, time) {
-                        let targets = pin.definition.vertices.iter().zip(&pin.homes).map(
-                            |(&vertex, &home)| {
-                                let now = state.positions[vertex as usize];
-                                (
-                                    vertex,
-                                    pin.axes(),
-                                    pin_target(parameters, index, home, now, part),
-                                )
-                            },
-                        );
-                        pinned.extend(targets);
-                    }
-                    if let (true, Some(surface)) =
-                        (state.tangled, model.bodies[body].shape.surface())
-                    {
-                        mover.untangle((!pinned.is_empty()).then_some(state.frame), surface.rest());
-                    }
-                    mover.guess(&mut pinned, !held[body]);
-                }
-                (AnyMover::Rigid(mover), BodyState::Rigid(state), _, Some(placing)) => {
-                    mover.drive(*state, part.length, collider_target(placing, state, part));
-                }
-                (AnyMover::Rigid(mover), BodyState::Rigid(state), ..) => {
-                    let total = gravity * mass
-                        + force
-                        + loads.map(|(_, total)| total.at(time)).sum::<DVec3>();
-                    begin_rigid(model, body, mover, (*state, mass, total), part);
-                    let first = ties.len();
-                    for (index, pin) in model.pins_on(parameters, body, time) {
-                        let old = self
-                            .motion
-                            .ties
-                            .iter()
-                            .find(|group| group.pin == Some(index));
-                        ties.push(tie(model, parameters, (index, pin), mover, old, part));
-                    }
-                    if !held[body] && ties.len() == first {
-                        mover.guess_free_flight();
-                    }
-                }
-                _ => unreachable!("a body's mover, state and parameters are of one kind"),
+        for (body, is_clear) in clear.into_iter().enumerate() {
+            let mut outset = Outset { model, parameters, body, part, scheme: Scheme::euler(part.length), is_clear };
+            outset.scheme = self.scheme_of(body, pace, part.end, outset.total_force().length() / outset.mass());
+            match (&mut self.stage.movers[body], &self.motion.bodies[body]) {
+                (AnyMover::Solid(mover), BodyState::Solid(state)) => outset.begin_solid(mover, state),
+                (AnyMover::Rigid(mover), BodyState::Rigid(state)) => match &parameters.bodies[body].placing {
+                    Some(placing) => mover.drive(*state, outset.scheme, collider_target(placing, state, part)),
+                    None => ties.extend(outset.begin_rigid(mover, state, &self.motion.ties)),
+                },
+                _ => unreachable!("a body's mover and state are of one kind"),
             }
         }
         ties
     }
 }
 
-fn begin_rigid(
-    model: &Model,
-    body: usize,
-    mover: &mut RigidMover,
-    (state, mass, force): (RigidState, f64, DVec3),
-    part: Interval,
-) {
-    if let Kind::Rigid(properties) = &model.bodies[body].kind {
-        mover.begin(state, part.length, (mass, properties.unit_inertia), force);
+impl Outset<'_> {
+    fn mass(&self) -> f64 {
+        self.model.mass(self.parameters, self.body, self.part.end)
     }
-    if let Some(slider) = model.slider_of(body) {
-        mover.guide(Some(model.sliders[slider].definition.axis));
-    }
-}
 
-fn pin_target(
-    parameters: &Parameters,
-    pin: usize,
-    home: DVec3,
-    now: DVec3,
-    part: Interval,
-) -> DVec3 {
-    let offset = &parameters.pins[pin].offset;
-    home + offset.at(part.end) + (now - home - offset.at(part.start)) * part.lag()
+    /// The force that is spread by mass.
+    fn body_force(&self) -> DVec3 {
+        let external = self.parameters.bodies[self.body].external_force.at(self.part.end);
+        self.parameters.gravity_on(self.body, self.part.end) * self.mass() + external
+    }
+
+    fn loads(&self) -> impl Iterator<Item = usize> {
+        (0..self.model.loads.len()).filter(|&load| self.model.loads[load].body == self.body)
+    }
+
+    fn total_force(&self) -> DVec3 {
+        self.body_force() + self.loads().map(|load| self.parameters.loads[load].at(self.part.end)).sum::<DVec3>()
+    }
+
+    fn begin_solid(&self, mover: &mut SolidMover, state: &SolidState) {
+        let (parameters, time) = (self.parameters, self.part.end);
+        let Some(material) = &parameters.bodies[self.body].material else {
+            unreachable!("a solid has a material");
+        };
+        mover.begin(state, self.scheme, SolidMaterial::new(material, time), self.body_force() / self.mass());
+        for load in self.loads() {
+            mover.add_load(&self.model.loads[load], parameters.loads[load].at(time), parameters.pressures[load].at(time));
+        }
+        let mut pinned = Vec::new();
+        for (index, pin) in self.model.pins_on(parameters, self.body, time) {
+            pinned.extend(pin.definition.vertices.iter().zip(&pin.homes).map(|(&node, &home)| Pinned {
+                node,
+                axes: pin.axes(),
+                target: self.pin_target(index, home, state.positions[node as usize]),
+            }));
+        }
+        if state.tangled {
+            mover.untangle((!pinned.is_empty()).then_some(state.frame));
+        }
+        mover.guess(&mut pinned, self.is_clear);
+    }
+
+    /// Returns the body's ties, which take their forces from the `old` ones.
+    fn begin_rigid(&self, mover: &mut RigidMover, state: &RigidState, old: &[Group]) -> Vec<Group> {
+        if let Kind::Rigid(properties) = &self.model.bodies[self.body].kind {
+            mover.begin(*state, self.scheme, (self.mass(), properties.unit_inertia), self.total_force());
+        }
+        if let Some(slider) = self.model.slider_of(self.body) {
+            mover.guide(Some(self.model.sliders[slider].definition.axis));
+        }
+        let pins = self.model.pins_on(self.parameters, self.body, self.part.end);
+        let ties: Vec<Group> = pins.map(|(index, pin)| self.tie(index, pin, mover, old)).collect();
+        if self.is_clear && ties.is_empty() {
+            mover.guess_free_flight();
+        }
+        ties
+    }
+
+    fn pin_target(&self, pin: usize, home: DVec3, now: DVec3) -> DVec3 {
+        let (offset, part) = (&self.parameters.pins[pin].offset, self.part);
+        home + offset.at(part.end) + (now - home - offset.at(part.start)) * part.lag()
+    }
+
+    fn tie(&self, index: usize, pin: &Pin, mover: &RigidMover, old: &[Group]) -> Group {
+        let old = old.iter().find(|group| group.pin == Some(index));
+        let points = pin.definition.points.iter().zip(&pin.homes).enumerate();
+        let constraints = points.map(|(place, (&point, &home))| {
+            let site = mover.site_at(point);
+            let target = self.pin_target(index, home, site.start);
+            Constraint {
+                key: [Feature::Vertex(place as u32); 2].into(),
+                law: Law::Tie { axes: pin.axes(), offset: site.start - target },
+                sites: [site, Site::fixed(target)],
+                length: TIE_LENGTH * self.model.bodies[self.body].size(),
+                force: old.map_or(DVec3::ZERO, |old| old.constraints[place].force),
+            }
+        });
+        Group {
+            penalty: old.map_or(0.0, |old| old.penalty),
+            constraints: constraints.collect(),
+            ..Group::new([self.body; 2], Some(index))
+        }
+    }
 }
 
 fn collider_target(placing: &Placing, now: &RigidState, part: Interval) -> Pose {
@@ -142,35 +147,4 @@ fn collider_target(placing: &Placing, now: &RigidState, part: Interval) -> Pose 
         position: to.position + (now.center - from.position) * part.lag(),
         rotation: behind.matrix() * to.rotation,
     }
-}
-
-fn tie(
-    model: &Model,
-    parameters: &Parameters,
-    (index, pin): (usize, &Pin),
-    mover: &RigidMover,
-    old: Option<&Group>,
-    part: Interval,
-) -> Group {
-    let body = pin.definition.body;
-    let mut group = old
-        .cloned()
-        .unwrap_or_else(|| Group::new([body; 2], Some(index)));
-    let points = pin.definition.points.iter().zip(&pin.homes).enumerate();
-    let constraints = points.map(|(place, (&point, &home))| {
-        let site = mover.site_at(point);
-        let target = pin_target(parameters, index, home, site.start, part);
-        Constraint {
-            key: [Feature::Vertex(place as u32); 2].into(),
-            sites: [site, Site::fixed(target)],
-            law: Law::Tie {
-                axes: pin.axes(),
-                offset: site.start - target,
-            },
-            length: TIE_LENGTH * model.bodies[body].size(),
-            force: old.map_or(DVec3::ZERO, |old| old.constraints[place].force),
-        }
-    });
-    group.constraints = constraints.collect();
-    group
 }

@@ -2,17 +2,21 @@
 
 use glam::DVec3;
 
-use super::Stepper;
+use super::{Answer, Stepper};
 use super::interval::Interval;
-use crate::PinReaction;
+use crate::{Integrator, PinReaction};
 use crate::bodies::AnyMover;
 use crate::state::BodyState;
 
 impl Stepper<'_> {
-    pub(super) fn finish(&mut self, part: Interval) {
-        for (mover, state) in self.stage.movers.iter().zip(&mut self.motion.bodies) {
+    pub(super) fn accept(&mut self, part: Interval, answer: Answer) {
+        let looks_back = self.parameters.integrator == Integrator::Bdf2;
+        (self.motion.contacts, self.motion.ties) = (answer.contacts, answer.ties);
+        self.motion.last_length = part.length;
+        self.motion.restarts = if looks_back { self.motion.restarts.saturating_sub(1) } else { 1 };
+        for (mover, state) in self.stage.movers.iter_mut().zip(&mut self.motion.bodies) {
             match (mover, state) {
-                (AnyMover::Solid(mover), BodyState::Solid(state)) => mover.finish(state),
+                (AnyMover::Solid(mover), BodyState::Solid(state)) => mover.finish(state, looks_back),
                 (AnyMover::Rigid(mover), BodyState::Rigid(state)) => *state = mover.finish(),
                 _ => unreachable!("a body's mover and state are of one kind"),
             }
@@ -20,17 +24,21 @@ impl Stepper<'_> {
         for (reach, hull) in self.motion.reaches.iter_mut().zip(&self.stage.hulls) {
             *reach = hull.reach;
         }
+    }
+
+    /// Adds a `share` of the forces of the part that ended at `time` to the readings.
+    pub(super) fn read_forces(&mut self, time: f64, share: f64) {
         let forces = self
             .motion
             .contacts
             .iter()
-            .map(|group| (group.bodies, group.force() * part.share));
+            .map(|group| (group.bodies, group.force() * share));
         self.readings.contacts.extend(forces);
-        self.read_ties(part);
-        self.read_pinned_vertices(part);
+        self.read_ties(share);
+        self.read_pinned_vertices(time, share);
     }
 
-    fn read_ties(&mut self, part: Interval) {
+    fn read_ties(&mut self, share: f64) {
         for (group, pin) in self
             .motion
             .ties
@@ -43,12 +51,12 @@ impl Stepper<'_> {
                 .iter()
                 .map(|each| (each.sites[0].position(unknowns), each.force))
                 .collect();
-            add_forces(&mut self.readings.pins[pin], &forces, part.share);
+            add_forces(&mut self.readings.pins[pin], &forces, share);
         }
     }
 
     /// Pins that hold a vertex along the same axis share its reaction equally.
-    fn read_pinned_vertices(&mut self, part: Interval) {
+    fn read_pinned_vertices(&mut self, time: f64, share: f64) {
         for (body, mover) in self.stage.movers.iter().enumerate() {
             let (AnyMover::Solid(solid), BodyState::Solid(state)) =
                 (mover, &self.motion.bodies[body])
@@ -57,7 +65,7 @@ impl Stepper<'_> {
             };
             let holds = mover.holds();
             let place = |vertex: u32| holds.partition_point(|hold| hold.0 < vertex);
-            let pins = || self.model.pins_on(self.parameters, body, part.end);
+            let pins = || self.model.pins_on(self.parameters, body, time);
             let mut counts = vec![DVec3::ZERO; holds.len()];
             for (_, pin) in pins() {
                 pin.definition
@@ -66,15 +74,15 @@ impl Stepper<'_> {
                     .for_each(|&vertex| counts[place(vertex)] += pin.axes());
             }
             for (index, pin) in pins() {
-                let share = |vertex: u32| pin.axes() / counts[place(vertex)].max(DVec3::ONE);
+                let split = |vertex: u32| pin.axes() / counts[place(vertex)].max(DVec3::ONE);
                 let force = |&vertex: &u32| {
                     (
                         state.positions[vertex as usize],
-                        solid.reaction(vertex) * share(vertex),
+                        solid.reaction(vertex) * split(vertex),
                     )
                 };
                 let forces: Vec<_> = pin.definition.vertices.iter().map(force).collect();
-                add_forces(&mut self.readings.pins[index], &forces, part.share);
+                add_forces(&mut self.readings.pins[index], &forces, share);
             }
         }
     }

@@ -41,9 +41,14 @@ impl Interval {
         })
     }
 
+    /// The instant at its end, for more rounds of settling there.
+    pub fn at_end(self) -> Self {
+        Self { start: self.end, share: 0.0, ..self }
+    }
+
     /// A pose that was set between steps is reached evenly over the whole of the next. This is the
     /// share of the way left at its start that is still left at its end.
     pub fn lag(&self) -> f64 {
-        self.after / (self.after + self.share)
+        if self.after > 0.0 { self.after / (self.after + self.share) } else { 0.0 }
     }
 }

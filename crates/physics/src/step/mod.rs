@@ -3,30 +3,37 @@
 mod begin;
 mod finish;
 mod interval;
+mod pace;
+mod settle;
+mod turning;
 
-use glam::DVec3;
-use pliant_collide::Shape;
-
+use crate::bodies::Scheme;
 use crate::contact::{Hull, Rules};
 use crate::model::Model;
-use crate::rotation::turn_between;
-use crate::solver::{Failure, Kept};
+use crate::solver::{Failure, Group, Kept};
 use crate::stage::{Stage, Task};
-use crate::state::{BodyState, Motion, Readings, State, dress_hulls, place_hulls};
-use crate::{Overlap, Parameters, PinReaction, StepError, StepFailure, StepReport};
+use crate::state::{Motion, Readings, State, dress_hulls, place_hulls};
+use crate::{Integrator, Overlap, Parameters, PinReaction, StepError, StepFailure, StepReport};
 use interval::Interval;
+use pace::Pace;
 
 /// How often a part of a step that fails is halved.
 const HALVINGS: u32 = 7;
-/// The most that a rigid body should turn in one part, rad. Its points are swept along chords.
-const RIGID_TURN: f64 = 0.5;
-/// The same for a solid, whose velocities are chords too: its spin is off by about a third of the
-/// square of this.
-const SOLID_TURN: f64 = 0.2;
-/// The most parts that turning may ask for.
-const MOST_PARTS: f64 = 10_000.0;
 /// The share of its gap that a sunken pair may regain in a whole step.
 const RECOVERY: f64 = 0.05;
+
+/// The parts that the two-step formula leaves to backward Euler after an impact: the rest of the
+/// blow falls in the first, and the second leaves a trend that is free of it.
+const AFTER_IMPACT: u32 = 2;
+/// A static step is the answer itself, with no later ones to mend it, so its tolerance is tighter.
+const STATIC_TOLERANCE: f64 = 0.1;
+
+/// What an attempt found, besides where the movers are.
+struct Answer {
+    contacts: Vec<Group>,
+    ties: Vec<Group>,
+    report: StepReport,
+}
 
 struct Stepper<'a> {
     model: &'a Model,
@@ -70,7 +77,8 @@ pub(crate) fn step(
             ..StepReport::default()
         },
     };
-    if let Err(error) = stepper.take_whole(whole) {
+    let parts = stepper.parts_for_turning(whole)?;
+if let Err(error) = stepper.take_parts(whole, parts, HALVINGS) {
         if let Some(backup) = stepper.backup {
             *stepper.motion = backup;
         }
@@ -82,28 +90,6 @@ pub(crate) fn step(
 }
 
 impl Stepper<'_> {
-    fn take_whole(&mut self, whole: Interval) -> Result<(), StepError> {
-        let mut parts = 1.0_f64;
-        for body in 0..self.model.bodies.len() {
-            let turn = self.expected_turn(body, whole);
-            parts = parts.max((turn / self.turn_limit(body)).ceil());
-            if !turn.is_finite() || parts > MOST_PARTS {
-                let failure = if turn.is_finite() {
-                    StepFailure::TooFast { turn }
-                } else {
-                    StepFailure::NotFinite
-                };
-                return Err(StepError {
-                    time: whole.start,
-                    substep: whole.length,
-                    bodies: vec![body],
-                    failure,
-                });
-            }
-        }
-        self.take_parts(whole, parts as usize, HALVINGS)
-    }
-
     fn take_parts(
         &mut self,
         interval: Interval,
@@ -114,50 +100,51 @@ impl Stepper<'_> {
             self.backup = Some(self.motion.clone());
         }
         for part in interval.split(parts) {
-            match self.attempt(part) {
+            let outcome = match self.parameters.integrator {
+                Integrator::Static => self.settle(part),
+                Integrator::Euler | Integrator::Bdf2 => self.advance(part),
+            };
+            if std::env::var_os("PLIANT_FAILURES").is_some() && outcome.is_err() { eprintln!("FAILED {part:?} {outcome:?}"); }
+            match outcome {
                 Ok(()) => {}
-                Err(Failure { bodies, cause })
-                    if halvings == 0 || matches!(cause, StepFailure::Crossing(_)) =>
-                {
-                    return Err(StepError {
-                        time: part.start,
-                        substep: part.length,
-                        bodies,
-                        failure: cause,
-                    });
-                }
-                Err(_failure) => {
-                    if std::env::var_os("PLIANT_FAILURES").is_some() {
-                        eprintln!("FAILED {part:?} {_failure:?}");
-                    } // TRACE
-                    self.take_parts(part, 2, halvings - 1)?
+                Err(failure) if halvings > 0 && !failure.is_final() => self.take_parts(part, 2, halvings - 1)?,
+                Err(Failure { bodies, cause }) => {
+                    return Err(StepError { time: part.start, substep: part.length, bodies, failure: cause });
                 }
             }
         }
         Ok(())
     }
 
-    /// Takes one part of the step. The motion changes only if it succeeds.
-    fn attempt(&mut self, part: Interval) -> Result<(), Failure> {
-        if std::env::var_os("PLIANT_TRACE").is_some() {
-            eprintln!("STEP {:.5} {:.2e}", part.start, part.length);
-        } // TRACE
+    /// Takes one part of a dynamic step. The motion changes only if it succeeds.
+    fn advance(&mut self, part: Interval) -> Result<(), Failure> {
+        let scheme = self.scheme(part);
+        let mut answer = self.attempt(part, Pace::Moving(scheme))?;
+        let has_impact = self.parameters.integrator == Integrator::Bdf2 && self.has_impact(&answer.contacts);
+        if has_impact && scheme.carry > 0.0 {
+            answer = self.attempt(part, Pace::Moving(Scheme::euler(part.length)))?;
+        }
+        self.report.add_outcome(&answer.report);
+        self.accept(part, answer);
+        if has_impact {
+            self.motion.restarts = AFTER_IMPACT;
+        }
+        self.read_forces(part.end, part.share);
+        Ok(())
+    }
+
+    /// Leaves the movers at the end of a part, and the motion as it was.
+    fn attempt(&mut self, part: Interval, pace: Pace) -> Result<Answer, Failure> {
+        if std::env::var_os("PLIANT_TRACE").is_some() { eprintln!("STEP {:.5} {:.2e} {pace:?}", part.start, part.length); }
         dress_hulls(self.model, self.parameters, part.end, &mut self.stage.hulls);
         place_hulls(self.model, &self.motion.bodies, &mut self.stage.hulls);
         self.check_new_reaches()?;
-        let mut ties = self.begin(part);
-        let recovery = RECOVERY * part.share;
-        let mut report = StepReport {
-            min_gap: f64::INFINITY,
-            ..StepReport::default()
-        };
+        let mut ties = self.begin(part, pace);
+        let mut report = StepReport { min_gap: f64::INFINITY, ..StepReport::default() };
+        let (envelope, recovery) = (self.parameters.envelope, RECOVERY * part.share);
         let contacts = self.stage.resolve(Task {
-            rules: Rules {
-                envelope: self.parameters.envelope,
-                recovery,
-                sunken_spheres: false,
-            },
-            tolerance: self.parameters.tolerance,
+            rules: Rules { envelope, recovery, sunken_spheres: false },
+            tolerance: self.tolerance(),
             contacts: &self.motion.contacts,
             ties: &mut ties,
             factors: self.factors,
@@ -166,10 +153,12 @@ impl Stepper<'_> {
         self.report.add_work(&report);
         let contacts = contacts?;
         self.check_turns()?;
-        (self.motion.contacts, self.motion.ties) = (contacts, ties);
-        self.report.add_outcome(&report);
-        self.finish(part);
-        Ok(())
+        Ok(Answer { contacts, ties, report })
+    }
+
+    fn tolerance(&self) -> f64 {
+        let is_static = self.parameters.integrator == Integrator::Static;
+        self.parameters.tolerance * if is_static { STATIC_TOLERANCE } else { 1.0 }
     }
 
     /// Surfaces that were not kept apart may have crossed by the time that they are to be.
@@ -191,52 +180,4 @@ impl Stepper<'_> {
         Ok(())
     }
 
-    /// A blow can set a body turning much further than was expected.
-    fn check_turns(&self) -> Result<(), Failure> {
-        for (body, mover) in self.stage.movers.iter().enumerate() {
-            let turn = mover.turn();
-            if turn > 2.0 * self.turn_limit(body) {
-                return Err(Failure {
-                    bodies: vec![body],
-                    cause: StepFailure::TooFast { turn },
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn turn_limit(&self, index: usize) -> f64 {
-        let body = &self.model.bodies[index];
-        let is_pinned = || {
-            self.model
-                .pins
-                .iter()
-                .any(|pin| pin.definition.body == index)
-        };
-        match *body.shape {
-            // A free ball looks the same however it turns.
-            Shape::Sphere { .. } if !(body.is_collider() || is_pinned()) => f64::INFINITY,
-            _ if body.solid().is_some() => SOLID_TURN,
-            _ => RIGID_TURN,
-        }
-    }
-
-    fn expected_turn(&self, body: usize, whole: Interval) -> f64 {
-        let state = &self.motion.bodies[body];
-        match (&self.parameters.bodies[body].placing, state) {
-            (Some(placing), BodyState::Rigid(rigid)) => {
-                let keyed: DVec3 =
-                    placing.rotation.at(whole.end) - placing.rotation.at(whole.start);
-                keyed.abs().element_sum()
-                    + turn_between(placing.at(whole.start).rotation, rigid.rotation).length()
-            }
-            _ => {
-                state
-                    .rigid_motion(&self.model.bodies[body])
-                    .angular
-                    .length()
-                    * whole.length
-            }
-        }
-    }
 }

@@ -84,13 +84,11 @@ pub(super) fn matrix(
         let (hessian, first) = (member.mover.matrix(), member.blocks.start as u32);
         for row in 0..hessian.pattern().size() {
             let own = first + row as u32;
-            add(own, own, DMat3::IDENTITY * member.mover.lumped(row));
+            
             for slot in hessian.pattern().row(row) {
-                add(
-                    own,
-                    first + hessian.pattern().columns()[slot],
-                    hessian.blocks()[slot],
-                );
+                let column = hessian.pattern().columns()[slot];
+let inertia = DMat3::IDENTITY * member.mover.inertia(slot, [row, column as usize]);
+add(own, first + column, hessian.blocks()[slot] + inertia);
             }
         }
     }
@@ -99,7 +97,7 @@ pub(super) fn matrix(
         .iter()
         .for_each(|&(block, stiffness)| add(block, block, stiffness));
     for Spring { term, .. } in springs {
-        let entries = || term.rows.into_iter().zip(term.values).take(term.len);
+        let entries = || term.rows.iter().copied().zip(term.values.iter().copied());
         for (row, a) in entries() {
             entries()
                 .filter(|entry| row <= entry.0)

@@ -123,7 +123,7 @@ impl Factor {
         let flops = plan
             .changes
             .iter()
-            .map(|change| self.cholesky.update_flops(&change.rows[..change.len]));
+            .map(|change| self.cholesky.update_flops(&change.rows));
         let cost = flops.sum::<f64>() / self.iteration_flops();
         // Each spring that is left out costs about one iteration.
         if cost + plan.left_out as f64 > budget {

@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec3};
 use pliant_linear::RankOne;
+use smallvec::SmallVec;
 
 use crate::solver::Key;
 use crate::solver::system::System;
@@ -9,14 +10,14 @@ use crate::solver::system::System;
 /// A term this much softer than the bodies is no matter to a preconditioner.
 const NEGLIGIBLE: f64 = 0.2;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Spring {
     /// The group's bodies and pin, the constraint, and which of its springs this is.
     name: ([usize; 2], Option<usize>, Key, usize),
     /// In the axes that the bodies had when they were factored.
     pub term: RankOne,
     /// The square of `term` over this is its stiffness relative to that of the bodies.
-    softness: [f64; 5],
+    softness: SmallVec<[f64; 5]>,
 }
 
 /// The springs of a system whose bodies have turned since they were factored; sorted.
@@ -39,7 +40,7 @@ pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
                 .enumerate()
                 .filter(|(_, spring)| **spring != DVec3::ZERO)
             {
-                let (mut term, mut softness) = (RankOne::default(), [0.0; 5]);
+                let (mut term, mut softness) = (RankOne::default(), SmallVec::new());
                 for (block, mut value) in row.stencil.spread(spring) {
                     if let Ok(hold) = system.holds.binary_search_by_key(&block, |hold| hold.0) {
                         value = system.holds[hold].1 * value;
@@ -57,11 +58,11 @@ pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
                         } else {
                             1.0
                         };
-                        softness[term.len] =
-                            (scales.inertial_compliance + scales.elastic_compliance) * lever;
+                        softness.push((scales.inertial_compliance + scales.elastic_compliance) * lever);
+term.rows.push(block);
+term.values.push(value);
                     }
-                    (term.rows[term.len], term.values[term.len]) = (block, value);
-                    term.len += 1;
+                    
                 }
                 let name = (span.bodies, span.pin, row.constraint.key, axis);
                 springs.push(Spring {
@@ -91,7 +92,7 @@ pub(super) fn plan(held: &[Spring], wanted: Vec<Spring>, covers: impl Fn(&[u32])
     let mut held = held.iter().peekable();
     let removal = |spring: &Spring| RankOne {
         subtract: true,
-        ..spring.term
+        ..spring.term.clone()
     };
     for spring in wanted {
         while let Some(gone) = held.next_if(|old| old.name < spring.name) {
@@ -99,7 +100,7 @@ pub(super) fn plan(held: &[Spring], wanted: Vec<Spring>, covers: impl Fn(&[u32])
         }
         if let Some(old) = held.next_if(|old| old.name == spring.name) {
             if old.stands_for(&spring) {
-                plan.held.push(*old);
+                plan.held.push(old.clone());
                 continue;
             }
             plan.changes.push(removal(old));
@@ -107,8 +108,8 @@ pub(super) fn plan(held: &[Spring], wanted: Vec<Spring>, covers: impl Fn(&[u32])
         if spring.product(&spring) < NEGLIGIBLE {
             continue;
         }
-        if covers(&spring.term.rows[..spring.term.len]) {
-            plan.changes.push(spring.term);
+        if covers(&spring.term.rows) {
+            plan.changes.push(spring.term.clone());
             plan.held.push(spring);
         } else {
             plan.left_out += 1;
@@ -121,14 +122,14 @@ pub(super) fn plan(held: &[Spring], wanted: Vec<Spring>, covers: impl Fn(&[u32])
 impl Spring {
     /// The inner product with a spring on the same rows, in units of the bodies' stiffness.
     fn product(&self, other: &Self) -> f64 {
-        (0..self.term.len)
+        (0..self.term.rows.len())
             .map(|i| self.term.values[i].dot(other.term.values[i]) * self.softness[i])
             .sum()
     }
 
     /// Whether it is near enough to `new` in size and direction to precondition it.
     fn stands_for(&self, new: &Self) -> bool {
-        if (self.term.len, self.term.rows) != (new.term.len, new.term.rows) {
+        if self.term.rows != new.term.rows {
             return false;
         }
         let (before, after) = (self.product(self), new.product(new));
@@ -137,6 +138,6 @@ impl Spring {
             (new.term.values[i] - self.term.values[i] * scale).length_squared() * new.softness[i]
         };
         let alike = (0.6..1.6).contains(&((after + 1.0) / (before + 1.0)));
-        alike && (0..self.term.len).map(astray).sum::<f64>() < NEGLIGIBLE
+        alike && (0..self.term.rows.len()).map(astray).sum::<f64>() < NEGLIGIBLE
     }
 }

@@ -1,15 +1,21 @@
 //! What never changes in a run: topology and rest shapes.
 
+mod mass;
+mod skin;
+mod solid;
+
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use pliant_collide::{Shape, Surface};
-use pliant_linear::{factor_cost, minimum_degree, nested_dissection};
 
-use crate::elasticity::Tetrahedra;
+pub(crate) use mass::Mass;
+pub(crate) use skin::blend;
+pub(crate) use solid::Solid;
+
 use crate::{
     BodyKind, LoadDefinition, MassProperties, Parameters, PinDefinition, RigidShape,
-    SliderDefinition, SolidMesh,
+    SliderDefinition
 };
 
 #[derive(Debug)]
@@ -34,26 +40,6 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug)]
-pub(crate) struct Solid {
-    pub elements: Tetrahedra,
-    /// Rest positions about the centre of mass, in the body's own axes.
-    pub arms: Vec<DVec3>,
-    /// A quarter of the volume of each element at a vertex.
-    pub vertex_volumes: Vec<f64>,
-    pub volume: f64,
-    /// Each vertex's elastic stiffness with its neighbours held, for a modulus of 1 Pa: a length.
-    pub vertex_stiffness: Vec<f64>,
-    /// The geometric mean of that over the surface.
-    pub surface_stiffness: f64,
-    /// The side of a cube of the mean volume of a vertex.
-    pub spacing: f64,
-    /// The root of the mean square distance of its mass from its centre.
-    pub radius: f64,
-    /// The order in which a Cholesky factor takes the vertices.
-    pub order: Vec<u32>,
-}
-
-#[derive(Debug)]
 pub(crate) struct Pin {
     pub definition: PinDefinition,
     /// Where the held vertices or points start, in the world.
@@ -73,7 +59,7 @@ impl Model {
     pub fn mass(&self, parameters: &Parameters, body: usize, time: f64) -> f64 {
         let settings = &parameters.bodies[body];
         match (&self.bodies[body].kind, &settings.material, &settings.mass) {
-            (Kind::Solid(solid), Some(material), _) => solid.volume * material.density.at(time),
+            (Kind::Solid(solid), Some(material), _) => solid.mass.volume * material.density.at(time),
             (Kind::Rigid(_), _, Some(mass)) => mass.at(time),
             _ => 0.0,
         }
@@ -111,7 +97,7 @@ impl Body {
         let (shape, kind) = match kind {
             BodyKind::Solid(mesh) => {
                 let solid = Arc::new(Solid::new(&mesh));
-                let surface = Surface::new(mesh.vertices, mesh.triangles, true);
+                let surface = Surface::new(solid.surface_points(|node| mesh.vertices[node]).collect(), mesh.triangles, mesh.closed);
                 (Shape::Mesh(Box::new(surface)), Kind::Solid(solid))
             }
             BodyKind::Rigid(shape, mass) => (rigid_shape(shape), Kind::Rigid(mass)),
@@ -163,44 +149,3 @@ fn rigid_shape(shape: RigidShape) -> Shape {
     }
 }
 
-impl Solid {
-    fn new(mesh: &SolidMesh) -> Self {
-        let elements = Tetrahedra::new(&mesh.vertices, &mesh.tets);
-        let mut vertex_volumes = vec![0.0; mesh.vertices.len()];
-        let mut vertex_stiffness = vertex_volumes.clone();
-        for (tet, &volume) in mesh.tets.iter().zip(elements.volumes()) {
-            for corner in 0..4 {
-                let [a, b, c] = [1, 2, 3].map(|k| mesh.vertices[tet[(corner + k) % 4] as usize]);
-                // Volume times the square of the shape function's gradient.
-                let stiffness = (b - a).cross(c - a).length_squared() / (36.0 * volume);
-                vertex_stiffness[tet[corner] as usize] += stiffness;
-                vertex_volumes[tet[corner] as usize] += 0.25 * volume;
-            }
-        }
-        let volume: f64 = vertex_volumes.iter().sum();
-        let moments = mesh.vertices.iter().zip(&vertex_volumes);
-        let center = moments.map(|(&x, &share)| x * share).sum::<DVec3>() / volume;
-        let corners = mesh.triangles.as_flattened();
-        let logarithms = corners.iter().map(|&v| vertex_stiffness[v as usize].ln());
-        let surface_stiffness = (logarithms.sum::<f64>() / corners.len() as f64).exp();
-        let pattern = elements.pattern();
-        let (first, second) = (minimum_degree(pattern), nested_dissection(pattern));
-        let first_wins = factor_cost(pattern, &first) < factor_cost(pattern, &second);
-        let arms: Vec<DVec3> = mesh.vertices.iter().map(|&x| x - center).collect();
-        let squares = arms
-            .iter()
-            .zip(&vertex_volumes)
-            .map(|(arm, share)| arm.length_squared() * share);
-        Self {
-            radius: (squares.sum::<f64>() / volume).sqrt(),
-            arms,
-            spacing: (volume / mesh.vertices.len() as f64).cbrt(),
-            order: if first_wins { first } else { second },
-            elements,
-            vertex_volumes,
-            volume,
-            vertex_stiffness,
-            surface_stiffness,
-        }
-    }
-}

@@ -1,0 +1,179 @@
+//! What a solid offers to the solver and to contact.
+
+use glam::{DMat3, DVec3};
+use pliant_collide::{Placement, Shape};
+use pliant_linear::BlockMatrix;
+
+use super::{SolidMover, Support};
+use crate::bodies::site::{Carrier, Terms};
+use crate::bodies::{Evaluation, Hold, Imbalance, Mover, RigidFit, Scales, Scheme, Site, SurfacePoint};
+use crate::elasticity::Motion;
+use crate::model::blend;
+use crate::rotation::{Turn, nearest_rotation, outer};
+
+impl Mover for SolidMover {
+    fn unknowns(&self) -> &[DVec3] {
+        &self.unknowns
+    }
+
+    fn accept(&mut self, unknowns: &[DVec3], gradient: &[DVec3]) {
+        self.unknowns.copy_from_slice(unknowns);
+        self.gradient.copy_from_slice(gradient);
+    }
+
+    fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
+        let (motion, stiffness) = (motion(&self.start, unknowns, self.scheme), self.inertial_stiffness());
+        let mut energy = self.solid.elements.gradient(&self.materials, motion, gradient, &mut self.scratch);
+        let [lags, inertials] = &mut self.spare;
+        lags.iter_mut().zip(unknowns).zip(&self.coasting).for_each(|((lag, &u), &c)| *lag = u - c);
+        inertials.fill(DVec3::ZERO);
+        self.solid.mass.multiply_add(stiffness, lags, inertials);
+        let [mut applied, clamping] = self.pressure.sizes();
+        let mut inertial = 0.0;
+        for (node, &force) in self.forces.iter().enumerate() {
+            gradient[node] += inertials[node] - force;
+            energy += lags[node].dot(inertials[node] * 0.5 - force);
+            inertial += inertials[node].length();
+            applied += force.length();
+        }
+        energy += self.pressure.evaluate(unknowns, gradient);
+        Evaluation { energy, applied, inertial, clamping }
+    }
+
+    fn renew(&mut self, unknowns: &[DVec3]) -> bool {
+        self.pressure.renew(&self.start, unknowns)
+    }
+
+    fn assemble(&mut self, unknowns: &[DVec3], projected: bool) {
+        let motion = motion(&self.start, unknowns, self.scheme);
+        let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
+        elements.tangent(&self.materials, motion, projected, &mut self.tangent, scratch);
+        self.projected = projected;
+    }
+
+    fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
+        self.tangent.multiply_add(x, sum);
+        self.solid.mass.multiply_add(self.inertial_stiffness(), x, sum);
+        if !self.projected {
+            self.pressure.multiply_add(x, sum);
+        }
+    }
+
+    fn prepare_matrix(&mut self, unknowns: &[DVec3], projected: bool) {
+        let motion = motion(&self.start, unknowns, self.scheme);
+        let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
+        elements.compact(&self.materials, motion, projected, &mut self.tangent, scratch);
+    }
+
+    fn matrix(&self) -> &BlockMatrix {
+        self.tangent.compact()
+    }
+
+    fn inertia(&self, slot: usize, blocks: [usize; 2]) -> f64 {
+        self.inertial_stiffness() * self.solid.mass.entry(slot, blocks)
+    }
+
+    fn order(&self) -> &[u32] {
+        &self.solid.order
+    }
+
+    fn holds(&self) -> &[Hold] {
+        &self.holds
+    }
+
+    /// A straight move that turns a stiff body also stretches it, at a cost that stops a line search
+    /// dead. So the rigid part of the move is applied as a true rotation.
+    fn advance(&self, unknowns: &[DVec3], direction: &[DVec3], length: f64, end: &mut [DVec3]) {
+        for (node, end) in end.iter_mut().enumerate() {
+            *end = unknowns[node] + direction[node] * length;
+        }
+        let Some(fit) = self.fit(unknowns, direction) else {
+            return;
+        };
+        let turn = Turn::new(fit.angular * length);
+        for (node, end) in end.iter_mut().enumerate() {
+            let arm = (self.start[node] - fit.center) + unknowns[node];
+            let swing = fit.angular.cross(arm) * length;
+            let strain = (direction[node] - fit.linear) * length - swing;
+            *end += turn.movement(arm + strain) - swing;
+        }
+        for &(node, _) in &self.holds {
+            end[node as usize] = unknowns[node as usize];
+        }
+    }
+
+    fn orientation(&self, unknowns: &[DVec3]) -> Option<DMat3> {
+        if matches!(self.support, Support::Clamped) {
+            return None;
+        }
+        let moment = |(node, &rest): (usize, &DVec3)| {
+            let position = (self.start[node] - self.start[0]) + (unknowns[node] - unknowns[0]);
+            outer(position, (rest - self.solid.center) * self.solid.mass.shares[node])
+        };
+        nearest_rotation(self.solid.rest.iter().enumerate().map(moment).sum())
+    }
+
+    fn imbalance(&self, unknowns: &[DVec3], residual: &[DVec3]) -> Imbalance {
+        let (modulus, inertia) = (self.material.modulus(self.scheme.viscous_step()), self.inertial_stiffness());
+        let (mut total, mut elastic_floor, mut inertial_floor) = (0.0, 0.0, 0.0);
+        let (mut force, mut torque, mut moment) = (DVec3::ZERO, DVec3::ZERO, DVec3::ZERO);
+        for (node, &part) in residual.iter().enumerate() {
+            let reach = unknowns[node].abs().element_sum();
+            let arm = (self.start[node] - self.start[0]) + unknowns[node];
+            let volume = self.solid.mass.weights[node];
+            total += part.length();
+            elastic_floor += self.solid.node_stiffness[node] * (self.solid.spacing + reach);
+            inertial_floor += volume * reach;
+            force += part;
+            torque += arm.cross(part);
+            moment += arm * volume;
+        }
+        let floor = 4.0 * f64::EPSILON * (modulus * elastic_floor + inertia * inertial_floor);
+        torque -= (moment / self.solid.mass.volume).cross(force);
+        let net = force.length() + torque.length() / self.solid.radius;
+        // The elements' round-off cancels in the net force, but their torques only as a random walk.
+        let net_floor = 16.0 * f64::EPSILON * inertia * inertial_floor + floor / residual.len() as f64;
+        let net = if self.holds.is_empty() { (net - net_floor).max(0.0) } else { 0.0 };
+        Imbalance { total, floor, net }
+    }
+
+    fn scales(&self) -> Scales {
+        let inertia = self.inertial_stiffness();
+        let elastic = self.material.modulus(self.scheme.viscous_step()) * self.solid.surface_stiffness;
+        Scales {
+            inertial_compliance: (inertia * self.solid.mass.volume).recip(),
+            elastic_compliance: (elastic + inertia * self.solid.spacing.powi(3)).recip(),
+            radius: self.solid.radius,
+        }
+    }
+
+    fn turn(&self) -> f64 {
+        let middle = |node: usize| self.start[node] + 0.5 * self.unknowns[node];
+        let fit = RigidFit::new(&self.solid.mass.weights, middle, &self.unknowns, None);
+        2.0 * (0.5 * fit.angular.length()).atan()
+    }
+
+    fn site(&self, _shape: &Shape, point: SurfacePoint, _outward: DVec3, _other: DVec3) -> Site {
+        let mut terms: Terms = point.0.iter().copied().zip(point.1).collect();
+        if let Some(skin) = &self.solid.skin {
+            for (point, share) in std::mem::take(&mut terms) {
+                for &(node, weight) in skin.terms(point) {
+                    match terms.iter_mut().find(|term| term.0 == node) {
+                        Some(term) => term.1 += share * weight,
+                        None => terms.push((node, share * weight)),
+                    }
+                }
+            }
+        }
+        Site { start: blend(&terms, |node| self.start[node]), carrier: Carrier::Nodes(terms) }
+    }
+
+    fn place(&self, shape: &Shape, placement: &mut Placement) {
+        let points = self.solid.surface_points(|node| self.start[node] + self.unknowns[node]);
+        placement.set_points(shape, points);
+    }
+}
+
+fn motion<'a>(start: &'a [DVec3], displacement: &'a [DVec3], scheme: Scheme) -> Motion<'a> {
+    Motion { start, displacement, time_step: scheme.viscous_step() }
+}

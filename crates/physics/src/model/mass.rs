@@ -1,0 +1,83 @@
+//! How a solid's mass lies on its nodes, for a density of 1: lumped, or as a consistent matrix.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use pliant_linear::Pattern;
+
+use crate::SolidMesh;
+use crate::elasticity::Tetrahedra;
+
+#[derive(Debug)]
+pub(crate) struct Mass {
+    /// The volume whose weight each node bears. At the corners of quadratic elements it is negative.
+    pub shares: Vec<f64>,
+    /// A positive volume for each node, with the same sum, for fits and yardsticks.
+    pub weights: Vec<f64>,
+    pub volume: f64,
+    /// The consistent matrix, by slot.
+    matrix: Option<(Arc<Pattern>, Vec<f64>)>,
+}
+
+impl Mass {
+    pub fn new(mesh: &SolidMesh, elements: &Tetrahedra) -> Self {
+        let (mut shares, pattern) = (vec![0.0; mesh.vertices.len()], elements.pattern());
+        let Some(entries) = elements.mass_matrix() else {
+            for (tet, &volume) in mesh.tets.iter().zip(elements.volumes()) {
+                tet.iter().for_each(|&node| shares[node as usize] += 0.25 * volume);
+            }
+            return Self { weights: shares.clone(), volume: shares.iter().sum(), shares, matrix: None };
+        };
+        for row in 0..pattern.size() {
+            for slot in pattern.row(row) {
+                let column = pattern.columns()[slot] as usize;
+                shares[row] += entries[slot];
+                shares[column] += if column == row { 0.0 } else { entries[slot] };
+            }
+        }
+        let volume = shares.iter().sum();
+        let diagonal = (0..pattern.size()).map(|row| entries[pattern.row(row).start]);
+        let scale = volume / diagonal.clone().sum::<f64>();
+        let weights = diagonal.map(|entry| entry * scale).collect();
+        Self { shares, weights, volume, matrix: Some((Arc::clone(pattern), entries.to_vec())) }
+    }
+
+    /// Adds `scale M x` to `sum`.
+    pub fn multiply_add(&self, scale: f64, x: &[DVec3], sum: &mut [DVec3]) {
+        let Some((pattern, entries)) = &self.matrix else {
+            let nodes = sum.iter_mut().zip(x).zip(&self.shares);
+            return nodes.for_each(|((sum, &x), share)| *sum += x * (scale * share));
+        };
+        for row in 0..pattern.size() {
+            let slots = pattern.row(row);
+            let (own, mut total) = (x[row] * scale, x[row] * entries[slots.start]);
+            for (&column, &entry) in pattern.columns()[slots.clone()].iter().zip(&entries[slots]).skip(1) {
+                total += x[column as usize] * entry;
+                sum[column as usize] += own * entry;
+            }
+            sum[row] += total * scale;
+        }
+    }
+
+    /// `M x`.
+    pub fn times(&self, x: &[DVec3]) -> Vec<DVec3> {
+        let mut product = vec![DVec3::ZERO; x.len()];
+        self.multiply_add(1.0, x, &mut product);
+        product
+    }
+
+    /// The entry in a slot of the elements' pattern, given its row and its column.
+    pub fn entry(&self, slot: usize, [row, column]: [usize; 2]) -> f64 {
+        match &self.matrix {
+            Some((_, entries)) => entries[slot],
+            None if row == column => self.shares[row],
+            None => 0.0,
+        }
+    }
+
+    /// The mean of a field over the mass.
+    pub fn mean(&self, field: &[DVec3]) -> DVec3 {
+        let parts = field.iter().zip(&self.shares).map(|(&value, &share)| (value - field[0]) * share);
+        field[0] + parts.sum::<DVec3>() / self.volume
+    }
+}

@@ -1,0 +1,93 @@
+//! Keeps every body's turn in one part of a step small.
+
+use glam::DVec3;
+use pliant_collide::Shape;
+
+use super::Stepper;
+use super::interval::Interval;
+use crate::rotation::turn_between;
+use crate::solver::Failure;
+use crate::state::BodyState;
+use crate::{StepError, StepFailure};
+
+/// The most that a rigid body should turn in one part, rad. Its points are swept along chords.
+const RIGID_TURN: f64 = 0.5;
+/// The same for a solid, whose velocities are chords too: its spin is off by about a third of the
+/// square of this.
+const SOLID_TURN: f64 = 0.2;
+/// The most parts that turning may ask for.
+const MOST_PARTS: f64 = 10_000.0;
+
+impl Stepper<'_> {
+    /// The parts that a step needs for no body to turn far in one.
+    pub(super) fn parts_for_turning(&self, whole: Interval) -> Result<usize, StepError> {
+        let mut parts = 1.0_f64;
+        for body in 0..self.model.bodies.len() {
+            let turn = self.expected_turn(body, whole);
+            parts = parts.max((turn / self.turn_limit(body)).ceil());
+            if !turn.is_finite() || parts > MOST_PARTS {
+                let failure = if turn.is_finite() {
+                    StepFailure::TooFast { turn }
+                } else {
+                    StepFailure::NotFinite
+                };
+                return Err(StepError {
+                    time: whole.start,
+                    substep: whole.length,
+                    bodies: vec![body],
+                    failure,
+                });
+            }
+        }
+        Ok(parts as usize)
+    }
+
+    /// A blow can set a body turning much further than was expected.
+    pub(super) fn check_turns(&self) -> Result<(), Failure> {
+        for (body, mover) in self.stage.movers.iter().enumerate() {
+            let turn = mover.turn();
+            if turn > 2.0 * self.turn_limit(body) {
+                return Err(Failure {
+                    bodies: vec![body],
+                    cause: StepFailure::TooFast { turn },
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn turn_limit(&self, index: usize) -> f64 {
+        let body = &self.model.bodies[index];
+        let is_pinned = || {
+            self.model
+                .pins
+                .iter()
+                .any(|pin| pin.definition.body == index)
+        };
+        match *body.shape {
+            // A free ball looks the same however it turns.
+            Shape::Sphere { .. } if !(body.is_collider() || is_pinned()) => f64::INFINITY,
+            _ if body.solid().is_some() => SOLID_TURN,
+            _ => RIGID_TURN,
+        }
+    }
+
+    fn expected_turn(&self, body: usize, whole: Interval) -> f64 {
+        let state = &self.motion.bodies[body];
+        match (&self.parameters.bodies[body].placing, state) {
+            (Some(placing), BodyState::Rigid(rigid)) => {
+                let keyed: DVec3 =
+                    placing.rotation.at(whole.end) - placing.rotation.at(whole.start);
+                keyed.abs().element_sum()
+                    + turn_between(placing.at(whole.start).rotation, rigid.rotation).length()
+            }
+            _ => {
+                state
+                    .rigid_motion(&self.model.bodies[body])
+                    .angular
+                    .length()
+                    * whole.length
+            }
+        }
+    }
+}
