@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use crate::bodies::AnyMover;
 use crate::contact::{Blockage, Hull, Interface, Pairing, Rules};
-use crate::solver::{Failure, Group, Kept, Problem, Progress, Solver};
+use crate::solver::{Accuracy, Failure, Group, Kept, Problem, Progress, Solver};
 use crate::{StepFailure, StepReport};
 
 const PASSES: usize = 60;
-/// From this pass on, the anchors follow a blocked sweep even while it still finds new pairs.
-const STRAIGHT_PASSES: usize = 12;
+/// The passes that may be stuck before a straight way is given up.
+const STUCK_PASSES: usize = 4;
 /// The share of the clear way by which anchors advance. The rest leaves the next sweep room.
 const ADVANCE: f64 = 0.8;
 
@@ -28,7 +28,7 @@ pub(crate) struct Stage {
 /// One step, for movers that have begun it and hulls that are at its start.
 pub(crate) struct Task<'a> {
     pub rules: Rules,
-    pub tolerance: f64,
+    pub accuracy: Accuracy,
     /// The contacts of the last step, in the order of their bodies.
     pub contacts: &'a [Group],
     pub ties: &'a mut [Group],
@@ -61,7 +61,7 @@ impl Stage {
             }
         };
         let mut progress: Vec<Progress> = self.movers.iter().map(start).collect();
-        let mut moved = vec![true; self.movers.len()];
+        let (mut moved, mut stuck) = (vec![true; self.movers.len()], 0);
         self.hulls.iter_mut().for_each(Hull::rewind);
         for pass in 0..PASSES {
             self.place(&pairs, &moved);
@@ -87,7 +87,11 @@ impl Stage {
                 return Ok(finish(interfaces, &progress, task.report));
             }
             let blockages = || interfaces.iter().filter_map(|interface| interface.blockage);
-            let advances = blockages().any(|blockage| blockage.is_stuck || pass >= STRAIGHT_PASSES);
+            stuck += usize::from(blockages().any(|blockage| blockage.is_stuck));
+            if stuck > STUCK_PASSES && !task.rules.is_separating {
+                break;
+            }
+            let advances = task.rules.is_separating && stuck > 0 && rough.contains(&true);
             if advances {
                 let clear = blockages()
                     .map(|blockage| blockage.fraction)
@@ -101,13 +105,13 @@ impl Stage {
                 .map(|interface| &mut interface.group)
                 .chain(&mut *task.ties)
                 .collect();
-            let (movers, progress, tolerance) = (&mut self.movers, &mut progress, task.tolerance);
+            let (movers, progress, accuracy) = (&mut self.movers, &mut progress, task.accuracy);
             let problem = Problem {
                 movers,
                 groups,
                 progress,
                 rough: &rough,
-                tolerance,
+                accuracy,
             };
             moved.fill(advances);
             for body in self.solver.solve(problem, task.factors, task.report)? {

@@ -60,6 +60,8 @@ pub(crate) struct Motion {
     pub ties: Vec<Group>,
     /// What each body has been kept clear of.
     pub reaches: Vec<Reach>,
+    /// The work that contact may still do on each body's spin, J.
+    pub credits: Vec<f64>,
     /// The length of the last part, and how many more must be taken without looking back at it.
     pub last_length: f64,
     pub restarts: u32,
@@ -89,8 +91,8 @@ impl Readings {
 impl BodyState {
     /// A body at rest in a pose.
     pub fn new(body: &Body, pose: Pose) -> Self {
-match body.solid() {
-Some(solid) => Self::Solid(SolidState::still(solid, pose)),
+        match body.solid() {
+            Some(solid) => Self::Solid(SolidState::still(solid, pose)),
             None => Self::Rigid(RigidState::still(pose, body.center())),
         }
     }
@@ -103,8 +105,11 @@ Some(solid) => Self::Solid(SolidState::still(solid, pose)),
     }
 
     pub fn place(&self, body: &Body, placement: &mut Placement) {
-match (self, body.solid()) {
-            (Self::Solid(state), Some(solid)) => placement.set_points(&body.shape, solid.surface_points(|node| state.positions[node])),
+        match (self, body.solid()) {
+            (Self::Solid(state), Some(solid)) => placement.set_points(
+                &body.shape,
+                solid.surface_points(|node| state.positions[node]),
+            ),
             _ => {
                 let Pose { position, rotation } = self.pose(body);
                 placement.set_frame(DAffine3::from_mat3_translation(rotation, position));
@@ -134,6 +139,18 @@ match (self, body.solid()) {
                 mass: 1.0,
             },
             (Self::Solid(_), _) => unreachable!("a solid's state belongs to a solid"),
+        }
+    }
+
+    /// Adds an angular velocity about its centre of mass, which is at `center`.
+    pub fn add_spin(&mut self, center: DVec3, spin: DVec3) {
+        match self {
+            Self::Solid(solid) => {
+                for (velocity, &position) in solid.velocities.iter_mut().zip(&solid.positions) {
+                    *velocity += spin.cross(position - center);
+                }
+            }
+            Self::Rigid(rigid) => rigid.angular_velocity += spin,
         }
     }
 

@@ -1,5 +1,7 @@
 //! Values that follow keys in time.
 
+use std::ops::{Add, Mul};
+
 use glam::DVec3;
 
 /// A value that can stand between two keys.
@@ -51,6 +53,17 @@ impl<T: Interpolate> Track<T> {
         &self.keys
     }
 
+    /// The keys that lie inside an interval, by more than round-off.
+    pub(crate) fn keys_within(&self, start: f64, end: f64) -> &[(f64, T)] {
+        let margin = 1e-6 * (end - start);
+        let first = self.keys.partition_point(|key| key.0 <= start + margin);
+        &self.keys[first
+            ..self
+                .keys
+                .partition_point(|key| key.0 < end - margin)
+                .max(first)]
+    }
+
     /// The value at `time`.
     pub fn at(&self, time: f64) -> T {
         let next = self.keys.partition_point(|key| key.0 <= time);
@@ -61,5 +74,38 @@ impl<T: Interpolate> Track<T> {
             }
             (last, _) => self.keys[last.unwrap_or(0)].1,
         }
+    }
+}
+
+impl<T: Interpolate + Add<Output = T> + Mul<f64, Output = T>> Track<T> {
+    /// The force to apply through an interval: its value at the end, or its mean if keys lie inside,
+    /// so that a pulse shorter than a step gives its impulse.
+    pub(crate) fn through(&self, start: f64, end: f64) -> T {
+        let (inside, last) = (self.keys_within(start, end), (end, self.at(end)));
+        if inside.is_empty() {
+            return last.1;
+        }
+        let (mut before, mut mean) = ((start, self.at(start)), last.1 * 0.0);
+        for &key in inside.iter().chain([&last]) {
+            mean = mean + (before.1 + key.1) * (0.5 * (key.0 - before.0) / (end - start));
+            before = key;
+        }
+        mean
+    }
+}
+
+impl Track<DVec3> {
+    /// The time of a key at which the path through an interval is far from straight.
+    pub(crate) fn sharp_bend(&self, start: f64, end: f64) -> Option<f64> {
+        let (from, to) = (self.at(start), self.at(end));
+        let aside = |&(time, value): &(f64, DVec3)| {
+            value.distance(from.lerp(to, (time - start) / (end - start)))
+        };
+        let furthest = self
+            .keys_within(start, end)
+            .iter()
+            .max_by(|a, b| aside(a).total_cmp(&aside(b)))?;
+        let round_off = 1e-9 * furthest.1.length();
+        (aside(furthest) > from.distance(to) + round_off).then_some(furthest.0)
     }
 }

@@ -31,7 +31,13 @@ impl Dense {
 
     pub fn add(&mut self, change: &RankOne) {
         let sign = if change.subtract { -1.0 } else { 1.0 };
-        let entries = || change.rows.iter().copied().zip(change.values.iter().copied());
+        let entries = || {
+            change
+                .rows
+                .iter()
+                .copied()
+                .zip(change.values.iter().copied())
+        };
         for (row, a) in entries() {
             for (column, b) in entries() {
                 let outer = DMat3::from_cols(a * b.x, a * b.y, a * b.z);

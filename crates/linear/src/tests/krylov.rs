@@ -65,7 +65,7 @@ proptest! {
             problem.matrix.add(&RankOne {
                 rows: (0..5).map(|_| noise.below(cube.size()) as u32).collect(),
                 values: (0..5).map(|_| noise.vector()).collect(),
-                
+
                 subtract: false,
             });
         }

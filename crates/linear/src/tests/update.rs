@@ -6,9 +6,11 @@ use super::*;
 fn change(factor: &Cholesky, order: &[u32], noise: &mut Noise) -> RankOne {
     let analysis = factor.analysis();
     let places = &analysis.rows[analysis.column(noise.below(order.len()))];
-let count = noise.below(12);
+    let count = noise.below(12);
     RankOne {
-        rows: (0..count).map(|_| order[places[noise.below(places.len())] as usize]).collect(),
+        rows: (0..count)
+            .map(|_| order[places[noise.below(places.len())] as usize])
+            .collect(),
         values: (0..count).map(|_| noise.vector()).collect(),
         subtract: false,
     }
@@ -73,7 +75,7 @@ proptest! {
         let rhs = noise.field(pattern.size());
         let expected = solved(&factor, &rhs);
         let mut stiff = change(&factor, &order, &mut noise);
-        stiff.values = stiff.values.map(|value| value * 1e4);
+        stiff.values.iter_mut().for_each(|value| *value *= 1e4);
         for change in [stiff, reversed(&stiff)] {
             factor.update(&[change], &mut Workspace::default())?;
         }
@@ -103,7 +105,8 @@ fn two_row_identity() -> Cholesky {
 fn the_values_of_a_repeated_row_add_up() {
     let mut factor = two_row_identity();
     let change = RankOne {
-        rows: [1; 5].into(), values: [DVec3::Y; 5].into(),
+        rows: [1; 5].into(),
+        values: [DVec3::Y; 5].into(),
         subtract: false,
     };
     factor.update(&[change], &mut Workspace::default()).unwrap();
@@ -115,7 +118,9 @@ fn the_values_of_a_repeated_row_add_up() {
 fn a_change_that_is_not_finite_is_refused() {
     for (value, subtract) in [f64::NAN, f64::INFINITY].into_iter().zip([true, false]) {
         let change = RankOne {
-            rows: vec![0].into(), values: vec![DVec3::new(0.0, 0.0, value)].into(), subtract,
+            rows: vec![0].into(),
+            values: vec![DVec3::new(0.0, 0.0, value)].into(),
+            subtract,
         };
         for change in [reversed(&change), change] {
             let outcome = two_row_identity().update(&[change], &mut Workspace::default());
@@ -128,7 +133,9 @@ fn a_change_that_is_not_finite_is_refused() {
 #[should_panic(expected = "inside the factor's structure")]
 fn a_change_outside_the_structure_is_refused() {
     let change = RankOne {
-        rows: vec![0, 1].into(), values: vec![DVec3::ZERO; 2].into(), subtract: false,
+        rows: vec![0, 1].into(),
+        values: vec![DVec3::ZERO; 2].into(),
+        subtract: false,
     };
     let _ = two_row_identity().update(&[change], &mut Workspace::default());
 }

@@ -113,8 +113,8 @@ pub(crate) trait Mover: Send + Sync {
 
     fn scales(&self) -> Scales;
 
-    /// The angle through which the current iterate turns it.
-    fn turn(&self) -> f64;
+    /// The rotation vector by which the current iterate turns it.
+    fn turn(&self) -> DVec3;
 
     /// The point of the surface with these weights on these vertices. `outward` points at the other
     /// body, and `other` is that body's point at the current iterate.

@@ -43,7 +43,8 @@ impl RigidState {
             center: pose.apply(center),
             rotation: pose.rotation,
             velocity: DVec3::ZERO,
-            angular_velocity: DVec3::ZERO, trends: Default::default(),
+            angular_velocity: DVec3::ZERO,
+            trends: Default::default(),
         }
     }
 
@@ -90,7 +91,8 @@ impl RigidMover {
             mass: 0.0,
             unit_inertia: DMat3::IDENTITY,
             force: DVec3::ZERO,
-            free: [DVec3::ZERO; 2], coasting: [DVec3::ZERO; 2],
+            free: [DVec3::ZERO; 2],
+            coasting: [DVec3::ZERO; 2],
             unknowns: [DVec3::ZERO; 2],
             holds: Vec::new(),
             driven_to: None,
@@ -103,8 +105,14 @@ impl RigidMover {
         (self.start, self.scheme, self.force) = (start, scheme, force);
         (self.mass, self.unit_inertia) = (mass.0, start.turned(mass.1));
         self.free = [start.velocity * scheme.length, self.free_turn()];
-        let turning = Trend { kick: self.unit_inertia.inverse() * start.trends[1].kick, ..start.trends[1] };
-        self.coasting = [self.free[0] + scheme.carried(start.trends[0]), self.free[1] + scheme.carried(turning)];
+        let turning = Trend {
+            kick: self.unit_inertia.inverse() * start.trends[1].kick,
+            ..start.trends[1]
+        };
+        self.coasting = [
+            self.free[0] + scheme.carried(start.trends[0]),
+            self.free[1] + scheme.carried(turning),
+        ];
         self.unknowns = self.coasting;
         self.holds.clear();
     }
@@ -149,14 +157,22 @@ impl RigidMover {
             return end;
         }
         end.center = start.center + movement;
-        end.velocity = scheme.velocity(start.velocity, start.trends[0], movement - self.coasting[0]);
+        end.velocity =
+            scheme.velocity(start.velocity, start.trends[0], movement - self.coasting[0]);
         end.trends[0] = scheme.trend(movement, start.velocity, end.velocity);
         let before = self.unit_inertia * start.angular_velocity;
-        let momentum = scheme.velocity(before, start.trends[1], self.momentum(turn) - self.momentum(self.coasting[1]));
+        let momentum = scheme.velocity(
+            before,
+            start.trends[1],
+            self.momentum(turn) - self.momentum(self.coasting[1]),
+        );
         let (turned, inverse) = (Turn::new(turn).matrix(), self.unit_inertia.inverse());
         end.angular_velocity = turned * (inverse * (turned.transpose() * momentum));
         let kick = momentum - before;
-        end.trends[1] = Trend { lag: turn - self.free[1] - inverse * kick * scheme.length, kick };
+        end.trends[1] = Trend {
+            lag: turn - self.free[1] - inverse * kick * scheme.length,
+            kick,
+        };
         end
     }
 
@@ -190,9 +206,26 @@ impl RigidMover {
         Turn::new(turn * 0.5).apply(self.unit_inertia * turn)
     }
 
+    /// Free flight costs little, so it is followed in turns small enough to keep its energy closely.
     fn free_turn(&self) -> DVec3 {
-        let mut turn = self.start.angular_velocity * self.scheme.length;
-        let momentum = self.unit_inertia * turn;
+        const SMALL_TURN: f64 = 0.04;
+        let whole = self.start.angular_velocity * self.scheme.length;
+        let parts = (whole.length() / SMALL_TURN).ceil().max(1.0);
+        let momentum = self.unit_inertia * whole / parts;
+        // Any ball's inertia is the same about every axis, and a ball alone may turn without limit.
+        if parts == 1.0 || whole.length() > 1.0 {
+            return self.midpoint_turn(momentum * parts);
+        }
+        let mut turned = DMat3::IDENTITY;
+        for _ in 0..parts as usize {
+            turned *= Turn::new(self.midpoint_turn(turned.transpose() * momentum)).matrix();
+        }
+        turn_between(DMat3::IDENTITY, turned)
+    }
+
+    /// The inverse of [`momentum`](Self::momentum).
+    fn midpoint_turn(&self, momentum: DVec3) -> DVec3 {
+        let mut turn = self.unit_inertia.inverse() * momentum;
         for _ in 0..12 {
             let own = self.unit_inertia * turn;
             let excess = own - Turn::new(turn * -0.5).apply(momentum);
@@ -231,13 +264,18 @@ impl Mover for RigidMover {
     }
 
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
-        let (lag, twist) = (unknowns[0] - self.coasting[0], unknowns[1] - self.coasting[1]);
+        let (lag, twist) = (
+            unknowns[0] - self.coasting[0],
+            unknowns[1] - self.coasting[1],
+        );
         let inertial = lag * self.inertial_stiffness();
         gradient[0] = inertial - self.force;
         gradient[1] = self.unit_inertia * twist * self.inertial_stiffness();
         Evaluation {
             energy: lag.dot(inertial * 0.5 - self.force) + 0.5 * twist.dot(gradient[1]),
-            applied: self.force.length(), inertial: inertial.length() + self.as_force(gradient[1]), clamping: 0.0,
+            applied: self.force.length(),
+            inertial: inertial.length() + self.as_force(gradient[1]),
+            clamping: 0.0,
         }
     }
 
@@ -300,8 +338,8 @@ impl Mover for RigidMover {
         }
     }
 
-    fn turn(&self) -> f64 {
-        self.unknowns[1].length()
+    fn turn(&self) -> DVec3 {
+        self.unknowns[1]
     }
 
     fn site(&self, shape: &Shape, point: SurfacePoint, outward: DVec3, other: DVec3) -> Site {

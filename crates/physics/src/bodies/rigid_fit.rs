@@ -48,7 +48,10 @@ impl RigidFit {
     /// Fits the motion of a solid's nodes by its own mass matrix, for a density of 1.
     pub fn exact(mass: &Mass, positions: &[DVec3], motion: &[DVec3]) -> Self {
         let (center, linear) = (mass.mean(positions), mass.mean(motion));
-        let arms: Vec<DVec3> = positions.iter().map(|&position| position - center).collect();
+        let arms: Vec<DVec3> = positions
+            .iter()
+            .map(|&position| position - center)
+            .collect();
         let (mut second_moment, mut spin) = (DMat3::ZERO, DVec3::ZERO);
         for ((moment, &arm), &velocity) in mass.times(&arms).into_iter().zip(&arms).zip(motion) {
             second_moment += outer(moment, arm);
@@ -57,7 +60,13 @@ impl RigidFit {
         Self::from_moments(center, linear, mass.volume, second_moment, spin)
     }
 
-    fn from_moments(center: DVec3, linear: DVec3, mass: f64, second_moment: DMat3, spin: DVec3) -> Self {
+    fn from_moments(
+        center: DVec3,
+        linear: DVec3,
+        mass: f64,
+        second_moment: DMat3,
+        spin: DVec3,
+    ) -> Self {
         let trace = second_moment.x_axis.x + second_moment.y_axis.y + second_moment.z_axis.z;
         let inertia = DMat3::IDENTITY * trace - second_moment;
         let angular = (inertia * trace.recip()).inverse() * spin / trace;
@@ -74,5 +83,10 @@ impl RigidFit {
             inertia,
             mass,
         }
+    }
+
+    /// The fitted motion at a point.
+    pub fn at(&self, point: DVec3) -> DVec3 {
+        self.linear + self.angular.cross(point - self.center)
     }
 }

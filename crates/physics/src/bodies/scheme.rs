@@ -35,7 +35,11 @@ pub(crate) struct Trend {
 
 impl Scheme {
     pub fn euler(length: f64) -> Self {
-        Self { length, inertial_step: length, carry: 0.0 }
+        Self {
+            length,
+            inertial_step: length,
+            carry: 0.0,
+        }
     }
 
     /// The two-step formula after a step of length `last`, or backward Euler if that was too short.
@@ -45,11 +49,19 @@ impl Scheme {
             return Self::euler(length);
         }
         let divisor = 1.0 + 2.0 * growth;
-        Self { length, inertial_step: length * (1.0 + growth) / divisor, carry: growth * growth / divisor }
+        Self {
+            length,
+            inertial_step: length * (1.0 + growth) / divisor,
+            carry: growth * growth / divisor,
+        }
     }
 
     pub fn settling(inertial_step: f64) -> Self {
-        Self { length: 0.0, inertial_step, carry: 0.0 }
+        Self {
+            length: 0.0,
+            inertial_step,
+            carry: 0.0,
+        }
     }
 
     pub fn is_settling(&self) -> bool {
@@ -58,7 +70,11 @@ impl Scheme {
 
     /// The time over which a change of strain counts as a rate.
     pub fn viscous_step(&self) -> f64 {
-        if self.is_settling() { f64::INFINITY } else { self.length }
+        if self.is_settling() {
+            f64::INFINITY
+        } else {
+            self.length
+        }
     }
 
     /// The move that the last step leaves to this one.
@@ -75,6 +91,9 @@ impl Scheme {
     }
 
     pub fn trend(&self, movement: DVec3, before: DVec3, after: DVec3) -> Trend {
-        Trend { lag: movement - after * self.length, kick: after - before }
+        Trend {
+            lag: movement - after * self.length,
+            kick: after - before,
+        }
     }
 }

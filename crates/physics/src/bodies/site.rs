@@ -41,7 +41,10 @@ impl Site {
     #[inline]
     pub fn displacement(&self, unknowns: &[DVec3]) -> DVec3 {
         match self.carrier {
-Carrier::Nodes(ref terms) => terms.iter().map(|&(node, weight)| unknowns[node as usize] * weight).sum(),
+            Carrier::Nodes(ref terms) => terms
+                .iter()
+                .map(|&(node, weight)| unknowns[node as usize] * weight)
+                .sum(),
             Carrier::Frame(arm) => unknowns[0] + Turn::new(unknowns[1]).movement(arm),
             Carrier::Rolling(arm) => unknowns[0] + unknowns[1].cross(arm),
             Carrier::Driven(movement) => movement,
@@ -68,7 +71,13 @@ Carrier::Nodes(ref terms) => terms.iter().map(|&(node, weight)| unknowns[node as
     #[inline]
     pub fn linearize(&self, unknowns: &[DVec3], first: u32, sign: f64, stencil: &mut Stencil) {
         let lever = match self.carrier {
-Carrier::Nodes(ref terms) => { return stencil.weights.extend(terms.iter().map(|&(node, weight)| (first + node, sign * weight))); }
+            Carrier::Nodes(ref terms) => {
+                return stencil.weights.extend(
+                    terms
+                        .iter()
+                        .map(|&(node, weight)| (first + node, sign * weight)),
+                );
+            }
             Carrier::Frame(arm) => {
                 let turn = Turn::new(unknowns[1]);
                 cross_matrix(turn.apply(arm) * -sign) * turn.jacobian()
@@ -92,9 +101,9 @@ pub(crate) struct Stencil {
 
 impl Stencil {
     pub fn clear(&mut self) {
-self.weights.clear();
-self.lever_count = 0;
-}
+        self.weights.clear();
+        self.lever_count = 0;
+    }
 
     /// The blocks that enter by a plain weight.
     #[inline]

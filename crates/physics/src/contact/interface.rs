@@ -128,7 +128,10 @@ impl Interface {
             }
         }
         constraints.extend(ends);
-        constraints.extend(old.iter().map(|old| Constraint { force: DVec3::ZERO, ..old.clone() }));
+        constraints.extend(old.iter().map(|old| Constraint {
+            force: DVec3::ZERO,
+            ..old.clone()
+        }));
         constraints.sort_by_key(|each| each.key);
         constraints.dedup_by_key(|each| each.key);
         self.replace(pairing, constraints);

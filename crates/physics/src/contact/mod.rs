@@ -6,8 +6,9 @@
 //!
 //! The method is that of Zheng, Luo and Li (arXiv 2512.12151), with the fat triangles and the
 //! normal-cone filter of Tasora, Mangoni and Fusai. It departs from them in keeping the sweep's
-//! anchor at the start of the step for as long as it can: an anchor that followed the iterates could
-//! be led round a thin obstacle, and the body would come out behind it with its speed unchanged.
+//! anchor at the start of the step: an anchor that followed the iterates could be led round an
+//! obstacle, and the body would come out behind it with its speed unchanged. A step whose straight
+//! way cannot be cleared is divided instead.
 
 mod hull;
 mod interface;

@@ -19,8 +19,9 @@ pub(crate) struct Rules {
     pub envelope: f64,
     /// How much of its gap a sunken pair may regain. More would throw bodies apart.
     pub recovery: f64,
-    /// Whether spheres may start inside things, as they may before time 0.
-    pub sunken_spheres: bool,
+    /// Whether this is the separation before time 0. Spheres may then start inside things, and the
+    /// way may bend, as it cannot be divided and is not a motion.
+    pub is_separating: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +43,7 @@ impl<'a> Pairing<'a> {
     /// Whether distances have a sign, and so hold at the target however it was reached.
     pub fn is_signed(&self) -> bool {
         self.has_plane()
-            || (self.rules.sunken_spheres && self.hulls.iter().any(|hull| hull.shape.core() > 0.0))
+            || (self.rules.is_separating && self.hulls.iter().any(|hull| hull.shape.core() > 0.0))
     }
 
     /// The greatest resting gap.
@@ -106,7 +107,7 @@ impl<'a> Pairing<'a> {
     pub fn filter(&self, near: &Proximity, time: f64) -> Option<DVec3> {
         filtered_normal(self.moments(time), near).or_else(|| {
             let gap = self.gap(near);
-            let pressing = near.distance < gap && self.rules.recovery.is_finite();
+            let pressing = near.distance < gap && !self.rules.is_separating;
             (pressing && self.starting_distance(near.features) < UNFILTERED * gap)
                 .then_some(near.normal)
         })
@@ -125,9 +126,13 @@ impl<'a> Pairing<'a> {
         };
         // A plane's site is the point under the other side's.
         let first = usize::from(self.hulls[0].shape.is_plane());
-let own = site(first, DVec3::ZERO);
-let other = site(1 - first, own.position(self.movers[first].unknowns()));
-let sites = if first == 0 { [own, other] } else { [other, own] };
+        let own = site(first, DVec3::ZERO);
+        let other = site(1 - first, own.position(self.movers[first].unknowns()));
+        let sites = if first == 0 {
+            [own, other]
+        } else {
+            [other, own]
+        };
         if !(0..2).any(|side| self.yields(side, &sites[side], normal)) {
             return None;
         }

@@ -24,9 +24,15 @@ impl Mass {
         let (mut shares, pattern) = (vec![0.0; mesh.vertices.len()], elements.pattern());
         let Some(entries) = elements.mass_matrix() else {
             for (tet, &volume) in mesh.tets.iter().zip(elements.volumes()) {
-                tet.iter().for_each(|&node| shares[node as usize] += 0.25 * volume);
+                tet.iter()
+                    .for_each(|&node| shares[node as usize] += 0.25 * volume);
             }
-            return Self { weights: shares.clone(), volume: shares.iter().sum(), shares, matrix: None };
+            return Self {
+                weights: shares.clone(),
+                volume: shares.iter().sum(),
+                shares,
+                matrix: None,
+            };
         };
         for row in 0..pattern.size() {
             for slot in pattern.row(row) {
@@ -39,7 +45,12 @@ impl Mass {
         let diagonal = (0..pattern.size()).map(|row| entries[pattern.row(row).start]);
         let scale = volume / diagonal.clone().sum::<f64>();
         let weights = diagonal.map(|entry| entry * scale).collect();
-        Self { shares, weights, volume, matrix: Some((Arc::clone(pattern), entries.to_vec())) }
+        Self {
+            shares,
+            weights,
+            volume,
+            matrix: Some((Arc::clone(pattern), entries.to_vec())),
+        }
     }
 
     /// Adds `scale M x` to `sum`.
@@ -51,7 +62,11 @@ impl Mass {
         for row in 0..pattern.size() {
             let slots = pattern.row(row);
             let (own, mut total) = (x[row] * scale, x[row] * entries[slots.start]);
-            for (&column, &entry) in pattern.columns()[slots.clone()].iter().zip(&entries[slots]).skip(1) {
+            for (&column, &entry) in pattern.columns()[slots.clone()]
+                .iter()
+                .zip(&entries[slots])
+                .skip(1)
+            {
                 total += x[column as usize] * entry;
                 sum[column as usize] += own * entry;
             }
@@ -77,7 +92,10 @@ impl Mass {
 
     /// The mean of a field over the mass.
     pub fn mean(&self, field: &[DVec3]) -> DVec3 {
-        let parts = field.iter().zip(&self.shares).map(|(&value, &share)| (value - field[0]) * share);
+        let parts = field
+            .iter()
+            .zip(&self.shares)
+            .map(|(&value, &share)| (value - field[0]) * share);
         field[0] + parts.sum::<DVec3>() / self.volume
     }
 }

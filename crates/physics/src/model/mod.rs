@@ -15,7 +15,7 @@ pub(crate) use solid::Solid;
 
 use crate::{
     BodyKind, LoadDefinition, MassProperties, Parameters, PinDefinition, RigidShape,
-    SliderDefinition
+    SliderDefinition,
 };
 
 #[derive(Debug)]
@@ -59,7 +59,9 @@ impl Model {
     pub fn mass(&self, parameters: &Parameters, body: usize, time: f64) -> f64 {
         let settings = &parameters.bodies[body];
         match (&self.bodies[body].kind, &settings.material, &settings.mass) {
-            (Kind::Solid(solid), Some(material), _) => solid.mass.volume * material.density.at(time),
+            (Kind::Solid(solid), Some(material), _) => {
+                solid.mass.volume * material.density.at(time)
+            }
             (Kind::Rigid(_), _, Some(mass)) => mass.at(time),
             _ => 0.0,
         }
@@ -97,7 +99,11 @@ impl Body {
         let (shape, kind) = match kind {
             BodyKind::Solid(mesh) => {
                 let solid = Arc::new(Solid::new(&mesh));
-                let surface = Surface::new(solid.surface_points(|node| mesh.vertices[node]).collect(), mesh.triangles, mesh.closed);
+                let surface = Surface::new(
+                    solid.surface_points(|node| mesh.vertices[node]).collect(),
+                    mesh.triangles,
+                    mesh.closed,
+                );
                 (Shape::Mesh(Box::new(surface)), Kind::Solid(solid))
             }
             BodyKind::Rigid(shape, mass) => (rigid_shape(shape), Kind::Rigid(mass)),
@@ -148,4 +154,3 @@ fn rigid_shape(shape: RigidShape) -> Shape {
         RigidShape::Plane { normal } => Shape::Plane { normal },
     }
 }
-

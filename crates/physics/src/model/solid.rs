@@ -37,12 +37,22 @@ impl Solid {
         } else {
             Tetrahedra::quadratic(&mesh.vertices, &mesh.tets, &mesh.mid_nodes)
         };
-        let (mass, skin, node_stiffness) = (Mass::new(mesh, &elements), Skin::new(mesh), elements.nodal_stiffness());
+        let (mass, skin, node_stiffness) = (
+            Mass::new(mesh, &elements),
+            Skin::new(mesh),
+            elements.nodal_stiffness(),
+        );
         let center = mass.mean(&mesh.vertices);
-        let squares = mesh.vertices.iter().zip(&mass.weights).map(|(x, weight)| x.distance_squared(center) * weight);
+        let squares = mesh
+            .vertices
+            .iter()
+            .zip(&mass.weights)
+            .map(|(x, weight)| x.distance_squared(center) * weight);
         let corners = mesh.triangles.as_flattened();
         let node_under = |&point: &u32| skin.as_ref().map_or(point, |skin| skin.terms(point)[0].0);
-        let logarithms = corners.iter().map(|point| node_stiffness[node_under(point) as usize].ln());
+        let logarithms = corners
+            .iter()
+            .map(|point| node_stiffness[node_under(point) as usize].ln());
         let pattern = elements.pattern();
         let (first, second) = (minimum_degree(pattern), nested_dissection(pattern));
         let first_wins = factor_cost(pattern, &first) < factor_cost(pattern, &second);
@@ -61,9 +71,14 @@ impl Solid {
     }
 
     /// The points of the surface that collides, given where each node is.
-    pub fn surface_points(&self, node: impl Fn(usize) -> DVec3 + Copy) -> impl Iterator<Item = DVec3> {
+    pub fn surface_points(
+        &self,
+        node: impl Fn(usize) -> DVec3 + Copy,
+    ) -> impl Iterator<Item = DVec3> {
         let own = self.skin.is_none().then(|| (0..self.rest.len()).map(node));
         let embedded = self.skin.as_ref().map(|skin| skin.points(node));
-        own.into_iter().flatten().chain(embedded.into_iter().flatten())
+        own.into_iter()
+            .flatten()
+            .chain(embedded.into_iter().flatten())
     }
 }

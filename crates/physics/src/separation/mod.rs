@@ -15,7 +15,7 @@ use crate::bodies::{AnyMover, RigidMover, RigidState, Scheme, SolidMaterial, Sol
 use crate::contact::{Coat, Hull, Reach, Rules};
 use crate::elasticity::ElementMaterial;
 use crate::model::{Body, Model};
-use crate::solver::Failure;
+use crate::solver::{Accuracy, Failure};
 use crate::stage::{Stage, Task};
 use crate::state::{BodyState, place_hulls};
 use crate::{MaterialModel, Notice, Overlap, StartError, StepReport};
@@ -88,9 +88,13 @@ fn sweep_out(stage: &mut Stage) -> Result<(), Failure> {
         rules: Rules {
             envelope: 1.25,
             recovery: f64::INFINITY,
-            sunken_spheres: true,
+            is_separating: true,
         },
-        tolerance: 1e-4,
+        accuracy: Accuracy {
+            tolerance: 1e-4,
+            rough: false,
+            last_resort: false,
+        },
         contacts: &[],
         ties: &mut [],
         factors: &mut Vec::new(),
@@ -141,7 +145,8 @@ fn stand_ins(model: &Model, bodies: &[BodyState], hulls: &[Hull], yielding: &[bo
             mover.drive(still, Scheme::euler(1.0), pose);
         } else {
             mover.begin(
-                still, Scheme::euler(1.0),
+                still,
+                Scheme::euler(1.0),
                 (mass, DMat3::IDENTITY * body.size().powi(2)),
                 DVec3::ZERO,
             );
@@ -188,7 +193,7 @@ fn take_shift(
     let mut shift = moves.first().copied().unwrap_or_default();
     match (state, mover, body.solid()) {
         (BodyState::Solid(state), AnyMover::Solid(_), Some(solid)) => {
-shift = solid.mass.mean(moves);
+            shift = solid.mass.mean(moves);
             state
                 .positions
                 .iter_mut()

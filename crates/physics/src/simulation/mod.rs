@@ -74,7 +74,10 @@ impl Simulation {
             motion: Motion {
                 bodies: states,
                 contacts: Vec::new(),
-                ties: Vec::new(), last_length: 0.0, restarts: 1,
+                ties: Vec::new(),
+                credits: vec![0.0; model.bodies.len()],
+                last_length: 0.0,
+                restarts: 1,
                 reaches,
             },
             factors: Vec::new(),

@@ -54,7 +54,11 @@ impl Simulation {
                 potential,
             };
         };
-        let squares = state.velocities.iter().zip(solid.mass.times(&state.velocities)).map(|(velocity, momentum)| velocity.dot(momentum));
+        let squares = state
+            .velocities
+            .iter()
+            .zip(solid.mass.times(&state.velocities))
+            .map(|(velocity, momentum)| velocity.dot(momentum));
         let elastic = self.materials(body).map_or(0.0, |materials| {
             solid.elements.strain_energy(&materials, &state.positions)
         });
@@ -91,7 +95,9 @@ impl Simulation {
     /// A solid's stress, recovered at every node. Empty for other bodies.
     pub fn nodal_stress(&self, body: usize) -> Vec<[f64; 6]> {
         let solid = self.solid(body).zip(self.materials(body));
-        solid.map_or(Vec::new(), |((solid, state), materials)| solid.elements.nodal_stress(&materials, &state.positions))
+        solid.map_or(Vec::new(), |((solid, state), materials)| {
+            solid.elements.nodal_stress(&materials, &state.positions)
+        })
     }
 
     /// The mass whose weight each of a solid's nodes bears, which is negative at the corners of
@@ -99,14 +105,21 @@ impl Simulation {
     pub fn node_masses(&self, body: usize) -> Vec<f64> {
         self.solid(body).map_or(Vec::new(), |(solid, _)| {
             let density = self.mass(body) / solid.mass.volume;
-            solid.mass.shares.iter().map(|share| share * density).collect()
+            solid
+                .mass
+                .shares
+                .iter()
+                .map(|share| share * density)
+                .collect()
         })
     }
 
     /// The points of a solid's embedded surface in the world; empty if it has none.
     pub fn skin_points(&self, body: usize) -> Vec<DVec3> {
         let skinned = self.solid(body).filter(|(solid, _)| solid.skin.is_some());
-        skinned.map_or(Vec::new(), |(solid, state)| solid.surface_points(|node| state.positions[node]).collect())
+        skinned.map_or(Vec::new(), |(solid, state)| {
+            solid.surface_points(|node| state.positions[node]).collect()
+        })
     }
 
     /// How many of a solid's elements are inside out.

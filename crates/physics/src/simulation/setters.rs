@@ -33,7 +33,7 @@ impl Simulation {
     pub fn set_velocities(&mut self, body: usize, velocities: &[DVec3]) {
         if let BodyState::Solid(solid) = &mut self.state.motion.bodies[body] {
             solid.velocities.copy_from_slice(velocities);
-self.forget_trends();
+            self.forget_trends();
         }
     }
 
@@ -53,8 +53,12 @@ self.forget_trends();
                 DVec3::ZERO,
             );
         }
-        self.state.motion.bodies[body].set_rigid_velocity(&self.model.bodies[body], linear, angular);
-self.forget_trends();
+        self.state.motion.bodies[body].set_rigid_velocity(
+            &self.model.bodies[body],
+            linear,
+            angular,
+        );
+        self.forget_trends();
     }
 
     /// Puts a body somewhere at once. A collider's placing becomes that pose, and a solid's nodes go
@@ -64,7 +68,9 @@ self.forget_trends();
             BodyState::Rigid(before) => before,
             BodyState::Solid(mut solid) => {
                 let Pose { position, rotation } = std::mem::replace(&mut solid.frame, pose);
-                solid.positions.iter_mut().for_each(|point| *point = pose.apply(rotation.transpose() * (*point - position)));
+                solid.positions.iter_mut().for_each(|point| {
+                    *point = pose.apply(rotation.transpose() * (*point - position))
+                });
                 return self.teleport(body, BodyState::Solid(solid));
             }
         };

@@ -52,7 +52,7 @@ impl Balance {
             let held = held.filter(|_| member.mover.scales().elastic_compliance > 0.0);
             self.yardsticks.push(Yardstick {
                 contact: evaluation.clamping,
-own: evaluation.forces() + BYSTANDER_SHARE * acceleration * mass,
+                own: evaluation.forces() + BYSTANDER_SHARE * acceleration * mass,
                 reaction: held
                     .map(|block| (system.gradient[block] + system.residual[block]).length())
                     .sum(),

@@ -73,8 +73,11 @@ impl Group {
 
     /// The sum of the sizes of the forces.
     pub fn load(&self) -> f64 {
- self.constraints.iter().map(|each| each.force.length()).sum()
-}
+        self.constraints
+            .iter()
+            .map(|each| each.force.length())
+            .sum()
+    }
 
     /// The total force on the first body.
     pub fn force(&self) -> DVec3 {

@@ -40,7 +40,7 @@ pub(crate) struct Problem<'a> {
     pub progress: &'a mut [Progress],
     /// Whether each body may be solved roughly.
     pub rough: &'a [bool],
-    pub tolerance: f64,
+    pub accuracy: Accuracy,
 }
 
 impl Solver {
@@ -56,7 +56,7 @@ impl Solver {
             groups,
             progress,
             rough,
-            tolerance,
+            accuracy,
         } = problem;
         let mut islands = partition(movers, groups);
         for kept in factors.drain(..) {
@@ -82,7 +82,7 @@ impl Solver {
                     .any(|&body| progress[body] == Progress::Unsolved)
                 {
                     let rough = island.bodies.iter().any(|&body| rough[body]);
-                    island.solve(Accuracy { tolerance, rough }, buffers);
+                    island.solve(Accuracy { rough, ..accuracy }, buffers);
                 }
             });
         let (mut moved, mut failure) = (Vec::new(), None);

@@ -139,7 +139,8 @@ fn noise(system: &System, penalties: f64) -> f64 {
             .map(|part| part.abs().element_sum())
             .sum();
         let reach = member.mover.scales().radius + system.current.unknowns[blocks.start].length();
-        work += evaluation.energy.abs() + (evaluation.forces() + evaluation.clamping + forces) * reach;
+        work +=
+            evaluation.energy.abs() + (evaluation.forces() + evaluation.clamping + forces) * reach;
     }
     64.0 * f64::EPSILON * work
 }

@@ -20,5 +20,4 @@ pub(crate) use constraint::{Constraint, Features, Group, Key, Law};
 pub(crate) use direction::Kept;
 use factor::Factor;
 pub(crate) use island::{Problem, Progress, Solver};
-use newton::Accuracy;
-pub(crate) use newton::Failure;
+pub(crate) use newton::{Accuracy, Failure};

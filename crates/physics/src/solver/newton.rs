@@ -11,7 +11,8 @@ use super::direction::{Direction, Kept, Target};
 use super::line_search::LineSearch;
 use super::penalty::{Fit, Penalty};
 use super::relaxation::Relaxation;
-use super::system::System;
+use super::row::Row;
+use super::system::{Span, System};
 use crate::{StepFailure, StepReport};
 
 const NEWTON_STEPS: usize = 300;
@@ -36,6 +37,9 @@ pub(crate) struct Accuracy {
     pub tolerance: f64,
     /// Whether a rough answer will do, as more contacts are expected.
     pub rough: bool,
+    /// Coulomb's law can leave stiff bodies with no answer, however short the step (Painleve's
+    /// paradox). If so, this lets the friction bounds fall but no longer rise, which always ends.
+    pub last_resort: bool,
 }
 
 /// Why a solve failed, and for which bodies, the worst first.
@@ -48,7 +52,10 @@ pub(crate) struct Failure {
 impl Failure {
     /// Whether no shorter step could help.
     pub fn is_final(&self) -> bool {
-        matches!(self.cause, StepFailure::Crossing(_) | StepFailure::NoEquilibrium)
+        matches!(
+            self.cause,
+            StepFailure::Crossing(_) | StepFailure::NoEquilibrium
+        )
     }
 }
 
@@ -142,8 +149,18 @@ impl<'a, 'b> Newton<'a, 'b> {
     fn review(&mut self) -> Result<Fit, Failure> {
         self.unreviewed = 0;
         let bounds: Vec<f64> = self.system.rows.iter().map(|row| row.bound).collect();
-        self.system.rows.iter_mut().for_each(|row| row.refresh_bound());
-self.system.renew();
+        self.system
+            .rows
+            .iter_mut()
+            .for_each(|row| row.refresh_bound());
+        if self.accuracy.last_resort && self.relaxation.is_exhausted() {
+            self.system
+                .rows
+                .iter_mut()
+                .zip(&bounds)
+                .for_each(|(row, &before)| row.bound = row.bound.min(before));
+        }
+        self.system.renew();
         self.weigh()?;
         let spans = self.penalties.iter_mut().zip(&self.system.spans);
         let fits = spans.map(|(penalty, span)| penalty.judge(&self.system.rows[span.rows.clone()]));
@@ -165,7 +182,7 @@ self.system.renew();
             }
             let arrived = self.residual <= ARRIVED.max(self.accuracy.tolerance);
             self.updates += 1;
-            self.hardenings += usize::from(arrived);
+            self.hardenings += usize::from(arrived || self.updates > PATIENCE);
             for (penalty, span) in self.penalties.iter_mut().zip(&self.system.spans) {
                 penalty.update(&mut self.system.rows[span.rows.clone()], arrived);
             }
@@ -241,14 +258,26 @@ self.system.renew();
     /// Blames the constraint that is furthest from being met, or failing that the forces.
     fn failure(&self) -> Failure {
         let spans = self.penalties.iter().zip(&self.system.spans);
-        let unmet = spans.filter(|(penalty, _)| penalty.fit > Fit::Acceptable && self.updates > 2);
+        let squeezed = self.updates > 2
+            && self
+                .penalties
+                .iter()
+                .any(|penalty| penalty.fit > Fit::Acceptable);
+        let unmet = spans.filter(|_| squeezed);
         let rows = unmet.flat_map(|(_, span)| {
             self.system.rows[span.rows.clone()]
                 .iter()
                 .map(move |row| (span, row))
         });
-        let error = |row: &super::row::Row| row.error() / row.constraint.length;
-        let Some((span, row)) = rows.max_by(|a, b| error(a.1).total_cmp(&error(b.1))) else {
+        let error = |row: &Row| row.error() / row.constraint.length;
+        // A pin that drives a body into something is not itself at fault.
+        let rank =
+            |(span, row): &(&Span, &Row)| span.pin.is_none() && row.force != glam::DVec3::ZERO;
+        let Some((span, row)) = rows.max_by(|a, b| {
+            rank(a)
+                .cmp(&rank(b))
+                .then(error(a.1).total_cmp(&error(b.1)))
+        }) else {
             return self.blame(StepFailure::Unbalanced {
                 residual: self.residual,
             });

@@ -9,6 +9,8 @@ use super::row::Row;
 
 /// The first changes are made whole, as they mostly follow contacts that come and go.
 const WHOLE: usize = 3;
+/// Bounds that have not settled after this many changes are not going to.
+const EXHAUSTED: usize = 25;
 const LEAST_SHARE: f64 = 0.1;
 
 #[derive(Debug, Default)]
@@ -20,6 +22,10 @@ pub(super) struct Relaxation {
 }
 
 impl Relaxation {
+    pub fn is_exhausted(&self) -> bool {
+        self.rounds > EXHAUSTED
+    }
+
     /// Takes back a part of the change that the rows' bounds have made since `before`.
     pub fn apply(&mut self, rows: &mut [Row], before: &[f64]) {
         self.asked.resize(rows.len(), 0.0);

@@ -135,7 +135,9 @@ impl<'a> System<'a> {
     pub fn renew(&mut self) {
         let mut renewed = false;
         for member in &mut self.members {
-            renewed |= member.mover.renew(&self.current.unknowns[member.blocks.clone()]);
+            renewed |= member
+                .mover
+                .renew(&self.current.unknowns[member.blocks.clone()]);
         }
         if renewed {
             self.current.evaluate(&mut self.members);

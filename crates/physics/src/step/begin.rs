@@ -1,17 +1,21 @@
 //! Starts the movers on a part of a step: their forces, their holds and their first guess.
 
+use std::ops::{Add, Mul};
+
 use glam::DVec3;
 use pliant_collide::Feature;
 
 use super::Stepper;
 use super::interval::Interval;
 use super::pace::Pace;
-use crate::bodies::{AnyMover, Pinned, RigidMover, RigidState, Scheme, Site, SolidMaterial, SolidMover, SolidState};
+use crate::bodies::{
+    AnyMover, Pinned, RigidMover, RigidState, Scheme, Site, SolidMaterial, SolidMover, SolidState,
+};
 use crate::model::{Kind, Model, Pin};
 use crate::rotation::{Turn, turn_between};
 use crate::solver::{Constraint, Group, Law};
 use crate::state::BodyState;
-use crate::{Parameters, Placing, Pose};
+use crate::{Integrator, Interpolate, Parameters, Placing, Pose, Track};
 
 /// The length against which a pin on a rigid body is judged, as a share of the body's size.
 const TIE_LENGTH: f64 = 1e-4;
@@ -40,12 +44,30 @@ impl Stepper<'_> {
         }
         let mut ties = Vec::new();
         for (body, is_clear) in clear.into_iter().enumerate() {
-            let mut outset = Outset { model, parameters, body, part, scheme: Scheme::euler(part.length), is_clear };
-            outset.scheme = self.scheme_of(body, pace, part.end, outset.total_force().length() / outset.mass());
+            let mut outset = Outset {
+                model,
+                parameters,
+                body,
+                part,
+                scheme: Scheme::euler(part.length),
+                is_clear,
+            };
+            outset.scheme = self.scheme_of(
+                body,
+                pace,
+                part.end,
+                outset.total_force().length() / outset.mass(),
+            );
             match (&mut self.stage.movers[body], &self.motion.bodies[body]) {
-                (AnyMover::Solid(mover), BodyState::Solid(state)) => outset.begin_solid(mover, state),
-                (AnyMover::Rigid(mover), BodyState::Rigid(state)) => match &parameters.bodies[body].placing {
-                    Some(placing) => mover.drive(*state, outset.scheme, collider_target(placing, state, part)),
+                (AnyMover::Solid(mover), BodyState::Solid(state)) => {
+                    outset.begin_solid(mover, state)
+                }
+                (AnyMover::Rigid(mover), BodyState::Rigid(state)) => match &parameters.bodies[body]
+                    .placing
+                {
+                    Some(placing) => {
+                        mover.drive(*state, outset.scheme, collider_target(placing, state, part))
+                    }
                     None => ties.extend(outset.begin_rigid(mover, state, &self.motion.ties)),
                 },
                 _ => unreachable!("a body's mover and state are of one kind"),
@@ -60,9 +82,25 @@ impl Outset<'_> {
         self.model.mass(self.parameters, self.body, self.part.end)
     }
 
+    /// A keyed force, as it acts through this part.
+    fn force<T: Interpolate + Add<Output = T> + Mul<f64, Output = T>>(
+        &self,
+        track: &Track<T>,
+    ) -> T {
+        let is_static = self.parameters.integrator == Integrator::Static;
+        track.through(
+            if is_static {
+                self.part.end
+            } else {
+                self.part.start
+            },
+            self.part.end,
+        )
+    }
+
     /// The force that is spread by mass.
     fn body_force(&self) -> DVec3 {
-        let external = self.parameters.bodies[self.body].external_force.at(self.part.end);
+        let external = self.force(&self.parameters.bodies[self.body].external_force);
         self.parameters.gravity_on(self.body, self.part.end) * self.mass() + external
     }
 
@@ -71,7 +109,11 @@ impl Outset<'_> {
     }
 
     fn total_force(&self) -> DVec3 {
-        self.body_force() + self.loads().map(|load| self.parameters.loads[load].at(self.part.end)).sum::<DVec3>()
+        self.body_force()
+            + self
+                .loads()
+                .map(|load| self.force(&self.parameters.loads[load]))
+                .sum::<DVec3>()
     }
 
     fn begin_solid(&self, mover: &mut SolidMover, state: &SolidState) {
@@ -79,17 +121,32 @@ impl Outset<'_> {
         let Some(material) = &parameters.bodies[self.body].material else {
             unreachable!("a solid has a material");
         };
-        mover.begin(state, self.scheme, SolidMaterial::new(material, time), self.body_force() / self.mass());
+        mover.begin(
+            state,
+            self.scheme,
+            SolidMaterial::new(material, time),
+            self.body_force() / self.mass(),
+        );
         for load in self.loads() {
-            mover.add_load(&self.model.loads[load], parameters.loads[load].at(time), parameters.pressures[load].at(time));
+            mover.add_load(
+                &self.model.loads[load],
+                self.force(&parameters.loads[load]),
+                self.force(&parameters.pressures[load]),
+            );
         }
         let mut pinned = Vec::new();
         for (index, pin) in self.model.pins_on(parameters, self.body, time) {
-            pinned.extend(pin.definition.vertices.iter().zip(&pin.homes).map(|(&node, &home)| Pinned {
-                node,
-                axes: pin.axes(),
-                target: self.pin_target(index, home, state.positions[node as usize]),
-            }));
+            pinned.extend(
+                pin.definition
+                    .vertices
+                    .iter()
+                    .zip(&pin.homes)
+                    .map(|(&node, &home)| Pinned {
+                        node,
+                        axes: pin.axes(),
+                        target: self.pin_target(index, home, state.positions[node as usize]),
+                    }),
+            );
         }
         if state.tangled {
             mover.untangle((!pinned.is_empty()).then_some(state.frame));
@@ -100,13 +157,22 @@ impl Outset<'_> {
     /// Returns the body's ties, which take their forces from the `old` ones.
     fn begin_rigid(&self, mover: &mut RigidMover, state: &RigidState, old: &[Group]) -> Vec<Group> {
         if let Kind::Rigid(properties) = &self.model.bodies[self.body].kind {
-            mover.begin(*state, self.scheme, (self.mass(), properties.unit_inertia), self.total_force());
+            mover.begin(
+                *state,
+                self.scheme,
+                (self.mass(), properties.unit_inertia),
+                self.total_force(),
+            );
         }
         if let Some(slider) = self.model.slider_of(self.body) {
             mover.guide(Some(self.model.sliders[slider].definition.axis));
         }
-        let pins = self.model.pins_on(self.parameters, self.body, self.part.end);
-        let ties: Vec<Group> = pins.map(|(index, pin)| self.tie(index, pin, mover, old)).collect();
+        let pins = self
+            .model
+            .pins_on(self.parameters, self.body, self.part.end);
+        let ties: Vec<Group> = pins
+            .map(|(index, pin)| self.tie(index, pin, mover, old))
+            .collect();
         if self.is_clear && ties.is_empty() {
             mover.guess_free_flight();
         }
@@ -126,7 +192,10 @@ impl Outset<'_> {
             let target = self.pin_target(index, home, site.start);
             Constraint {
                 key: [Feature::Vertex(place as u32); 2].into(),
-                law: Law::Tie { axes: pin.axes(), offset: site.start - target },
+                law: Law::Tie {
+                    axes: pin.axes(),
+                    offset: site.start - target,
+                },
                 sites: [site, Site::fixed(target)],
                 length: TIE_LENGTH * self.model.bodies[self.body].size(),
                 force: old.map_or(DVec3::ZERO, |old| old.constraints[place].force),

@@ -2,21 +2,27 @@
 
 use glam::DVec3;
 
-use super::{Answer, Stepper};
 use super::interval::Interval;
-use crate::{Integrator, PinReaction};
+use super::{Answer, Stepper};
 use crate::bodies::AnyMover;
 use crate::state::BodyState;
+use crate::{Integrator, PinReaction};
 
 impl Stepper<'_> {
     pub(super) fn accept(&mut self, part: Interval, answer: Answer) {
         let looks_back = self.parameters.integrator == Integrator::Bdf2;
         (self.motion.contacts, self.motion.ties) = (answer.contacts, answer.ties);
         self.motion.last_length = part.length;
-        self.motion.restarts = if looks_back { self.motion.restarts.saturating_sub(1) } else { 1 };
-        for (mover, state) in self.stage.movers.iter_mut().zip(&mut self.motion.bodies) {
+        self.motion.restarts = if looks_back {
+            self.motion.restarts.saturating_sub(1)
+        } else {
+            1
+        };
+        for (mover, state) in self.stage.movers.iter().zip(&mut self.motion.bodies) {
             match (mover, state) {
-                (AnyMover::Solid(mover), BodyState::Solid(state)) => mover.finish(state, looks_back),
+                (AnyMover::Solid(mover), BodyState::Solid(state)) => {
+                    mover.finish(state, looks_back)
+                }
                 (AnyMover::Rigid(mover), BodyState::Rigid(state)) => *state = mover.finish(),
                 _ => unreachable!("a body's mover and state are of one kind"),
             }

@@ -41,14 +41,43 @@ impl Interval {
         })
     }
 
+    pub fn split_at(self, time: f64) -> [Self; 2] {
+        let first = (time - self.start) / (self.end - self.start);
+        let part = |share: f64| Self {
+            length: self.length * share,
+            share: self.share * share,
+            ..self
+        };
+        let second = Self {
+            start: time,
+            ..part(1.0 - first)
+        };
+        [
+            Self {
+                end: time,
+                after: self.after + second.share,
+                ..part(first)
+            },
+            second,
+        ]
+    }
+
     /// The instant at its end, for more rounds of settling there.
     pub fn at_end(self) -> Self {
-        Self { start: self.end, share: 0.0, ..self }
+        Self {
+            start: self.end,
+            share: 0.0,
+            ..self
+        }
     }
 
     /// A pose that was set between steps is reached evenly over the whole of the next. This is the
     /// share of the way left at its start that is still left at its end.
     pub fn lag(&self) -> f64 {
-        if self.after > 0.0 { self.after / (self.after + self.share) } else { 0.0 }
+        if self.after > 0.0 {
+            self.after / (self.after + self.share)
+        } else {
+            0.0
+        }
     }
 }

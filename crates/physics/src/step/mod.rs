@@ -3,6 +3,7 @@
 mod begin;
 mod finish;
 mod interval;
+mod ledger;
 mod pace;
 mod settle;
 mod turning;
@@ -10,7 +11,7 @@ mod turning;
 use crate::bodies::Scheme;
 use crate::contact::{Hull, Rules};
 use crate::model::Model;
-use crate::solver::{Failure, Group, Kept};
+use crate::solver::{Accuracy, Failure, Group, Kept};
 use crate::stage::{Stage, Task};
 use crate::state::{Motion, Readings, State, dress_hulls, place_hulls};
 use crate::{Integrator, Overlap, Parameters, PinReaction, StepError, StepFailure, StepReport};
@@ -19,8 +20,11 @@ use pace::Pace;
 
 /// How often a part of a step that fails is halved.
 const HALVINGS: u32 = 7;
-/// The share of its gap that a sunken pair may regain in a whole step.
-const RECOVERY: f64 = 0.05;
+/// The speed at which a sunken pair regains its gap, in gaps a second, and the most in one part.
+const RECOVERY_SPEED: f64 = 5.0;
+const MOST_RECOVERY: f64 = 0.05;
+/// With this many halvings left or fewer, friction may settle for less than Coulomb's law allows.
+const LAST_RESORT: u32 = 3;
 
 /// The parts that the two-step formula leaves to backward Euler after an impact: the rest of the
 /// blow falls in the first, and the second leaves a trend that is free of it.
@@ -43,6 +47,8 @@ struct Stepper<'a> {
     factors: &'a mut Vec<Kept>,
     /// The motion before the step, once it is known to take more than one part.
     backup: Option<Motion>,
+    /// How many more times the present part may be halved.
+    halvings: u32,
     readings: Readings,
     report: StepReport,
 }
@@ -68,6 +74,7 @@ pub(crate) fn step(
         motion,
         factors,
         backup: None,
+        halvings: HALVINGS,
         readings: Readings {
             contacts: Vec::new(),
             pins: vec![PinReaction::default(); model.pins.len()],
@@ -77,8 +84,7 @@ pub(crate) fn step(
             ..StepReport::default()
         },
     };
-    let parts = stepper.parts_for_turning(whole)?;
-if let Err(error) = stepper.take_parts(whole, parts, HALVINGS) {
+    if let Err(error) = stepper.take(whole) {
         if let Some(backup) = stepper.backup {
             *stepper.motion = backup;
         }
@@ -90,6 +96,32 @@ if let Err(error) = stepper.take_parts(whole, parts, HALVINGS) {
 }
 
 impl Stepper<'_> {
+    /// Divides a step where a collider or a pin turns back within it, and then for turning.
+    fn take(&mut self, whole: Interval) -> Result<(), StepError> {
+        let placings = self
+            .parameters
+            .bodies
+            .iter()
+            .filter_map(|body| body.placing.as_ref());
+        let paths = placings.flat_map(|placing| [&placing.position, &placing.rotation]);
+        let paths: Vec<_> = paths
+            .chain(self.parameters.pins.iter().map(|pin| &pin.offset))
+            .collect();
+        let mut pending = vec![whole];
+        while let Some(interval) = pending.pop() {
+            if let Some(time) = paths
+                .iter()
+                .find_map(|path| path.sharp_bend(interval.start, interval.end))
+            {
+                self.backup.get_or_insert_with(|| self.motion.clone());
+                pending.extend(interval.split_at(time).into_iter().rev());
+            } else {
+                self.take_parts(interval, self.parts_for_turning(interval)?, HALVINGS)?;
+            }
+        }
+        Ok(())
+    }
+
     fn take_parts(
         &mut self,
         interval: Interval,
@@ -100,16 +132,26 @@ impl Stepper<'_> {
             self.backup = Some(self.motion.clone());
         }
         for part in interval.split(parts) {
+            self.halvings = halvings;
             let outcome = match self.parameters.integrator {
                 Integrator::Static => self.settle(part),
                 Integrator::Euler | Integrator::Bdf2 => self.advance(part),
             };
-            if std::env::var_os("PLIANT_FAILURES").is_some() && outcome.is_err() { eprintln!("FAILED {part:?} {outcome:?}"); }
+            if std::env::var_os("PLIANT_FAILURES").is_some() && outcome.is_err() {
+                eprintln!("FAILED {part:?} {outcome:?}");
+            }
             match outcome {
                 Ok(()) => {}
-                Err(failure) if halvings > 0 && !failure.is_final() => self.take_parts(part, 2, halvings - 1)?,
+                Err(failure) if halvings > 0 && !failure.is_final() => {
+                    self.take_parts(part, 2, halvings - 1)?
+                }
                 Err(Failure { bodies, cause }) => {
-                    return Err(StepError { time: part.start, substep: part.length, bodies, failure: cause });
+                    return Err(StepError {
+                        time: part.start,
+                        substep: part.length,
+                        bodies,
+                        failure: cause,
+                    });
                 }
             }
         }
@@ -120,12 +162,14 @@ impl Stepper<'_> {
     fn advance(&mut self, part: Interval) -> Result<(), Failure> {
         let scheme = self.scheme(part);
         let mut answer = self.attempt(part, Pace::Moving(scheme))?;
-        let has_impact = self.parameters.integrator == Integrator::Bdf2 && self.has_impact(&answer.contacts);
+        let has_impact =
+            self.parameters.integrator == Integrator::Bdf2 && self.has_impact(&answer.contacts);
         if has_impact && scheme.carry > 0.0 {
             answer = self.attempt(part, Pace::Moving(Scheme::euler(part.length)))?;
         }
         self.report.add_outcome(&answer.report);
         self.accept(part, answer);
+        self.balance_ledgers(part.end);
         if has_impact {
             self.motion.restarts = AFTER_IMPACT;
         }
@@ -135,16 +179,32 @@ impl Stepper<'_> {
 
     /// Leaves the movers at the end of a part, and the motion as it was.
     fn attempt(&mut self, part: Interval, pace: Pace) -> Result<Answer, Failure> {
-        if std::env::var_os("PLIANT_TRACE").is_some() { eprintln!("STEP {:.5} {:.2e} {pace:?}", part.start, part.length); }
+        if std::env::var_os("PLIANT_TRACE").is_some() {
+            eprintln!("STEP {:.5} {:.2e} {pace:?}", part.start, part.length);
+        }
         dress_hulls(self.model, self.parameters, part.end, &mut self.stage.hulls);
         place_hulls(self.model, &self.motion.bodies, &mut self.stage.hulls);
         self.check_new_reaches()?;
         let mut ties = self.begin(part, pace);
-        let mut report = StepReport { min_gap: f64::INFINITY, ..StepReport::default() };
-        let (envelope, recovery) = (self.parameters.envelope, RECOVERY * part.share);
+        let mut report = StepReport {
+            min_gap: f64::INFINITY,
+            ..StepReport::default()
+        };
+        let (envelope, recovery) = (
+            self.parameters.envelope,
+            MOST_RECOVERY.min(RECOVERY_SPEED * part.length),
+        );
         let contacts = self.stage.resolve(Task {
-            rules: Rules { envelope, recovery, sunken_spheres: false },
-            tolerance: self.tolerance(),
+            rules: Rules {
+                envelope,
+                recovery,
+                is_separating: false,
+            },
+            accuracy: Accuracy {
+                tolerance: self.tolerance(),
+                rough: false,
+                last_resort: self.halvings <= LAST_RESORT,
+            },
             contacts: &self.motion.contacts,
             ties: &mut ties,
             factors: self.factors,
@@ -152,8 +212,12 @@ impl Stepper<'_> {
         });
         self.report.add_work(&report);
         let contacts = contacts?;
-        self.check_turns()?;
-        Ok(Answer { contacts, ties, report })
+        self.check_turns(&contacts)?;
+        Ok(Answer {
+            contacts,
+            ties,
+            report,
+        })
     }
 
     fn tolerance(&self) -> f64 {
@@ -179,5 +243,4 @@ impl Stepper<'_> {
         }
         Ok(())
     }
-
 }

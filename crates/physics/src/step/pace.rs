@@ -26,22 +26,35 @@ impl Stepper<'_> {
     /// The scheme of a dynamic step.
     pub(super) fn scheme(&self, part: Interval) -> Scheme {
         match self.parameters.integrator {
-            Integrator::Bdf2 if self.motion.restarts == 0 => Scheme::bdf2(part.length, self.motion.last_length),
+            Integrator::Bdf2 if self.motion.restarts == 0 => {
+                Scheme::bdf2(part.length, self.motion.last_length)
+            }
             _ => Scheme::euler(part.length),
         }
     }
 
     /// The scheme of a body whose applied forces would give it this `acceleration`.
-    pub(super) fn scheme_of(&self, index: usize, pace: Pace, time: f64, acceleration: f64) -> Scheme {
+    pub(super) fn scheme_of(
+        &self,
+        index: usize,
+        pace: Pace,
+        time: f64,
+        acceleration: f64,
+    ) -> Scheme {
         let boldness = match pace {
             Pace::Moving(scheme) => return scheme,
             Pace::Settling(boldness) => boldness,
         };
         let size = self.model.bodies[index].size();
         let material = self.parameters.bodies[index].material.as_ref();
-        let elastic = material.map(|material| CROSSINGS * size / SolidMaterial::new(material, time).wave_speed());
+        let elastic = material
+            .map(|material| CROSSINGS * size / SolidMaterial::new(material, time).wave_speed());
         let falling = (size / acceleration).sqrt() * boldness.min(MOST_FALLING_GROWTH);
-        let is_pinned = self.model.pins_on(self.parameters, index, time).next().is_some();
+        let is_pinned = self
+            .model
+            .pins_on(self.parameters, index, time)
+            .next()
+            .is_some();
         Scheme::settling(match elastic {
             Some(elastic) if is_pinned => elastic * boldness.min(MOST_GROWTH),
             Some(elastic) => falling.min(elastic * boldness.min(MOST_GROWTH)),
@@ -57,10 +70,16 @@ impl Stepper<'_> {
             let scales = self.stage.movers[body].scales();
             scales.inertial_compliance >= scales.elastic_compliance
         };
-        contacts.iter().filter(|group| group.bodies.into_iter().all(is_hard)).any(|group| {
-            let before = self.motion.contacts.binary_search_by_key(&group.bodies, |old| old.bodies);
-            let load = before.map_or(0.0, |place| self.motion.contacts[place].load());
-            group.load() > 2.0 * load
-        })
+        contacts
+            .iter()
+            .filter(|group| group.bodies.into_iter().all(is_hard))
+            .any(|group| {
+                let before = self
+                    .motion
+                    .contacts
+                    .binary_search_by_key(&group.bodies, |old| old.bodies);
+                let load = before.map_or(0.0, |place| self.motion.contacts[place].load());
+                group.load() > 2.0 * load
+            })
     }
 }

@@ -39,7 +39,8 @@ impl Stepper<'_> {
             };
             let report = answer.report;
             self.accept(part, answer);
-            let Some(body) = (0..self.model.bodies.len()).find(|&body| self.is_restless(body)) else {
+            let Some(body) = (0..self.model.bodies.len()).find(|&body| self.is_restless(body))
+            else {
                 // Equilibrium has no duration: the forces are those of the last part alone.
                 self.readings.clear();
                 self.read_forces(part.end, 1.0);
@@ -49,7 +50,10 @@ impl Stepper<'_> {
             let growth = if setbacks == 0 { 4.0 } else { 1.5 };
             (part, boldness, restless) = (part.at_end(), (growth * boldness).min(1e3), body);
         }
-        Err(Failure { bodies: vec![restless], cause: StepFailure::NoEquilibrium })
+        Err(Failure {
+            bodies: vec![restless],
+            cause: StepFailure::NoEquilibrium,
+        })
     }
 
     /// Whether inertia bore more than the tolerance of the forces on a body in the last round.
@@ -57,15 +61,29 @@ impl Stepper<'_> {
         let (tolerance, mover) = (self.tolerance(), &mut self.stage.movers[body]);
         let unknowns = mover.unknowns().to_vec();
         let size = self.model.bodies[body].size();
-        if unknowns.iter().all(|moved| moved.length() <= STILL * size.min(1.0)) {
+        if unknowns
+            .iter()
+            .all(|moved| moved.length() <= STILL * size.min(1.0))
+        {
             return false;
         }
         let mut gradient = unknowns.clone();
         let forces = mover.evaluate(&unknowns, &mut gradient);
         // In balance, what the body's own energy leaves over is what pins and contacts bear.
-        let blocks = if self.model.bodies[body].solid().is_some() { gradient.len() } else { 1 };
+        let blocks = if self.model.bodies[body].solid().is_some() {
+            gradient.len()
+        } else {
+            1
+        };
         let borne: f64 = gradient[..blocks].iter().map(|part| part.length()).sum();
-        let pressed: f64 = self.motion.contacts.iter().filter(|group| group.bodies.contains(&body)).map(|group| group.load()).sum();
-        forces.inertial > tolerance * (forces.applied + 0.05 * (forces.clamping + borne.max(pressed)))
+        let pressed: f64 = self
+            .motion
+            .contacts
+            .iter()
+            .filter(|group| group.bodies.contains(&body))
+            .map(|group| group.load())
+            .sum();
+        forces.inertial
+            > tolerance * (forces.applied + 0.05 * (forces.clamping + borne.max(pressed)))
     }
 }

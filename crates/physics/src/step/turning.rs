@@ -6,7 +6,7 @@ use pliant_collide::Shape;
 use super::Stepper;
 use super::interval::Interval;
 use crate::rotation::turn_between;
-use crate::solver::Failure;
+use crate::solver::{Failure, Group};
 use crate::state::BodyState;
 use crate::{StepError, StepFailure};
 
@@ -42,18 +42,40 @@ impl Stepper<'_> {
         Ok(parts as usize)
     }
 
-    /// A blow can set a body turning much further than was expected.
-    pub(super) fn check_turns(&self) -> Result<(), Failure> {
-        for (body, mover) in self.stage.movers.iter().enumerate() {
-            let turn = mover.turn();
-            if turn > 2.0 * self.turn_limit(body) {
-                return Err(Failure {
-                    bodies: vec![body],
-                    cause: StepFailure::TooFast { turn },
-                });
-            }
+    /// A blow can set a body turning much further than was expected. And a pair that met only in the
+    /// middle of the step may have met only on a chord, inside the true path.
+    pub(super) fn check_turns(&self, contacts: &[Group]) -> Result<(), Failure> {
+        let turns: Vec<f64> = self
+            .stage
+            .movers
+            .iter()
+            .map(|mover| mover.turn().length())
+            .collect();
+        let too_far = (0..turns.len()).find(|&body| turns[body] > 2.0 * self.turn_limit(body));
+        let doubtful = contacts.iter().find_map(|group| {
+            let impacts = group
+                .constraints
+                .iter()
+                .filter(|each| each.key.impact > 0 && each.force != DVec3::ZERO);
+            let gap = impacts.map(|each| each.length).reduce(f64::min)?;
+            let sag = |body: usize| {
+                let shape = &self.model.bodies[body].shape;
+                shape.surface().map_or(0.0, |_| {
+                    self.model.bodies[body].size() * turns[body].powi(2) / 16.0
+                })
+            };
+            group
+                .bodies
+                .into_iter()
+                .find(|&body| self.halvings > 0 && sag(body) > gap)
+        });
+        match too_far.or(doubtful) {
+            Some(body) => Err(Failure {
+                bodies: vec![body],
+                cause: StepFailure::TooFast { turn: turns[body] },
+            }),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn turn_limit(&self, index: usize) -> f64 {

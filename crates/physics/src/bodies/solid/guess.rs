@@ -26,7 +26,10 @@ impl SolidMover {
     pub fn untangle(&mut self, pose: Option<Pose>) {
         let pose = pose.unwrap_or_else(|| {
             let rotation = self.orientation(&self.unknowns).unwrap_or(DMat3::IDENTITY);
-            Pose { position: self.solid.mass.mean(&self.start) - rotation * self.solid.center, rotation }
+            Pose {
+                position: self.solid.mass.mean(&self.start) - rotation * self.solid.center,
+                rotation,
+            }
         });
         for (start, &point) in self.start.iter_mut().zip(&self.solid.rest) {
             *start = pose.apply(point);
@@ -53,7 +56,9 @@ impl SolidMover {
         } else if falling {
             shift = self.forces.iter().sum::<DVec3>() * self.scales().inertial_compliance;
         }
-        self.unknowns.iter_mut().for_each(|unknown| *unknown += shift);
+        self.unknowns
+            .iter_mut()
+            .for_each(|unknown| *unknown += shift);
         for pin in pinned.iter() {
             let correction = miss(pin, &self.unknowns);
             self.unknowns[pin.node as usize] += correction;
@@ -64,16 +69,25 @@ impl SolidMover {
     fn hold(&mut self, pinned: &mut [Pinned]) {
         pinned.sort_by_key(|pin| pin.node);
         for pins in pinned.chunk_by(|a, b| a.node == b.node) {
-            let held = pins.iter().fold(DVec3::ZERO, |held, pin| held.max(pin.axes));
-            self.holds.push((pins[0].node, DMat3::from_diagonal(1.0 - held)));
+            let held = pins
+                .iter()
+                .fold(DVec3::ZERO, |held, pin| held.max(pin.axes));
+            self.holds
+                .push((pins[0].node, DMat3::from_diagonal(1.0 - held)));
         }
         if let (Some(first), Some(last)) = (pinned.first(), pinned.last()) {
             let line = (last.target - first.target).normalize_or_zero();
             let on_line = |pin: &Pinned| {
-                let aside = (pin.target - first.target).reject_from_normalized(line).length();
+                let aside = (pin.target - first.target)
+                    .reject_from_normalized(line)
+                    .length();
                 pin.axes == DVec3::ONE && aside <= 1e-9 * self.solid.spacing
             };
-            self.support = if pinned.iter().all(on_line) { Support::Hinged(first.node) } else { Support::Clamped };
+            self.support = if pinned.iter().all(on_line) {
+                Support::Hinged(first.node)
+            } else {
+                Support::Clamped
+            };
         }
     }
 
@@ -82,14 +96,24 @@ impl SolidMover {
     fn prefer_rigid_guess(&mut self, spare: &mut [DVec3]) {
         spare.fill(DVec3::ZERO);
         let scales = self.scales();
-        let turns = |angle: DVec3| angle.length_squared() * scales.inertial_compliance >= 1e-6 * scales.elastic_compliance;
-        let Some(fit) = self.fit(spare, &self.coasting).filter(|fit| turns(fit.angular)) else {
+        let turns = |angle: DVec3| {
+            angle.length_squared() * scales.inertial_compliance >= 1e-6 * scales.elastic_compliance
+        };
+        let Some(fit) = self
+            .fit(spare, &self.coasting)
+            .filter(|fit| turns(fit.angular))
+        else {
             return;
         };
         let turn = Turn::new(fit.angular);
-        let rigid: Vec<DVec3> = self.start.iter().map(|&x| fit.linear + turn.movement(x - fit.center)).collect();
+        let rigid: Vec<DVec3> = self
+            .start
+            .iter()
+            .map(|&x| fit.linear + turn.movement(x - fit.center))
+            .collect();
         let coasting = std::mem::take(&mut self.unknowns);
-        let is_better = self.evaluate(&rigid, spare).energy < self.evaluate(&coasting, spare).energy;
+        let is_better =
+            self.evaluate(&rigid, spare).energy < self.evaluate(&coasting, spare).energy;
         self.unknowns = if is_better { rigid } else { coasting };
     }
 }

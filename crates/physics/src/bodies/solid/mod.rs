@@ -10,19 +10,20 @@
 mod guess;
 mod mover;
 mod pressure;
+mod spin;
 mod state;
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 pub(crate) use guess::Pinned;
 pub(crate) use state::{SolidMaterial, SolidState};
 
 use super::{Hold, RigidFit, Scheme};
+use crate::LoadDefinition;
 use crate::elasticity::{Materials, Scratch, Tangent};
 use crate::model::Solid;
-use crate::LoadDefinition;
 use pressure::Pressure;
 
 /// How pins leave a solid free to turn.
@@ -82,14 +83,21 @@ impl SolidMover {
     }
 
     /// Begins a step, with a force that would give a free body this `acceleration`.
-    pub fn begin(&mut self, state: &SolidState, scheme: Scheme, material: SolidMaterial, acceleration: DVec3) {
+    pub fn begin(
+        &mut self,
+        state: &SolidState,
+        scheme: Scheme,
+        material: SolidMaterial,
+        acceleration: DVec3,
+    ) {
         if material != self.material {
             (self.material, self.materials) = (material, material.pack(&self.solid));
         }
         self.scheme = scheme;
         self.start.copy_from_slice(&state.positions);
         for (node, &volume) in self.solid.mass.shares.iter().enumerate() {
-            self.coasting[node] = state.velocities[node] * scheme.length + scheme.carried(state.trend(node));
+            self.coasting[node] =
+                state.velocities[node] * scheme.length + scheme.carried(state.trend(node));
             let set = state.forces.get(node).copied().unwrap_or_default();
             self.forces[node] = acceleration * (volume * material.density) + set;
         }
@@ -104,39 +112,29 @@ impl SolidMover {
         for &(node, share) in &load.shares {
             self.forces[node as usize] += force * share;
         }
-        self.pressure.add(&load.faces, &load.face_mid_nodes, pressure);
+        self.pressure
+            .add(&load.faces, &load.face_mid_nodes, pressure);
     }
 
     /// Writes the current iterate into a state, with its trends if the next step is to look back.
-    pub fn finish(&mut self, state: &mut SolidState, keeps_trends: bool) {
+    pub fn finish(&self, state: &mut SolidState, keeps_trends: bool) {
         (state.material, state.tangled) = (Some(self.material), false);
-        let (center, spin) = self.lost_spin().unwrap_or_default();
-        state.trends.resize(if keeps_trends { self.start.len() } else { 0 }, Default::default());
+        let spin = self.lost_spin();
+        state.trends.resize(
+            if keeps_trends { self.start.len() } else { 0 },
+            Default::default(),
+        );
         for (node, &movement) in self.unknowns.iter().enumerate() {
             let (position, before) = (self.start[node] + movement, state.velocities[node]);
-            let velocity = self.scheme.velocity(before, state.trend(node), movement - self.coasting[node]);
+            let velocity =
+                self.scheme
+                    .velocity(before, state.trend(node), movement - self.coasting[node]);
             state.positions[node] = position;
-            state.velocities[node] = velocity + spin.cross(position - center);
+            state.velocities[node] = velocity + spin.map_or(DVec3::ZERO, |spin| spin.at(position));
             if keeps_trends {
                 state.trends[node] = self.scheme.trend(movement, before, state.velocities[node]);
             }
         }
-    }
-
-    /// Backward Euler loses the angular momentum `h sum m v_old x v_new`. This is the spin that
-    /// gives it back, after the point that it is about.
-    fn lost_spin(&mut self) -> Option<(DVec3, DVec3)> {
-        if !matches!(self.support, Support::Free) || self.scheme.carry > 0.0 || self.scheme.is_settling() {
-            return None;
-        }
-        let (mass, [ends, _]) = (&self.solid.mass, &mut self.spare);
-        ends.iter_mut().zip(&self.start).zip(&self.unknowns).for_each(|((end, &x), &u)| *end = x + u);
-        let fit = RigidFit::exact(mass, ends, &self.coasting);
-        let moves = self.coasting.iter().zip(mass.times(&self.unknowns));
-        let lost: DVec3 = moves.map(|(&old, new)| (old - fit.linear).cross(new)).sum();
-        let inertia: DMat3 = fit.inertia * fit.mass.recip();
-        let spin = inertia.inverse() * lost / (fit.mass * self.scheme.length);
-        spin.is_finite().then_some((fit.center, spin))
     }
 
     /// The force that holds a pinned node, on the axes along which it is held.
@@ -157,6 +155,11 @@ impl SolidMover {
             Support::Hinged(node) => Some(position(node as usize)),
             Support::Clamped => return None,
         };
-        Some(RigidFit::new(&self.solid.mass.weights, position, motion, pivot))
+        Some(RigidFit::new(
+            &self.solid.mass.weights,
+            position,
+            motion,
+            pivot,
+        ))
     }
 }

@@ -6,7 +6,9 @@ use pliant_linear::BlockMatrix;
 
 use super::{SolidMover, Support};
 use crate::bodies::site::{Carrier, Terms};
-use crate::bodies::{Evaluation, Hold, Imbalance, Mover, RigidFit, Scales, Scheme, Site, SurfacePoint};
+use crate::bodies::{
+    Evaluation, Hold, Imbalance, Mover, RigidFit, Scales, Scheme, Site, SurfacePoint,
+};
 use crate::elasticity::Motion;
 use crate::model::blend;
 use crate::rotation::{Turn, nearest_rotation, outer};
@@ -22,10 +24,19 @@ impl Mover for SolidMover {
     }
 
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
-        let (motion, stiffness) = (motion(&self.start, unknowns, self.scheme), self.inertial_stiffness());
-        let mut energy = self.solid.elements.gradient(&self.materials, motion, gradient, &mut self.scratch);
+        let (motion, stiffness) = (
+            motion(&self.start, unknowns, self.scheme),
+            self.inertial_stiffness(),
+        );
+        let mut energy =
+            self.solid
+                .elements
+                .gradient(&self.materials, motion, gradient, &mut self.scratch);
         let [lags, inertials] = &mut self.spare;
-        lags.iter_mut().zip(unknowns).zip(&self.coasting).for_each(|((lag, &u), &c)| *lag = u - c);
+        lags.iter_mut()
+            .zip(unknowns)
+            .zip(&self.coasting)
+            .for_each(|((lag, &u), &c)| *lag = u - c);
         inertials.fill(DVec3::ZERO);
         self.solid.mass.multiply_add(stiffness, lags, inertials);
         let [mut applied, clamping] = self.pressure.sizes();
@@ -37,7 +48,12 @@ impl Mover for SolidMover {
             applied += force.length();
         }
         energy += self.pressure.evaluate(unknowns, gradient);
-        Evaluation { energy, applied, inertial, clamping }
+        Evaluation {
+            energy,
+            applied,
+            inertial,
+            clamping,
+        }
     }
 
     fn renew(&mut self, unknowns: &[DVec3]) -> bool {
@@ -47,13 +63,21 @@ impl Mover for SolidMover {
     fn assemble(&mut self, unknowns: &[DVec3], projected: bool) {
         let motion = motion(&self.start, unknowns, self.scheme);
         let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
-        elements.tangent(&self.materials, motion, projected, &mut self.tangent, scratch);
+        elements.tangent(
+            &self.materials,
+            motion,
+            projected,
+            &mut self.tangent,
+            scratch,
+        );
         self.projected = projected;
     }
 
     fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
         self.tangent.multiply_add(x, sum);
-        self.solid.mass.multiply_add(self.inertial_stiffness(), x, sum);
+        self.solid
+            .mass
+            .multiply_add(self.inertial_stiffness(), x, sum);
         if !self.projected {
             self.pressure.multiply_add(x, sum);
         }
@@ -62,7 +86,13 @@ impl Mover for SolidMover {
     fn prepare_matrix(&mut self, unknowns: &[DVec3], projected: bool) {
         let motion = motion(&self.start, unknowns, self.scheme);
         let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
-        elements.compact(&self.materials, motion, projected, &mut self.tangent, scratch);
+        elements.compact(
+            &self.materials,
+            motion,
+            projected,
+            &mut self.tangent,
+            scratch,
+        );
     }
 
     fn matrix(&self) -> &BlockMatrix {
@@ -108,13 +138,19 @@ impl Mover for SolidMover {
         }
         let moment = |(node, &rest): (usize, &DVec3)| {
             let position = (self.start[node] - self.start[0]) + (unknowns[node] - unknowns[0]);
-            outer(position, (rest - self.solid.center) * self.solid.mass.shares[node])
+            outer(
+                position,
+                (rest - self.solid.center) * self.solid.mass.shares[node],
+            )
         };
         nearest_rotation(self.solid.rest.iter().enumerate().map(moment).sum())
     }
 
     fn imbalance(&self, unknowns: &[DVec3], residual: &[DVec3]) -> Imbalance {
-        let (modulus, inertia) = (self.material.modulus(self.scheme.viscous_step()), self.inertial_stiffness());
+        let (modulus, inertia) = (
+            self.material.modulus(self.scheme.viscous_step()),
+            self.inertial_stiffness(),
+        );
         let (mut total, mut elastic_floor, mut inertial_floor) = (0.0, 0.0, 0.0);
         let (mut force, mut torque, mut moment) = (DVec3::ZERO, DVec3::ZERO, DVec3::ZERO);
         for (node, &part) in residual.iter().enumerate() {
@@ -132,14 +168,20 @@ impl Mover for SolidMover {
         torque -= (moment / self.solid.mass.volume).cross(force);
         let net = force.length() + torque.length() / self.solid.radius;
         // The elements' round-off cancels in the net force, but their torques only as a random walk.
-        let net_floor = 16.0 * f64::EPSILON * inertia * inertial_floor + floor / residual.len() as f64;
-        let net = if self.holds.is_empty() { (net - net_floor).max(0.0) } else { 0.0 };
+        let net_floor =
+            16.0 * f64::EPSILON * inertia * inertial_floor + floor / residual.len() as f64;
+        let net = if self.holds.is_empty() {
+            (net - net_floor).max(0.0)
+        } else {
+            0.0
+        };
         Imbalance { total, floor, net }
     }
 
     fn scales(&self) -> Scales {
         let inertia = self.inertial_stiffness();
-        let elastic = self.material.modulus(self.scheme.viscous_step()) * self.solid.surface_stiffness;
+        let elastic =
+            self.material.modulus(self.scheme.viscous_step()) * self.solid.surface_stiffness;
         Scales {
             inertial_compliance: (inertia * self.solid.mass.volume).recip(),
             elastic_compliance: (elastic + inertia * self.solid.spacing.powi(3)).recip(),
@@ -147,10 +189,10 @@ impl Mover for SolidMover {
         }
     }
 
-    fn turn(&self) -> f64 {
+    fn turn(&self) -> DVec3 {
         let middle = |node: usize| self.start[node] + 0.5 * self.unknowns[node];
         let fit = RigidFit::new(&self.solid.mass.weights, middle, &self.unknowns, None);
-        2.0 * (0.5 * fit.angular.length()).atan()
+        fit.angular.normalize_or_zero() * (2.0 * (0.5 * fit.angular.length()).atan())
     }
 
     fn site(&self, _shape: &Shape, point: SurfacePoint, _outward: DVec3, _other: DVec3) -> Site {
@@ -165,15 +207,24 @@ impl Mover for SolidMover {
                 }
             }
         }
-        Site { start: blend(&terms, |node| self.start[node]), carrier: Carrier::Nodes(terms) }
+        Site {
+            start: blend(&terms, |node| self.start[node]),
+            carrier: Carrier::Nodes(terms),
+        }
     }
 
     fn place(&self, shape: &Shape, placement: &mut Placement) {
-        let points = self.solid.surface_points(|node| self.start[node] + self.unknowns[node]);
+        let points = self
+            .solid
+            .surface_points(|node| self.start[node] + self.unknowns[node]);
         placement.set_points(shape, points);
     }
 }
 
 fn motion<'a>(start: &'a [DVec3], displacement: &'a [DVec3], scheme: Scheme) -> Motion<'a> {
-    Motion { start, displacement, time_step: scheme.viscous_step() }
+    Motion {
+        start,
+        displacement,
+        time_step: scheme.viscous_step(),
+    }
 }

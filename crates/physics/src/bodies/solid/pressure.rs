@@ -13,7 +13,10 @@
 use glam::DVec3;
 
 /// Two barycentric coordinates, and a weight: Dunavant's rule of degree four has three points of each.
-const RULE: [(f64, f64); 2] = [(0.445_948_490_915_965, 0.223_381_589_678_011), (0.091_576_213_509_771, 0.109_951_743_655_322)];
+const RULE: [(f64, f64); 2] = [
+    (0.445_948_490_915_965, 0.223_381_589_678_011),
+    (0.091_576_213_509_771, 0.109_951_743_655_322),
+];
 
 #[derive(Clone, Copy, Debug)]
 struct Face {
@@ -44,7 +47,11 @@ impl Pressure {
         for (face, &[a, b, c]) in corners.iter().enumerate().filter(|_| pressure != 0.0) {
             let [d, e, f] = mid_nodes.get(face).copied().unwrap_or_default();
             let count = if mid_nodes.is_empty() { 3 } else { 6 };
-            self.faces.push(Face { nodes: [a, b, c, d, e, f], count, pressure });
+            self.faces.push(Face {
+                nodes: [a, b, c, d, e, f],
+                count,
+                pressure,
+            });
         }
     }
 
@@ -59,11 +66,14 @@ impl Pressure {
         self.couplings.clear();
         for face in &self.faces {
             let nodes = face.nodes.map(|node| node as usize);
-            let places = nodes.map(|node| (start[node] - start[nodes[0]]) + (unknowns[node] - unknowns[nodes[0]]));
+            let places = nodes.map(|node| {
+                (start[node] - start[nodes[0]]) + (unknowns[node] - unknowns[nodes[0]])
+            });
             let (forces, levers) = face.integrate(&places);
             for a in 0..face.count {
                 self.forces[nodes[a]] += forces[a];
-                let coupling = |b: usize| ([nodes[a], nodes[b]], 0.5 * (levers[a][b] - levers[b][a]));
+                let coupling =
+                    |b: usize| ([nodes[a], nodes[b]], 0.5 * (levers[a][b] - levers[b][a]));
                 self.couplings.extend((0..a).map(coupling));
             }
         }
@@ -96,7 +106,10 @@ impl Pressure {
 
     /// The size of the total force, and the sum of the sizes of its parts.
     pub fn sizes(&self) -> [f64; 2] {
-        [self.forces.iter().sum::<DVec3>().length(), self.forces.iter().map(|force| force.length()).sum()]
+        [
+            self.forces.iter().sum::<DVec3>().length(),
+            self.forces.iter().map(|force| force.length()).sum(),
+        ]
     }
 }
 
@@ -106,16 +119,25 @@ impl Face {
         let (mut forces, mut levers) = ([DVec3::ZERO; 6], [[DVec3::ZERO; 6]; 6]);
         let points = RULE.into_iter().flat_map(|(near, weight)| {
             let far = 1.0 - 2.0 * near;
-            [(near, near, weight), (near, far, weight), (far, near, weight)]
+            [
+                (near, near, weight),
+                (near, far, weight),
+                (far, near, weight),
+            ]
         });
         for (s, t, weight) in points {
             let [values, by_s, by_t] = self.shape_functions(s, t);
-            let tangent = |slopes: [f64; 6]| (0..self.count).map(|a| places[a] * slopes[a]).sum::<DVec3>();
+            let tangent = |slopes: [f64; 6]| {
+                (0..self.count)
+                    .map(|a| places[a] * slopes[a])
+                    .sum::<DVec3>()
+            };
             let (along_s, along_t) = (tangent(by_s), tangent(by_t));
             for a in 0..self.count {
                 let load = 0.5 * weight * self.pressure * values[a];
                 forces[a] -= along_s.cross(along_t) * load;
-                (0..self.count).for_each(|b| levers[a][b] += (along_s * by_t[b] - along_t * by_s[b]) * load);
+                (0..self.count)
+                    .for_each(|b| levers[a][b] += (along_s * by_t[b] - along_t * by_s[b]) * load);
             }
         }
         (forces, levers)
@@ -125,13 +147,35 @@ impl Face {
     fn shape_functions(&self, s: f64, t: f64) -> [[f64; 6]; 3] {
         let r = 1.0 - s - t;
         if self.count == 3 {
-            return [[r, s, t], [-1.0, 1.0, 0.0], [-1.0, 0.0, 1.0]].map(|[a, b, c]| [a, b, c, 0.0, 0.0, 0.0]);
+            return [[r, s, t], [-1.0, 1.0, 0.0], [-1.0, 0.0, 1.0]]
+                .map(|[a, b, c]| [a, b, c, 0.0, 0.0, 0.0]);
         }
         let corner = |x: f64| x * (2.0 * x - 1.0);
         [
-            [corner(r), corner(s), corner(t), 4.0 * r * s, 4.0 * s * t, 4.0 * t * r],
-            [1.0 - 4.0 * r, 4.0 * s - 1.0, 0.0, 4.0 * (r - s), 4.0 * t, -4.0 * t],
-            [1.0 - 4.0 * r, 0.0, 4.0 * t - 1.0, -4.0 * s, 4.0 * s, 4.0 * (r - t)],
+            [
+                corner(r),
+                corner(s),
+                corner(t),
+                4.0 * r * s,
+                4.0 * s * t,
+                4.0 * t * r,
+            ],
+            [
+                1.0 - 4.0 * r,
+                4.0 * s - 1.0,
+                0.0,
+                4.0 * (r - s),
+                4.0 * t,
+                -4.0 * t,
+            ],
+            [
+                1.0 - 4.0 * r,
+                0.0,
+                4.0 * t - 1.0,
+                -4.0 * s,
+                4.0 * s,
+                4.0 * (r - t),
+            ],
         ]
     }
 }
@@ -142,9 +186,15 @@ mod tests {
 
     #[test]
     fn levers_are_the_derivatives_of_the_forces() {
-        let places = std::array::from_fn(|i| DVec3::from_array([1.0, 2.3, 5.7].map(|rate| (rate * (i * i + 1) as f64).sin())));
+        let places = std::array::from_fn(|i| {
+            DVec3::from_array([1.0, 2.3, 5.7].map(|rate| (rate * (i * i + 1) as f64).sin()))
+        });
         for count in [3, 6] {
-            let face = Face { nodes: [0; 6], count, pressure: 7.0 };
+            let face = Face {
+                nodes: [0; 6],
+                count,
+                pressure: 7.0,
+            };
             let (forces, levers) = face.integrate(&places);
             for b in 0..count {
                 // The forces are linear in any one node.

@@ -56,7 +56,11 @@ impl SolidMaterial {
         let damping_time = material.damping_time.at(time);
         Self {
             model: material.model.at(time),
-            element: ElementMaterial { lambda, mu, damping_time },
+            element: ElementMaterial {
+                lambda,
+                mu,
+                damping_time,
+            },
             density: material.density.at(time),
         }
     }
@@ -67,7 +71,11 @@ impl SolidMaterial {
 
     /// The modulus that a node feels, averaged over the directions in which it can move.
     pub fn modulus(&self, viscous_step: f64) -> f64 {
-        let ElementMaterial { lambda, mu, damping_time } = self.element;
+        let ElementMaterial {
+            lambda,
+            mu,
+            damping_time,
+        } = self.element;
         (lambda + 4.0 * mu) / 3.0 * (1.0 + damping_time / viscous_step)
     }
 

@@ -84,11 +84,11 @@ pub(super) fn matrix(
         let (hessian, first) = (member.mover.matrix(), member.blocks.start as u32);
         for row in 0..hessian.pattern().size() {
             let own = first + row as u32;
-            
+
             for slot in hessian.pattern().row(row) {
                 let column = hessian.pattern().columns()[slot];
-let inertia = DMat3::IDENTITY * member.mover.inertia(slot, [row, column as usize]);
-add(own, first + column, hessian.blocks()[slot] + inertia);
+                let inertia = DMat3::IDENTITY * member.mover.inertia(slot, [row, column as usize]);
+                add(own, first + column, hessian.blocks()[slot] + inertia);
             }
         }
     }

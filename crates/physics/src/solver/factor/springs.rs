@@ -58,11 +58,11 @@ pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
                         } else {
                             1.0
                         };
-                        softness.push((scales.inertial_compliance + scales.elastic_compliance) * lever);
-term.rows.push(block);
-term.values.push(value);
+                        softness
+                            .push((scales.inertial_compliance + scales.elastic_compliance) * lever);
+                        term.rows.push(block);
+                        term.values.push(value);
                     }
-                    
                 }
                 let name = (span.bodies, span.pin, row.constraint.key, axis);
                 springs.push(Spring {

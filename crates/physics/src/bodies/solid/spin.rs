@@ -1,0 +1,85 @@
+//! Gives a solid back the spin that backward Euler takes from it.
+//!
+//! A step loses the angular momentum `h sum m v_old x v_new`. It is returned as a rigid motion,
+//! chosen among those that the pins allow: any for a free body, a turn about the axis for a hinged
+//! one, none for a clamped one.
+
+use glam::{DMat3, DVec3};
+
+use super::SolidMover;
+use crate::bodies::RigidFit;
+use crate::rotation::cross_matrix;
+
+/// How much heavier than the whole body a held direction of a node counts in the fit.
+const HELD: f64 = 1e9;
+
+impl SolidMover {
+    /// The motion to add to the velocities at the end of the step.
+    pub(super) fn lost_spin(&self) -> Option<RigidFit> {
+        if self.scheme.carry > 0.0 || self.scheme.is_settling() {
+            return None;
+        }
+        let mass = &self.solid.mass;
+        let ends: Vec<DVec3> = self
+            .start
+            .iter()
+            .zip(&self.unknowns)
+            .map(|(&x, &u)| x + u)
+            .collect();
+        let fit = RigidFit::exact(mass, &ends, &self.coasting);
+        let old_frame = self.frame_move(&self.coasting, fit.linear);
+        let new_frame = self.frame_move(&self.unknowns, mass.mean(&self.unknowns));
+        let moves = self
+            .coasting
+            .iter()
+            .zip(mass.times(&self.unknowns))
+            .zip(&mass.shares);
+        let lost: DVec3 = moves
+            .map(|((&old, new), &share)| (old - old_frame).cross(new - new_frame * share))
+            .sum();
+        // The blocks of the mass matrix of rigid motions, for each kilogram.
+        let (mut sliding, mut coupling, mut turning) =
+            (DMat3::IDENTITY, DMat3::ZERO, fit.inertia * fit.mass.recip());
+        for &(node, free) in &self.holds {
+            let held = (DMat3::IDENTITY - free) * (HELD / self.holds.len() as f64);
+            let lever = -cross_matrix(ends[node as usize] - fit.center);
+            sliding += held;
+            coupling += held * lever;
+            turning += lever.transpose() * held * lever;
+        }
+        let following = -(sliding.inverse() * coupling);
+        let angular = solve(
+            turning + coupling.transpose() * following,
+            lost / (fit.mass * self.scheme.length),
+        );
+        angular.is_finite().then(|| RigidFit {
+            linear: following * angular,
+            angular,
+            ..fit
+        })
+    }
+
+    /// The move of the frame in which turning is measured: the pins', or else the `free` one.
+    fn frame_move(&self, moves: &[DVec3], free: DVec3) -> DVec3 {
+        let (mut sum, mut counts) = (DVec3::ZERO, DVec3::ZERO);
+        for &(node, projector) in &self.holds {
+            let held = DVec3::ONE - projector * DVec3::ONE;
+            sum += held * moves[node as usize];
+            counts += held;
+        }
+        DVec3::select(counts.cmpgt(DVec3::ZERO), sum / counts, free)
+    }
+}
+
+/// Solves a positive definite system by elimination. Cofactors would lose a small eigenvalue.
+fn solve(matrix: DMat3, right: DVec3) -> DVec3 {
+    let (mut rows, mut right) = ([matrix.x_axis, matrix.y_axis, matrix.z_axis], right);
+    for pivot in 0..3 {
+        for row in (0..3).filter(|&row| row != pivot) {
+            let factor = rows[row][pivot] / rows[pivot][pivot];
+            rows[row] -= rows[pivot] * factor;
+            right[row] -= right[pivot] * factor;
+        }
+    }
+    right / DVec3::new(rows[0].x, rows[1].y, rows[2].z)
+}

@@ -1,0 +1,121 @@
+//! Keeps contact from winding up a turning body.
+//!
+//! A contact pushes along the arm that the body has at the end of the step. A corner that is by
+//! then rising is pushed all the same, which does work that no real contact could. For a faceted
+//! wheel that turns by about a facet in a step, this work does not average out: the wheel speeds up.
+//!
+//! So each body keeps a ledger of that work. What is gained, beyond a little credit for what has
+//! been lost, is taken back out of its spin.
+
+use glam::DVec3;
+
+use super::Stepper;
+use crate::solver::{Constraint, Law};
+
+/// The credit that a body may hold, as a share of the energy of its spin...
+const CREDIT: f64 = 0.002;
+/// ...and of the work of its contact forces, were they to act along its turn.
+const CREDIT_IN_CONTACT: f64 = 0.3;
+/// A solid gives way under a contact by about this many times the give of one of its nodes. A
+/// corner that rises by less than that is still pressed flat.
+const GIVE: f64 = 3.0;
+
+/// One body's contacts in one part of a step, J.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// Its share of the work of the normal forces, along the velocities at the end.
+    work: f64,
+    /// The part of that which comes from the curve of its own path.
+    curved: f64,
+    /// The normal forces times the lengths of the arcs that they are on.
+    arcs: f64,
+}
+
+impl Stepper<'_> {
+    /// For movers whose answer has been accepted.
+    pub(super) fn balance_ledgers(&mut self, time: f64) {
+        if self.motion.contacts.is_empty() {
+            return;
+        }
+        let states = self.motion.bodies.iter().zip(&self.model.bodies);
+        let motions: Vec<_> = states
+            .map(|(state, body)| state.rigid_motion(body))
+            .collect();
+        let mut entries = vec![Entry::default(); motions.len()];
+        for group in self
+            .motion
+            .contacts
+            .iter()
+            .filter(|group| group.bodies[0] != group.bodies[1])
+        {
+            let turns = group
+                .bodies
+                .map(|body| (self.stage.movers[body].turn(), motions[body].center));
+            for constraint in &group.constraints {
+                self.enter(constraint, group.bodies, turns, &mut entries);
+            }
+        }
+        for (body, (entry, motion)) in entries.into_iter().zip(motions).enumerate() {
+            let mass = self.model.mass(self.parameters, body, time);
+            let spin = 0.5 * mass * motion.angular.dot(motion.inertia * motion.angular);
+            let credit = self.motion.credits[body] - entry.work.min(entry.curved.max(0.0));
+            self.motion.credits[body] =
+                credit.clamp(0.0, CREDIT * spin + CREDIT_IN_CONTACT * entry.arcs);
+            // A pinned body turns about its pins, and its contacts are no wheel's.
+            let is_free = self
+                .model
+                .pins_on(self.parameters, body, time)
+                .next()
+                .is_none();
+            if credit < 0.0 && spin > 0.0 && is_free {
+                let kept = (1.0 + credit / spin).max(0.0).sqrt();
+                self.motion.bodies[body].add_spin(motion.center, motion.angular * (kept - 1.0));
+            }
+        }
+    }
+
+    /// `turns` has each body's turn and its centre.
+    fn enter(
+        &self,
+        constraint: &Constraint,
+        bodies: [usize; 2],
+        turns: [(DVec3, DVec3); 2],
+        entries: &mut [Entry],
+    ) {
+        let Law::Contact { normal, .. } = constraint.law else {
+            return;
+        };
+        let push = normal.dot(constraint.force).max(0.0);
+        let (mut work, mut sides) = (0.0, [Entry::default(); 2]);
+        for (side, normal) in [(0, normal), (1, -normal)] {
+            let (mover, site, (turn, center)) = (
+                &self.stage.movers[bodies[side]],
+                &constraint.sites[side],
+                turns[side],
+            );
+            work += push * normal.dot(site.displacement(mover.unknowns()));
+            if self.model.bodies[bodies[side]].shape.surface().is_some() {
+                let swing = turn.cross(site.position(mover.unknowns()) - center);
+                let (rise, give) = (
+                    0.5 * normal.dot(turn.cross(swing)),
+                    GIVE * push * mover.scales().elastic_compliance,
+                );
+                sides[side].curved = push * (rise - rise.clamp(-give, give));
+                sides[side].arcs = push * swing.length();
+            }
+        }
+        let (work, arcs) = (
+            work + sides[0].curved + sides[1].curved,
+            sides[0].arcs + sides[1].arcs,
+        );
+        for (body, side) in bodies
+            .into_iter()
+            .zip(sides)
+            .filter(|(_, side)| side.arcs > 0.0)
+        {
+            entries[body].work += work * side.arcs / arcs;
+            entries[body].curved += side.curved;
+            entries[body].arcs += side.arcs;
+        }
+    }
+}
