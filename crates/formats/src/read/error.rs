@@ -3,14 +3,65 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub(super) const DAMAGED: &str = "correct the file, or export the mesh again";
+pub(super) const CUT_SHORT: &str = "it may have been cut short, so copy or export it again";
+
+/// Where in a file something is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The file as a whole.
+    File,
+    /// Counted from 1.
+    Line(usize),
+    /// Counted from 0.
+    Byte(usize),
+    /// Such as cell 7, numbered as the format numbers them.
+    Item(&'static str, usize),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File => write!(out, "in the file"),
+            Self::Line(line) => write!(out, "on line {line}"),
+            Self::Byte(byte) => write!(out, "at byte {byte}"),
+            Self::Item(kind, number) => write!(out, "in {kind} {number}"),
+        }
+    }
+}
+
+/// A place, with its file.
+#[derive(Clone, Copy)]
+pub(super) struct Spot<'a>(pub &'a Path, pub Place);
+
+impl Spot<'_> {
+    pub fn error(self, cause: impl Into<String>, remedy: impl Into<String>) -> ReadError {
+        ReadError::new(self.0, self.1, cause, remedy)
+    }
+
+    /// For a fault that only a new file mends.
+    pub fn damaged(self, cause: impl Into<String>) -> ReadError {
+        self.error(cause, DAMAGED)
+    }
+
+    pub fn expected(self, what: &str, found: &str) -> ReadError {
+        let remedy = if found.contains([',', ';']) {
+            "write decimals with a point, and separate numbers by spaces"
+        } else {
+            DAMAGED
+        };
+        self.error(format!("expected {what}, found {}", quoted(found)), remedy)
+    }
+}
+
 /// A mesh file that could not be read. It is shown as `file:line: cause; remedy`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ReadError {
     /// The file at fault, which for TetGen may be the other of the pair.
     pub path: PathBuf,
-    /// The line at fault, counted from 1, unless the file as a whole is.
-    pub line: Option<usize>,
+    /// Where the fault is.
+    pub place: Place,
     /// What is wrong.
     pub cause: String,
     /// What to do about it.
@@ -20,14 +71,15 @@ pub struct ReadError {
 impl ReadError {
     pub(super) fn new(
         path: &Path,
-        line: Option<usize>,
+        place: Place,
         cause: impl Into<String>,
         remedy: impl Into<String>,
     ) -> Self {
         Self {
             path: path.to_owned(),
-            line,
-            cause: cause.into(),
+            place,
+            // A library's message may repeat a piece of the file.
+            cause: cause.into().replace(char::is_control, " "),
             remedy: remedy.into(),
         }
     }
@@ -36,8 +88,10 @@ impl ReadError {
 impl fmt::Display for ReadError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.path.display())?;
-        if let Some(line) = self.line {
-            write!(out, ":{line}")?;
+        match self.place {
+            Place::File => {}
+            Place::Line(line) => write!(out, ":{line}")?,
+            place => write!(out, ": {place}")?,
         }
         write!(out, ": {}; {}", self.cause, self.remedy)
     }

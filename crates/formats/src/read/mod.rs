@@ -1,53 +1,78 @@
 //! Mesh files, told apart by their extension.
+//!
+//! A reader takes lines, numbers or XML from `input`, and hands nodes and cells to `build`.
 
-mod elements;
+mod abaqus;
+mod build;
 mod error;
+mod gltf;
 mod gmsh;
+mod input;
+mod medit;
 mod obj;
-mod polygon;
+mod off;
+mod ply;
+mod step;
+mod stl;
 mod tetgen;
-mod text;
+mod three_mf;
+mod vtk;
 
 use std::path::Path;
 
 use crate::{Mesh, MeshFile};
+pub use error::{Place, ReadError};
+use input::Text;
 
-pub use error::ReadError;
-use text::Text;
+const CONVERT: &str = "give tetrahedra as .node, .ele, .msh, .mesh, .meshb, .vtk, .vtu or .inp, \
+    or a surface as .obj, .stl, .ply, .off, .gltf, .glb, .3mf, .step or .stp";
 
-const CONVERT: &str = "give a TetGen (.node and .ele), Gmsh 4.1 text (.msh) or OBJ (.obj) file";
-
-/// Reads a mesh file, with its mid-edge nodes and groups.
+/// Reads a mesh file, with its mid-edge nodes and groups. A TetGen pair may be given by either
+/// file or by their base name.
 pub fn read_file(path: impl AsRef<Path>) -> Result<MeshFile, ReadError> {
-    Ok(MeshFile {
-        mesh: read_mesh(path)?,
-        mid_nodes: Vec::new(),
-        groups: Vec::new(),
-    })
-}
-
-/// Reads a TetGen pair (by either file or their base name), a Gmsh 4.1 text file or an OBJ file.
-pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh, ReadError> {
     let path = path.as_ref();
     let extension = path.extension().unwrap_or_default();
     match extension.to_string_lossy().to_lowercase().as_str() {
-        "node" | "ele" => tetgen::read_pair(path).map(Mesh::Tets),
-        "msh" => gmsh::read(&Text::open(path)?),
-        "obj" => obj::read(&Text::open(path)?).map(Mesh::Triangles),
+        "node" | "ele" => tetgen::read_pair(path),
+        "msh" => gmsh::read(path),
+        "mesh" | "meshb" => medit::read(path),
+        "vtk" => vtk::read_legacy(path),
+        "vtu" => vtk::read_vtu(path),
+        "inp" => abaqus::read(path),
+        "obj" => obj::read(&Text::open(path)?),
+        "stl" => stl::read(path),
+        "ply" => ply::read(path),
+        "off" => off::read(&Text::open(path)?),
+        "gltf" | "glb" => gltf::read(path),
+        "3mf" => three_mf::read(path),
+        "step" | "stp" => step::read(path),
         other => match tetgen::file_of_base(path) {
-            Some(file) => tetgen::read_pair(&file).map(Mesh::Tets),
+            Some(file) => tetgen::read_pair(&file),
             None => {
-                text::check_is_file(path)?;
+                input::file::check(path)?;
                 Err(unsupported(path, other))
             }
         },
     }
 }
 
+/// Whether the format states its unit, as 3MF and STEP do. [`read_file`] then gives metres.
+pub fn states_unit(path: impl AsRef<Path>) -> bool {
+    let extension = path.as_ref().extension().unwrap_or_default();
+    ["3mf", "step", "stp"]
+        .iter()
+        .any(|own| extension.eq_ignore_ascii_case(own))
+}
+
+/// The mesh of [`read_file`] alone.
+pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh, ReadError> {
+    read_file(path).map(|file| file.mesh)
+}
+
 fn unsupported(path: &Path, extension: &str) -> ReadError {
     let cause = match extension {
         "" => "the name has no extension to tell the format by".to_owned(),
-        _ => format!("this version of Pliant does not read `.{extension}` files"),
+        _ => format!("Pliant does not read `.{extension}` files"),
     };
-    ReadError::new(path, None, cause, CONVERT)
+    ReadError::new(path, Place::File, cause, CONVERT)
 }

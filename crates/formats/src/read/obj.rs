@@ -1,19 +1,21 @@
 //! Wavefront OBJ: the vertices (`v`) and faces (`f`) of all its objects, as one surface.
+//! Objects (`o`) and groups (`g`) name the faces that follow them.
 
 use glam::DVec3;
-use pliant_mesh::TriMesh;
 
-use super::error::{ReadError, quoted};
-use super::polygon::triangulate;
-use super::text::{DAMAGED, Line, Text};
+use super::build::{Builder, Cell, GroupKind};
+use super::error::{DAMAGED, ReadError, quoted};
+use super::input::{Line, Text};
+use crate::MeshFile;
 
 /// Statements that add nothing to a surface's shape. Any other is refused, since skipping a
 /// damaged `v` would shift every later index.
-const IGNORED: &str = "vt vn vp vc s g o mg usemtl mtllib usemap maplib l p bevel c_interp \
+const IGNORED: &str = "vt vn vp vc s mg usemtl mtllib usemap maplib l p bevel c_interp \
     d_interp lod shadow_obj trace_obj ctech stech cstype deg bmat step curv curv2 parm end";
 
-pub(super) fn read(text: &Text) -> Result<TriMesh, ReadError> {
-    let mut vertices = Vec::new();
+pub(super) fn read(text: &Text) -> Result<MeshFile, ReadError> {
+    let mut mesh = Builder::new(text.path());
+    let (mut object, mut groups) = (None, Vec::new());
     let mut faces = Vec::new();
     let mut lines = text.lines(Some('#'));
     while let Some(line) = lines.next() {
@@ -31,29 +33,33 @@ pub(super) fn read(text: &Text) -> Result<TriMesh, ReadError> {
             part = lines.require("the rest of a line that ends in `\\`")?.text;
         }
         match fields[..] {
-            ["v", ref numbers @ ..] => vertices.push(vertex(line, numbers)?),
+            ["v", ref numbers @ ..] => mesh.vertices.push(vertex(line, numbers)?),
             ["f" | "fo", ref corners @ ..] => {
-                faces.push((line, face(line, corners, vertices.len())?));
+                let groups: Vec<_> = groups.iter().copied().chain(object).collect();
+                faces.push((line, face(line, corners, mesh.vertices.len())?, groups));
+            }
+            ["o", ref words @ ..] => {
+                object = mesh.groups.named(&words.join(" "), GroupKind::Surface);
+                groups.clear();
+            }
+            ["g", ref names @ ..] => {
+                let group = |name: &&str| mesh.groups.named(name, GroupKind::Surface);
+                groups = names.iter().filter_map(group).collect();
             }
             [keyword, ..] => check_ignored(line, keyword)?,
             [] => {}
         }
     }
-    if faces.is_empty() {
-        let remedy = "export the mesh with its faces, as polygons";
-        return Err(text.error("the file has no faces (`f` lines)", remedy));
-    }
-    let mut triangles = Vec::new();
-    for (line, corners) in faces {
-        let count = vertices.len();
+    for (line, corners, groups) in faces {
+        let count = mesh.vertices.len();
         if let Some(index) = corners.iter().find(|&&index| index as usize >= count) {
             let number = u64::from(*index) + 1;
             let cause = format!("the face uses vertex {number}, but the file has {count}");
             return Err(line.error(cause, DAMAGED));
         }
-        triangulate(&vertices, &corners, &mut triangles);
+        mesh.add(line.spot(), Cell::Face(corners.len()), &corners, &groups)?;
     }
-    TriMesh::new(vertices, triangles).map_err(|error| text.error(error.to_string(), DAMAGED))
+    mesh.finish()
 }
 
 fn check_ignored(line: Line, keyword: &str) -> Result<(), ReadError> {

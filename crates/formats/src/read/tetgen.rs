@@ -1,18 +1,18 @@
-//! TetGen's pair of files. Each is a header and one numbered row for each item; `#` opens a comment.
+//! TetGen's files. Each is a header and one numbered row for each item; `#` opens a comment.
 //!
 //! ```text
 //! .node   count  dimensions  attributes  markers      number  x y z  [attributes]  [marker]
 //! .ele    count  nodes  attributes                    number  nodes  [attributes]
+//! .face   count  markers                              number  nodes  [marker]  [neighbours]
 //! ```
 
 use std::path::{Path, PathBuf};
 
-use glam::DVec3;
-use pliant_mesh::TetMesh;
-
-use super::elements::{Numbering, Tets};
-use super::error::ReadError;
-use super::text::{Line, Lines, Text};
+use super::build::{Builder, Cell, GroupKind, Numbering, on_faces_of};
+use super::error::{Place, ReadError};
+use super::input::{Line, Lines, Text};
+use crate::content::TETGEN_EDGES;
+use crate::{Mesh, MeshFile};
 
 /// A file of the pair whose base name is `base`. That name may hold dots, as in `bunny.1`.
 pub(super) fn file_of_base(base: &Path) -> Option<PathBuf> {
@@ -23,7 +23,7 @@ pub(super) fn file_of_base(base: &Path) -> Option<PathBuf> {
 }
 
 /// Reads the pair that `path` is one of.
-pub(super) fn read_pair(path: &Path) -> Result<TetMesh, ReadError> {
+pub(super) fn read_pair(path: &Path) -> Result<MeshFile, ReadError> {
     let given = Text::open(path)?;
     let extension = path.extension().unwrap_or_default();
     let (nodes, elements) = if extension.eq_ignore_ascii_case("node") {
@@ -31,63 +31,145 @@ pub(super) fn read_pair(path: &Path) -> Result<TetMesh, ReadError> {
     } else {
         (open_partner(path, "node")?, given)
     };
-    let (vertices, numbering) = read_nodes(&nodes)?;
-    read_tets(&elements, &numbering)?.into_mesh(vertices, &elements)
+    let faces = partner(path, "face");
+    let faces = faces.is_file().then(|| Text::open(&faces)).transpose()?;
+    let mut mesh = Builder::new(elements.path());
+    // TetGen changed its order in version 1.5, and its files do not tell their version.
+    mesh.finds_edge_order = true;
+    let numbering = read_nodes(&nodes, &mut mesh)?;
+    read_tets(&elements, &numbering, &mut mesh)?;
+    let marked = faces
+        .as_ref()
+        .map(|text| read_faces(text, &numbering, &mut mesh));
+    let (lines, triangles) = marked.transpose()?.unwrap_or_default();
+    let file = mesh.finish()?;
+    if let Mesh::Tets(mesh) = &file.mesh
+        && let Err(stray) = on_faces_of(mesh, &triangles)
+    {
+        return Err(lines[stray].error(
+            "this is no face of a tetrahedron in the .ele file",
+            "if the .face file is left from another mesh, remove it",
+        ));
+    }
+    Ok(file)
 }
 
-fn open_partner(path: &Path, extension: &str) -> Result<Text, ReadError> {
+/// The file of that extension in either case, and in the case of `path` if there is none.
+fn partner(path: &Path, extension: &str) -> PathBuf {
     let mut candidates = [extension, &extension.to_uppercase()].map(|e| path.with_extension(e));
     let given = path.extension().unwrap_or_default();
     if given == given.to_ascii_uppercase() {
         candidates.reverse();
     }
-    match candidates.iter().find(|candidate| candidate.exists()) {
-        Some(partner) => Text::open(partner),
-        None => Err(ReadError::new(
-            &candidates[0],
-            None,
-            "there is no such file",
-            "keep the .node and .ele files of a TetGen mesh in one folder, under one base name",
-        )),
-    }
+    let found = candidates.iter().find(|candidate| candidate.exists());
+    found.unwrap_or(&candidates[0]).clone()
 }
 
-fn read_nodes(text: &Text) -> Result<(Vec<DVec3>, Numbering), ReadError> {
+fn open_partner(path: &Path, extension: &str) -> Result<Text, ReadError> {
+    let path = partner(path, extension);
+    if path.exists() {
+        return Text::open(&path);
+    }
+    Err(ReadError::new(
+        &path,
+        Place::File,
+        "there is no such file",
+        "keep the .node and .ele files of a TetGen mesh in one folder, under one base name",
+    ))
+}
+
+fn read_nodes(text: &Text, mesh: &mut Builder) -> Result<Numbering, ReadError> {
     let (table, [_, dimensions, attributes, markers]) = Table::open(text, "nodes", [0, 3, 0, 0])?;
     if dimensions != 3 {
         let cause = format!("the header gives the nodes {dimensions} dimensions");
         let remedy = "give a three-dimensional mesh, whose header reads like `8 3 0 0`";
         return Err(table.header.error(cause, remedy));
     }
-    let (mut vertices, mut numbering) = (Vec::new(), Numbering::default());
+    let mut numbering = Numbering::default();
     let extras = attributes.saturating_add(markers.min(1));
     table.rows("3 coordinates", 3, extras, |line, number, fields| {
-        numbering.add(line, number)?;
-        vertices.push(line.point(fields)?);
+        let index = mesh.vertices.len() as u32;
+        numbering.add(line.spot(), line.whole(number, "a node")?, index)?;
+        mesh.vertices.push(line.point(fields)?);
+        if markers > 0 {
+            let marker = line.real(fields[fields.len() - 1])?;
+            let group = mesh.groups.numbered(marker, GroupKind::Points);
+            mesh.add_to_group(group, Cell::Nodes, &[index]);
+        }
         Ok(())
     })?;
-    Ok((vertices, numbering))
+    Ok(numbering)
 }
 
-fn read_tets(text: &Text, numbering: &Numbering) -> Result<Tets, ReadError> {
-    let (table, [_, nodes, attributes]) = Table::open(text, "tetrahedra", [0, 4, 0])?;
-    if nodes != 4 {
-        return Err(table.header.error(
-            format!(
-                "the elements have {nodes} nodes, and this version of Pliant reads only \
-                 4-node tetrahedra"
-            ),
-            "mesh with TetGen, without its -o2 switch",
-        ));
+fn indices(line: Line, fields: &[&str], numbering: &Numbering) -> Result<Vec<u32>, ReadError> {
+    let index = |field: &&str| numbering.index(line.spot(), line.whole(field, "a node")?);
+    fields.iter().map(index).collect()
+}
+
+/// The last attribute is the region. One with a fraction is a quantity rather than a label.
+fn read_tets<'a>(
+    text: &'a Text,
+    numbering: &Numbering,
+    mesh: &mut Builder<'a>,
+) -> Result<(), ReadError> {
+    let (table, [_, width, attributes]) = Table::open(text, "tetrahedra", [0, 4, 0])?;
+    if width != 4 && width != 10 {
+        let cause = format!("the elements have {width} nodes, and a tetrahedron has 4 or 10");
+        return Err(table.header.spot().damaged(cause));
     }
-    let mut tets = Tets::default();
-    table.rows("4 nodes", 4, attributes, |line, number, fields| {
+    let what = format!("{width} nodes");
+    table.rows(&what, width, attributes, |line, number, fields| {
         line.whole(number, "a tetrahedron")?;
-        tets.push(line, numbering.indices(line, fields)?);
-        let mut attributes = fields[4..].iter();
-        attributes.try_for_each(|field| line.real(field).map(drop))
-    })?;
-    Ok(tets)
+        let nodes = indices(line, &fields[..width], numbering)?;
+        let region = fields[width..]
+            .iter()
+            .try_fold(0.0, |_, field| line.real(field))?;
+        let group = mesh.groups.numbered(region, GroupKind::Volume);
+        mesh.add(
+            line.spot(),
+            Cell::Tet(&TETGEN_EDGES),
+            &nodes,
+            group.as_slice(),
+        )
+    })
+}
+
+/// Groups the faces by their markers, and returns them with their lines.
+fn read_faces<'a>(
+    text: &'a Text,
+    numbering: &Numbering,
+    mesh: &mut Builder<'a>,
+) -> Result<(Vec<Line<'a>>, Vec<[u32; 3]>), ReadError> {
+    let mut rows = text
+        .lines(Some('#'))
+        .map(|line| line.fields().collect::<Vec<_>>());
+    let (Some([_, "1"]), Some(first)) = (rows.next().as_deref(), rows.next()) else {
+        return Ok(Default::default());
+    };
+    // The header tells neither of mid-edge nodes nor of the two neighbours.
+    let (width, extras) = match first.len() {
+        7 => (3, 3),
+        8 => (6, 1),
+        10 => (6, 3),
+        _ => (3, 1),
+    };
+    let (table, _) = Table::open(text, "faces", [0, 0])?;
+    let (mut lines, mut triangles) = (Vec::new(), Vec::new());
+    table.rows(
+        &format!("{width} nodes"),
+        width,
+        extras,
+        |line, _, fields| {
+            let nodes = indices(line, &fields[..width], numbering)?;
+            let group = mesh
+                .groups
+                .numbered(line.real(fields[width])?, GroupKind::Surface);
+            lines.push(line);
+            triangles.push([nodes[0], nodes[1], nodes[2]]);
+            mesh.add(line.spot(), Cell::Face(3), &nodes, group.as_slice())
+        },
+    )?;
+    Ok((lines, triangles))
 }
 
 /// A file whose header has been read.
@@ -138,7 +220,7 @@ impl<'a> Table<'a> {
         what: &str,
         width: usize,
         extras: usize,
-        mut visit: impl FnMut(Line, &str, &[&str]) -> Result<(), ReadError>,
+        mut visit: impl FnMut(Line<'a>, &str, &[&str]) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let (count, things) = (self.count, self.things);
         for row in 1..=count {

@@ -1,19 +1,50 @@
 //! What holds for every format.
 
+use pliant_formats::Place;
 use proptest::prelude::*;
 
 use super::*;
 
-const SAMPLES: [(&str, &str); 4] = [
+const SAMPLES: [(&str, &str); 15] = [
     ("a.node", tetgen::NODE),
     ("a.ele", tetgen::ELE),
     ("a.msh", gmsh::MSH),
     ("a.obj", obj::OBJ),
+    ("one.msh", gmsh::VERSION_1),
+    ("two.msh", gmsh::VERSION_2),
+    ("a.mesh", medit::TEXT),
+    ("a.vtk", vtk::LEGACY),
+    ("five.vtk", vtk::LEGACY_5),
+    ("a.vtu", vtk::VTU),
+    ("a.inp", abaqus::ASSEMBLY),
+    ("a.stl", surfaces::STL),
+    ("a.ply", surfaces::PLY),
+    ("a.off", surfaces::OFF),
+    ("a.gltf", gltf::GLTF),
 ];
+
+fn binary_samples() -> Vec<(&'static str, Vec<u8>)> {
+    vec![
+        ("b.msh", gmsh::binary()),
+        ("b.meshb", medit::binary()),
+        ("b.vtu", vtk::raw_vtu(false)),
+        ("zlib.vtu", vtk::raw_vtu(true)),
+        ("b.stl", surfaces::binary_stl()),
+        ("b.ply", surfaces::binary_ply()),
+        ("b.glb", gltf::glb()),
+        ("b.3mf", three_mf::archive(three_mf::MODEL)),
+    ]
+}
+
+fn all_samples() -> Vec<(&'static str, Vec<u8>)> {
+    let texts = SAMPLES.map(|(name, text)| (name, text.into()));
+    [texts.to_vec(), binary_samples()].concat()
+}
 
 /// Reads `name` with `content` in place of its sample.
 fn read_changed(name: &str, content: &[u8]) -> Result<Mesh, ReadError> {
-    let mut files = SAMPLES.map(|(name, text)| (name, text.as_bytes())).to_vec();
+    let pair = SAMPLES[..2].iter();
+    let mut files: Vec<_> = pair.map(|(name, text)| (*name, text.as_bytes())).collect();
     files.push((name, content));
     read_among(&files, name)
 }
@@ -27,9 +58,17 @@ fn line_ends_and_byte_order_marks_change_nothing() {
             windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             windows.into_bytes(),
             text.replace('\n', "\r").into_bytes(),
-            text.replace('\n', " \n\n")
-                .replace("0 ", "0\t ")
-                .into_bytes(),
+            // The title of a VTK file is its second line.
+            text.replace(
+                '\n',
+                if name.ends_with("vtk") {
+                    " \n"
+                } else {
+                    " \n\n"
+                },
+            )
+            .replace("0 ", "0\t ")
+            .into_bytes(),
             text.trim_end().into(),
         ] {
             assert_eq!(read_changed(name, &content).unwrap(), expected, "{name}");
@@ -46,7 +85,7 @@ fn line_ends_and_byte_order_marks_change_nothing() {
 
 #[test]
 fn what_is_no_readable_mesh_is_refused() {
-    assert_refused(read("a.STL", "solid"), "a.STL", "does not read `.stl`");
+    assert_refused(read("a.FBX", "solid"), "a.FBX", "does not read `.fbx`");
     assert_refused(read("a", "solid"), "a", "no extension");
     for name in ["b.obj", "b.node", "b.stl", "b"] {
         assert_refused(read_among(&SAMPLES, name), name, "no such file");
@@ -61,14 +100,40 @@ fn what_is_no_readable_mesh_is_refused() {
 
 #[test]
 fn a_counted_file_that_lacks_any_line_or_its_end_is_refused() {
-    for (name, text) in &SAMPLES[..3] {
+    for (name, text) in [&SAMPLES[..3], &SAMPLES[4..6]].concat() {
         let lines: Vec<_> = text.lines().collect();
-        let is_skipped = |at| *name == "a.msh" && (4..6).contains(&at);
         for at in 0..lines.len() {
             assert!(read_changed(name, lines[..at].join("\n").as_bytes()).is_err());
             let holed = [&lines[..at], &lines[at + 1..]].concat().join("\n");
-            assert_eq!(read_changed(name, holed.as_bytes()).is_ok(), is_skipped(at));
+            assert!(read_changed(name, holed.as_bytes()).is_err(), "{holed}");
         }
+    }
+}
+
+#[test]
+fn a_binary_file_that_is_cut_anywhere_is_refused_or_complete() {
+    for (name, bytes) in binary_samples() {
+        let whole = read(name, &bytes).unwrap();
+        for length in 0..bytes.len() {
+            if let Ok(mesh) = read(name, &bytes[..length]) {
+                assert_eq!(mesh, whole, "{name} cut at {length}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_file_in_another_format_than_its_name_says_is_refused() {
+    let samples = all_samples();
+    let format = |name: &'static str| &name.split_once('.').unwrap().1[..2];
+    for (name, _) in samples.iter().chain(&[("a.step", Vec::new())]) {
+        for (other, bytes) in samples
+            .iter()
+            .filter(|(other, _)| format(other) != format(name))
+        {
+            assert!(read_changed(name, bytes).is_err(), "{other} as {name}");
+        }
+        assert!(read_changed(name, b"").is_err(), "{name}");
     }
 }
 
@@ -98,21 +163,26 @@ fn damage() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(2000))]
+    #![proptest_config(ProptestConfig::with_cases(5000))]
 
     #[test]
     fn damage_gives_a_mesh_or_an_error_within_the_file(
-        (name, text) in prop::sample::select(SAMPLES.to_vec()),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3_usize, damage()), 1..4),
+        (name, mut bytes) in prop::sample::select(all_samples()),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4_usize, damage()), 1..4),
     ) {
-        let mut bytes = Vec::from(text);
         for (place, length, new) in edits {
             let start = place.index(bytes.len());
+            // Binary formats are mostly refused at once unless their bytes keep their places.
+            let length = if length == 3 { new.len() } else { length };
             bytes.splice(start..(start + length).min(bytes.len()), new);
         }
         if let Err(error) = read_changed(name, &bytes) {
             let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
-            prop_assert!(error.line.is_none_or(|line| (1..=lines).contains(&line)), "{error}");
+            match error.place {
+                Place::Line(line) => prop_assert!((1..=lines).contains(&line), "{error}"),
+                Place::Byte(byte) => prop_assert!(byte <= bytes.len(), "{error}"),
+                _ => {}
+            }
             prop_assert!(!error.to_string().contains(char::is_control), "{error}");
         }
     }

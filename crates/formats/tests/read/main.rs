@@ -1,21 +1,58 @@
 //! The readers, on small files written here and on public data.
 
+mod abaqus;
 mod any_file;
+mod gltf;
 mod gmsh;
+mod medit;
 mod obj;
 mod public_data;
+mod quadratic;
+mod surfaces;
 mod tetgen;
+mod three_mf;
+mod vtk;
 
-use pliant_formats::{Mesh, ReadError, read_mesh};
+use pliant_formats::{Mesh, MeshFile, ReadError, read_file};
 use pliant_mesh::{TetMesh, TriMesh};
 
 /// Writes `files` into a new folder, and reads `name` there.
-fn read_among(files: &[(&str, impl AsRef<[u8]>)], name: &str) -> Result<Mesh, ReadError> {
+fn file_among(files: &[(&str, impl AsRef<[u8]>)], name: &str) -> Result<MeshFile, ReadError> {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in files {
         std::fs::write(folder.path().join(name), content).unwrap();
     }
-    read_mesh(folder.path().join(name))
+    read_file(folder.path().join(name))
+}
+
+fn file(name: &str, content: impl AsRef<[u8]>) -> MeshFile {
+    file_among(&[(name, content)], name).unwrap()
+}
+
+/// Each group as its name, its vertices and any faces.
+fn groups(file: &MeshFile) -> Vec<String> {
+    let shown = file.groups.iter().map(|group| match &group.faces[..] {
+        [] => format!("{} {:?}", group.name, group.vertices),
+        faces => format!("{} {:?} {faces:?}", group.name, group.vertices),
+    });
+    shown.collect()
+}
+
+/// Each fault is a piece of `text`, its replacement, the place to be named, and words of the cause.
+#[track_caller]
+fn assert_faults(name: &str, text: &str, faults: &[(&str, &str, &str, &str)]) {
+    for (from, to, place, words) in faults {
+        assert!(text.contains(from), "{from}");
+        assert_refused(
+            read(name, text.replacen(from, to, 1)),
+            &format!("{name}{place}"),
+            words,
+        );
+    }
+}
+
+fn read_among(files: &[(&str, impl AsRef<[u8]>)], name: &str) -> Result<Mesh, ReadError> {
+    file_among(files, name).map(|file| file.mesh)
 }
 
 fn read(name: &str, content: impl AsRef<[u8]>) -> Result<Mesh, ReadError> {
@@ -29,20 +66,21 @@ fn surface(result: Result<Mesh, ReadError>) -> TriMesh {
     }
 }
 
+const POINTS: [[f64; 3]; 5] = [
+    [0., 0., 0.],
+    [1., 0., 0.],
+    [0., 1., 0.],
+    [0., 0., 1.],
+    [0., 0., -1.5],
+];
+
 /// What each sample of a volume holds.
 fn two_tets() -> Mesh {
-    let vertices = [
-        [0., 0., 0.],
-        [1., 0., 0.],
-        [0., 1., 0.],
-        [0., 0., 1.],
-        [0., 0., -1.5],
-    ];
     let tets = vec![[0, 1, 2, 3], [0, 2, 1, 4]];
-    Mesh::Tets(TetMesh::new(vertices.map(Into::into).to_vec(), tets).unwrap())
+    Mesh::Tets(TetMesh::new(POINTS.map(Into::into).to_vec(), tets).unwrap())
 }
 
-/// `place` is the file's name and, after a colon, the line.
+/// `place` is the file's name and, after a colon, the line or other place.
 #[track_caller]
 fn assert_refused(result: Result<Mesh, ReadError>, place: &str, words: &str) {
     let message = result.unwrap_err().to_string();

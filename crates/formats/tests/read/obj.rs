@@ -19,6 +19,20 @@ fn every_spelling_of_a_vertex_and_a_face() {
 }
 
 #[test]
+fn objects_and_groups_name_the_faces_after_them() {
+    let faces = "f 1 2 3\no left leg\ng top skin\nf 1 3 4\ng empty\ng\nf 2 3 4\no\nf 1 2 4";
+    let expected = [
+        "left leg [0, 1, 2, 3] [[0, 2, 3], [1, 2, 3]]",
+        "skin [0, 2, 3] [[0, 2, 3]]",
+        "top [0, 2, 3] [[0, 2, 3]]",
+    ];
+    assert_eq!(
+        groups(&file("a.obj", OBJ.replace("f 1 2 3 4", faces))),
+        expected
+    );
+}
+
+#[test]
 fn faults() {
     for (from, to, line, words) in [
         ("3 4", "3 5", 5, "vertex 5, but the file has 4"),

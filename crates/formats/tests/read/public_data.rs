@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
+use glam::DVec3;
+
 use super::*;
 
 type Row<'a> = HashMap<&'a str, &'a str>;
@@ -25,47 +27,58 @@ fn each_mesh_matches_the_manifest_or_is_refused_for_a_true_reason() {
     };
     let mut rows = manifest.lines().map(|line| line.split('\t'));
     let names = rows.next().unwrap();
-    let (mut read, mut refused) = (0, 0);
+    let mut read = 0;
     for row in rows.map(|values| names.clone().zip(values).collect::<Row>()) {
-        if row["vertices"].is_empty() {
+        if row["vertices"].is_empty() && row["volume"].is_empty() {
             continue;
         }
         println!("{}", row["file"]);
-        let result = read_mesh(folder.join(row["file"]));
-        if let Some(reason) = reason_to_refuse(&row) {
-            let error = result.unwrap_err();
-            assert!(error.cause.contains(reason), "{error}");
-            refused += 1;
-        } else {
-            match result.unwrap() {
-                Mesh::Tets(mesh) => check_volume(&mesh, &row),
-                Mesh::Triangles(mesh) => check_surface(&mesh, &row),
+        match read_file(folder.join(row["file"])).map(|file| file.mesh) {
+            Ok(Mesh::Tets(mesh)) => check_volume(&mesh, &row),
+            Ok(Mesh::Triangles(mesh)) if row["vertices"].is_empty() => check_step(&mesh, &row),
+            Ok(Mesh::Triangles(mesh)) => check_surface(&as_in_manifest(mesh, &row), &row),
+            Err(error) => {
+                assert!(error.cause.contains("needs Gmsh"), "{error}");
+                writeln!(std::io::stderr(), "SKIPPED: {error}").unwrap();
+                continue;
             }
-            read += 1;
         }
+        read += 1;
     }
-    println!("{read} read, {refused} refused");
-    assert!(read >= 50, "only {read} meshes were read");
+    println!("{read} read");
+    assert!(read >= 100, "only {read} meshes were read");
 }
 
-fn reason_to_refuse(row: &Row) -> Option<&'static str> {
-    if ![".obj", ".msh", ".ele"]
-        .iter()
-        .any(|end| row["file"].ends_with(end))
-    {
-        return Some("does not read");
+/// The manifest has 3MF in the file's own unit, and glTF with y up.
+fn as_in_manifest(mesh: TriMesh, row: &Row) -> TriMesh {
+    let change: fn(DVec3) -> DVec3 = match row["file"].rsplit('.').next().unwrap() {
+        "3mf" => |point| point * 1e3,
+        "3MF" => |point| point / 0.0254,
+        "glb" | "gltf" => |point| DVec3::new(point.x, point.z, -point.y),
+        _ => return mesh,
+    };
+    let vertices = mesh.vertices().iter().copied().map(change).collect();
+    TriMesh::new(vertices, mesh.triangles().to_vec()).unwrap()
+}
+
+/// The manifest has the exact volume in cubic millimetres, and curved faces are cut by chords.
+fn check_step(mesh: &TriMesh, row: &Row) {
+    let volume = mesh.mass_properties().unwrap().volume * 1e9;
+    assert!(
+        (volume / row["volume"].parse::<f64>().unwrap() - 1.0).abs() < 2e-3,
+        "{volume}"
+    );
+}
+
+fn assert_bounds(bounds: [DVec3; 2], row: &Row) {
+    for (found, column) in bounds.into_iter().zip(["bbox_min", "bbox_max"]) {
+        let numbers: Vec<f64> = row[column].split(' ').map(|x| x.parse().unwrap()).collect();
+        let distance = found.distance(DVec3::from_slice(&numbers));
+        assert!(
+            distance < 1e-6 * bounds[0].distance(bounds[1]),
+            "{column} {found}"
+        );
     }
-    let reasons = [
-        ("Gmsh 1 ", "version 1 "),
-        ("Gmsh 2.2 ", "version 2.2 "),
-        ("Gmsh 4 ", "version 4 "),
-        ("Gmsh 4.1 binary", "binary"),
-        ("nodes are no tet corner", "10 nodes"),
-    ];
-    let found = reasons
-        .iter()
-        .find(|(quirk, _)| row["quirks"].contains(quirk));
-    found.map(|&(_, reason)| reason)
 }
 
 #[track_caller]
@@ -73,18 +86,27 @@ fn assert_count(found: usize, row: &Row, column: &str) {
     assert_eq!(found.to_string(), row[column], "{column}");
 }
 
-/// The manifest has nine digits.
+/// The manifest has nine digits, but some of its readers round text to single precision.
 #[track_caller]
 fn assert_measure(found: f64, row: &Row, column: &str) {
     let expected: f64 = row[column].parse().unwrap();
+    let is_rounded = row
+        .get("reader")
+        .is_some_and(|reader| reader.contains("float32"))
+        || row
+            .get("quirks")
+            .is_some_and(|quirks| quirks.contains("PLY ascii"));
     assert!(
-        (found / expected - 1.0).abs() < 1e-8,
+        (found / expected - 1.0).abs() < if is_rounded { 1e-7 } else { 1e-8 },
         "{column} {found}, not {expected}"
     );
 }
 
 fn check_volume(mesh: &TetMesh, row: &Row) {
     assert_count(mesh.vertices().len(), row, "vertices");
+    let all =
+        [DVec3::min, DVec3::max].map(|pick| mesh.vertices().iter().copied().reduce(pick).unwrap());
+    assert_bounds(all, row);
     assert_count(mesh.tets().len(), row, "tets");
     assert_count(mesh.boundary().len(), row, "triangles");
     assert_count(mesh.flipped_count(), row, "negative_tets");
@@ -94,10 +116,15 @@ fn check_volume(mesh: &TetMesh, row: &Row) {
 
 fn check_surface(mesh: &TriMesh, row: &Row) {
     assert_count(mesh.vertices().len(), row, "vertices");
+    assert_bounds(mesh.bounds(), row);
     assert_count(mesh.triangles().len(), row, "triangles");
     // The manifest cuts polygons into fans, which is wrong for a ring: this is its shoelace area.
     if row["file"].ends_with("concave_polygon.obj") {
         return assert_measure(mesh.area(), &Row::from([("area", "0.245496687")]), "area");
+    }
+    // Two of its quadrangles are concave: this is the area with their other diagonals.
+    if row["file"].ends_with("suzanne.ply") {
+        return assert_measure(mesh.area(), &Row::from([("area", "12.4606649")]), "area");
     }
     let repaired = mesh.repaired(0.0).unwrap().mesh;
     // Eight of its warped polygons are concave, and there the manifest's fans fold over themselves.
@@ -107,7 +134,7 @@ fn check_surface(mesh: &TriMesh, row: &Row) {
     }
     assert_measure(mesh.area(), row, "surface_area");
     if row["volume"].is_empty() {
-        assert!(!repaired.is_closed());
+        assert!(!repaired.is_closed() || row["quirks"].contains("oppositely wound"));
     } else {
         assert_measure(repaired.mass_properties().unwrap().volume, row, "volume");
     }

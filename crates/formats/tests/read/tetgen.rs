@@ -75,7 +75,7 @@ fn faults_in_the_nodes() {
 #[test]
 fn faults_in_the_elements() {
     for (from, to, line, words) in [
-        ("2 4 0", "2 10 0", 1, "-o2"),
+        ("2 4 0", "2 8 0", 1, "4 or 10"),
         ("2 4 0", "4000000000 4 0", 1, "promises"),
         ("1 3 2 5", "0 3 2 5", 3, "numbered from 1 to 5"),
         ("1 3 2 5", "1 3 2 4294967301", 3, "node 4294967301"),
@@ -89,4 +89,22 @@ fn faults_in_the_elements() {
             words,
         );
     }
+}
+
+#[test]
+fn markers_and_regions_are_groups() {
+    let node = "5 3 0 1\n1 0 0 0 0\n2 1 0 0 0\n3 0 1 0 0\n4 0 0 1 -2\n5 0 0 -1.5 -2\n";
+    let ele = "2 4 1\n1 1 2 3 4 10\n2 1 3 2 5 0.25\n";
+    let with = |face| file_among(&[("a.node", node), ("a.ele", ele), ("a.face", face)], "a");
+    let expected = [
+        "point -2 [3, 4]",
+        "surface 3 [0, 1, 3] [[0, 1, 3]]",
+        "volume 10 [0, 1, 2, 3]",
+    ];
+    for face in ["2 1\n1 1 2 4 3\n2 1 2 5 0\n", "1 1\n1 1 2 4 3 1 -1\n"] {
+        assert_eq!(groups(&with(face).unwrap()), expected);
+    }
+    assert_eq!(with("1 0\n1 1 2 4\n").unwrap().groups.len(), 2);
+    let stale = with("1 1\n1 1 4 5 3\n").map(|file| file.mesh);
+    assert_refused(stale, "a.face:2", "left from another mesh");
 }

@@ -12,7 +12,7 @@ const STRAIGHT: f64 = 1e-9;
 ///
 /// A convex polygon becomes the fan around its first corner. So does whatever is left of one that
 /// crosses itself or has no area, which keeps its outline.
-pub(super) fn triangulate(vertices: &[DVec3], corners: &[u32], triangles: &mut Vec<[u32; 3]>) {
+pub fn triangulate(vertices: &[DVec3], corners: &[u32], triangles: &mut Vec<[u32; 3]>) {
     if let [a, b, c] = *corners {
         return triangles.push([a, b, c]);
     }
@@ -108,4 +108,10 @@ fn turn(a: DVec2, b: DVec2, c: DVec2) -> f64 {
     (b - a)
         .normalize_or_zero()
         .perp_dot((c - b).normalize_or_zero())
+}
+
+/// The triangles of a strip, all wound as its first.
+pub fn strip(nodes: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    let triangles = nodes.array_windows().enumerate();
+    triangles.map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [b, a, c] })
 }

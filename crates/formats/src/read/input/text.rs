@@ -1,34 +1,15 @@
 //! A text file as numbered lines of fields.
 
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::str::SplitWhitespace;
 
 use glam::DVec3;
-use pliant_mesh::MAX_COORDINATE;
 
-use super::error::{ReadError, quoted};
+use super::file;
+use super::number::coordinate;
+use crate::read::error::{CUT_SHORT, Place, ReadError, Spot};
 
-pub(super) const DAMAGED: &str = "correct the line, or export the mesh again";
-
-pub(super) fn check_is_file(path: &Path) -> Result<(), ReadError> {
-    let metadata = path.metadata().map_err(|error| unreadable(path, &error))?;
-    if metadata.is_file() {
-        return Ok(());
-    }
-    let remedy = "give the path of a mesh file";
-    Err(ReadError::new(path, None, "this is not a file", remedy))
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> ReadError {
-    if error.kind() == ErrorKind::NotFound {
-        return ReadError::new(path, None, "there is no such file", "check the path");
-    }
-    let cause = format!("cannot read the file: {error}");
-    ReadError::new(path, None, cause, "check the path and its permissions")
-}
-
-pub(super) struct Text {
+pub struct Text {
     path: PathBuf,
     content: String,
 }
@@ -36,13 +17,15 @@ pub(super) struct Text {
 impl Text {
     /// Bytes that are not UTF-8 are harmless in comments and names, and are refused in numbers.
     pub fn open(path: &Path) -> Result<Self, ReadError> {
-        check_is_file(path)?;
-        let bytes = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
-        let (content, ..) = encoding_rs::UTF_8.decode(&bytes);
-        Ok(Self {
+        Ok(Self::new(path, &file::read(path)?))
+    }
+
+    pub fn new(path: &Path, bytes: &[u8]) -> Self {
+        let (content, ..) = encoding_rs::UTF_8.decode(bytes);
+        Self {
             path: path.to_owned(),
             content: content.replace("\r\n", "\n").replace('\r', "\n"),
-        })
+        }
     }
 
     /// The lines that are not blank once everything from `comment` on is dropped.
@@ -58,14 +41,9 @@ impl Text {
     pub fn path(&self) -> &Path {
         &self.path
     }
-
-    /// A fault of the file as a whole.
-    pub fn error(&self, cause: impl Into<String>, remedy: impl Into<String>) -> ReadError {
-        ReadError::new(&self.path, None, cause, remedy)
-    }
 }
 
-pub(super) struct Lines<'a> {
+pub struct Lines<'a> {
     path: &'a Path,
     rest: &'a str,
     number: usize,
@@ -98,10 +76,11 @@ impl<'a> Lines<'a> {
     /// The next line, which must hold `what`.
     pub fn require(&mut self, what: impl std::fmt::Display) -> Result<Line<'a>, ReadError> {
         self.next().ok_or_else(|| {
-            let line = (self.number > 0).then_some(self.number);
-            let cause = format!("the file ends before {what}");
-            let remedy = "it may have been cut short, so copy or export it again";
-            ReadError::new(self.path, line, cause, remedy)
+            let place = match self.number {
+                0 => Place::File,
+                number => Place::Line(number),
+            };
+            Spot(self.path, place).error(format!("the file ends before {what}"), CUT_SHORT)
         })
     }
 
@@ -119,24 +98,23 @@ impl<'a> Lines<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub struct Line<'a> {
     pub path: &'a Path,
     pub number: usize,
     pub text: &'a str,
 }
 
 impl<'a> Line<'a> {
+    pub fn spot(&self) -> Spot<'a> {
+        Spot(self.path, Place::Line(self.number))
+    }
+
     pub fn error(&self, cause: impl Into<String>, remedy: impl Into<String>) -> ReadError {
-        ReadError::new(self.path, Some(self.number), cause, remedy)
+        self.spot().error(cause, remedy)
     }
 
     pub fn expected(&self, what: &str, found: &str) -> ReadError {
-        let remedy = if found.contains([',', ';']) {
-            "write decimals with a point, and separate numbers by spaces"
-        } else {
-            DAMAGED
-        };
-        self.error(format!("expected {what}, found {}", quoted(found)), remedy)
+        self.spot().expected(what, found)
     }
 
     pub fn fields(&self) -> SplitWhitespace<'a> {
@@ -160,11 +138,7 @@ impl<'a> Line<'a> {
         };
         let mut point = DVec3::ZERO;
         for (axis, field) in coordinates.iter().enumerate() {
-            point[axis] = self.real(field)?;
-            if !(-MAX_COORDINATE..=MAX_COORDINATE).contains(&point[axis]) {
-                let what = format!("a finite coordinate within {MAX_COORDINATE:e} of zero");
-                return Err(self.expected(&what, field));
-            }
+            point[axis] = coordinate(self.spot(), self.real(field)?)?;
         }
         for field in others {
             self.real(field)?;

@@ -1,0 +1,48 @@
+//! A file's bytes.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use crate::read::error::{Place, ReadError};
+
+/// Refuses what is missing, and folders, pipes and devices.
+pub fn check(path: &Path) -> Result<(), ReadError> {
+    let metadata = path.metadata().map_err(|error| unreadable(path, &error))?;
+    if metadata.is_file() {
+        return Ok(());
+    }
+    let remedy = "give the path of a mesh file";
+    Err(ReadError::new(
+        path,
+        Place::File,
+        "this is not a file",
+        remedy,
+    ))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
+    check(path)?;
+    std::fs::read(path).map_err(|error| unreadable(path, &error))
+}
+
+/// For a file that may be text: what has a byte-order mark becomes UTF-8 without one.
+pub fn without_mark(bytes: Vec<u8>) -> Vec<u8> {
+    match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes[mark..].to_vec(),
+        Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into_bytes(),
+        None => bytes,
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> ReadError {
+    if error.kind() == ErrorKind::NotFound {
+        return ReadError::new(path, Place::File, "there is no such file", "check the path");
+    }
+    let cause = format!("cannot read the file: {error}");
+    ReadError::new(
+        path,
+        Place::File,
+        cause,
+        "check the path and its permissions",
+    )
+}

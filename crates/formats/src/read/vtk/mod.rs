@@ -1,0 +1,9 @@
+//! VTK's legacy and XML formats.
+
+mod arrays;
+mod cells;
+mod legacy;
+mod vtu;
+
+pub(super) use legacy::read as read_legacy;
+pub(super) use vtu::read as read_vtu;
