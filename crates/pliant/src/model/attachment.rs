@@ -1,12 +1,14 @@
-//! From the settings of pins, loads and joints to their definitions.
+//! From the settings of pins and joints to their definitions.
 
 use glam::DVec3;
-use pliant_physics::{Definition, LoadDefinition, PinDefinition, SliderDefinition, SolidMesh};
+use pliant_physics::{PinDefinition, SliderDefinition};
 
-use super::select::select;
-use super::{BodyModel, Geometry, SolidGeometry, find};
+use super::{BodyModel, Geometry, Remarks, find, select};
 use crate::wording::{count, point};
-use crate::{Axes, Error, Joint, Load, Pin, Result, Scene};
+use crate::{Axes, Error, Joint, Pin, Result};
+
+/// A definition, and what it takes hold of in words.
+pub(super) type Described<T> = (T, String);
 
 /// Two pins that hold some vertex along the same axes.
 #[derive(Debug)]
@@ -15,7 +17,7 @@ pub(crate) struct SharedHold {
     pub axes: [bool; 3],
 }
 
-fn moving_body(name: &str, bodies: &[BodyModel]) -> Result<usize> {
+pub(super) fn moving_body(name: &str, bodies: &[BodyModel]) -> Result<usize> {
     let names = bodies.iter().map(|body| body.name.as_str());
     let index = find("body", name, names).map_err(|error| error.under("body"))?;
     if bodies[index].is_collider {
@@ -28,29 +30,34 @@ fn moving_body(name: &str, bodies: &[BodyModel]) -> Result<usize> {
     Ok(index)
 }
 
-fn nodes(vertices: &[usize], solid: &SolidGeometry) -> Vec<u32> {
-    let mut nodes: Vec<u32> = vertices.iter().filter_map(|&v| solid.node_of[v]).collect();
-    nodes.sort_unstable();
-    nodes.dedup();
-    nodes
-}
-
-pub(super) fn pin(pin: &Pin, bodies: &[BodyModel]) -> Result<PinDefinition> {
+pub(super) fn pin(
+    pin: &Pin,
+    bodies: &[BodyModel],
+    remarks: &mut Remarks,
+) -> Result<Described<PinDefinition>> {
     let body = moving_body(&pin.body, bodies)?;
-    let selected = select(&pin.select, &bodies[body]).map_err(|error| error.under("select"))?;
-    let (vertices, points) = match &bodies[body].geometry {
-        Geometry::Solid(solid) => (nodes(&selected, solid), Vec::new()),
-        rigid => {
-            let points = selected.iter().map(|&vertex| rigid.vertices()[vertex]);
-            (Vec::new(), points.collect())
-        }
-    };
-    Ok(PinDefinition {
+    let mut definition = PinDefinition {
         body,
-        vertices,
-        points,
+        vertices: Vec::new(),
+        points: Vec::new(),
         axes: pin.axes.unwrap_or(Axes::XYZ).0,
-    })
+    };
+    let (model, place) = (&bodies[body], |error: Error| error.under("select"));
+    let held = match &model.geometry {
+        Geometry::Solid(solid) => {
+            let part = select::of_solid(&pin.select, model, solid, remarks).map_err(place)?;
+            definition.vertices = part.with_mid_nodes(solid);
+            part.describe(solid, &pin.body)
+        }
+        Geometry::Rigid(rigid) => {
+            definition.points =
+                select::of_rigid(&pin.select, model, &rigid.exterior, remarks).map_err(place)?;
+            let vertices = count(definition.points.len(), "vertex", "vertices");
+            format!("{vertices} of {}", pin.body)
+        }
+        Geometry::Plane { .. } => unreachable!("a plane is not a moving body"),
+    };
+    Ok((definition, format!("holds {held}")))
 }
 
 pub(super) fn shared_holds(pins: &[PinDefinition]) -> Vec<SharedHold> {
@@ -68,55 +75,12 @@ pub(super) fn shared_holds(pins: &[PinDefinition]) -> Vec<SharedHold> {
     holds
 }
 
-pub(super) fn load(load: &Load, bodies: &[BodyModel]) -> Result<LoadDefinition> {
-    let body = moving_body(&load.body, bodies)?;
-    let shares = match (&bodies[body].geometry, &load.select) {
-        (Geometry::Solid(solid), Some(selection)) => {
-            let selected = select(selection, &bodies[body]).map_err(|e| e.under("select"))?;
-            shares(&nodes(&selected, solid), &solid.nodes)
-        }
-        (Geometry::Solid(solid), None) => {
-            let all = Vec::from_iter(0..solid.nodes.vertices.len() as u32);
-            shares(&all, &solid.nodes)
-        }
-        (_, Some(_)) => {
-            let error = Error::scene("a force on a rigid body acts through its centre of mass");
-            return Err(error.with_remedy("leave `select` out").under("select"));
-        }
-        (_, None) => Vec::new(),
-    };
-    Ok(LoadDefinition {
-        body,
-        shares,
-        ..LoadDefinition::default()
-    })
-}
-
-/// A uniform traction on the wholly selected faces; equal shares if there are none.
-fn shares(selected: &[u32], mesh: &SolidMesh) -> Vec<(u32, f64)> {
-    let mut weights = vec![0.0; selected.len()];
-    for triangle in &mesh.triangles {
-        if let [Ok(i), Ok(j), Ok(k)] = triangle.map(|node| selected.binary_search(&node)) {
-            let [a, b, c] = triangle.map(|node| mesh.vertices[node as usize]);
-            for place in [i, j, k] {
-                weights[place] += (b - a).cross(c - a).length();
-            }
-        }
-    }
-    if weights.iter().all(|&weight| weight == 0.0) {
-        weights.fill(1.0);
-    }
-    let total: f64 = weights.iter().sum();
-    let weighted = selected.iter().zip(weights).filter(|entry| entry.1 > 0.0);
-    weighted.map(|(&node, own)| (node, own / total)).collect()
-}
-
 pub(super) fn slider(
     joint: &Joint,
     bodies: &[BodyModel],
     pins: &[PinDefinition],
     earlier: &[SliderDefinition],
-) -> Result<SliderDefinition> {
+) -> Result<Described<SliderDefinition>> {
     let body = moving_body(&joint.body, bodies)?;
     let (fault, remedy) = if matches!(bodies[body].geometry, Geometry::Solid(_)) {
         (
@@ -132,32 +96,9 @@ pub(super) fn slider(
         )
     } else {
         let axis = joint.axis.map_or(DVec3::Z, DVec3::from).normalize();
-        return Ok(SliderDefinition { body, axis });
+        let words = format!("{} slides along {}", joint.body, point(axis));
+        return Ok((SliderDefinition { body, axis }, words));
     };
     let error = Error::scene(format!("`{}` {fault}", joint.body));
     Err(error.with_remedy(remedy).under("body"))
-}
-
-/// A line for each pin, load and joint, by which a user can check a selection.
-pub(super) fn describe(scene: &Scene, definition: &Definition) -> Vec<String> {
-    let vertices = |number| count(number, "vertex", "vertices");
-    let pins = (scene.pins.iter().zip(&definition.pins)).map(|((name, pin), held)| {
-        let held = vertices(held.vertices.len() + held.points.len());
-        format!("pin {name}: holds {held} of {}", pin.body)
-    });
-    let loads = (scene.loads.iter().zip(&definition.loads)).map(|((name, load), pushed)| {
-        let place = match pushed.shares.len() {
-            0 => "the centre of mass".to_owned(),
-            shares => vertices(shares),
-        };
-        format!("load {name}: acts on {place} of {}", load.body)
-    });
-    let joints = (scene.joints.iter().zip(&definition.sliders)).map(|((name, joint), slider)| {
-        format!(
-            "joint {name}: {} slides along {}",
-            joint.body,
-            point(slider.axis)
-        )
-    });
-    pins.chain(loads).chain(joints).collect()
 }

@@ -5,10 +5,11 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 use pliant_physics::{BodyDefinition, BodyKind, Placing, Pose, RigidShape, Track};
 
-use super::{Geometry, Outline, Remarks, RigidGeometry, SolidGeometry};
+use super::solid::Discretization;
+use super::{Geometry, Remarks, RigidGeometry, SolidGeometry, Source};
 use crate::scene::{Body, BodySettings, ShapeKind};
 use crate::wording::{exact, length};
-use crate::{Animated, Error, Result, Shape, WorldSettings};
+use crate::{Animated, Element, Error, Integrator, Result, Shape, WorldSettings};
 
 /// What never changes about a body.
 #[derive(Debug)]
@@ -36,10 +37,19 @@ impl BodyModel {
             Body::Solid(solid) => (false, solid.made_of().strength()),
             Body::Rigid(rigid) => (rigid.is_collider(), None),
         };
+        let geometry = geometry(body, world, remarks).map_err(|error| error.under("shape"))?;
+        if let (Body::Solid(solid), Geometry::Solid(mesh)) = (body, &geometry)
+            && solid.cell_size.is_some()
+            && !mesh.is_filled()
+        {
+            let error = Error::scene("has no effect: the shape is made of tetrahedra already");
+            let remedy = "leave it out; a generated shape has `cells` or a `resolution`";
+            return Err(error.with_remedy(remedy).under("cell_size"));
+        }
         Ok(Self {
             name: name.to_owned(),
             section: body.section(),
-            geometry: geometry(body, world, remarks).map_err(|error| error.under("shape"))?,
+            geometry,
             is_collider,
             pose: placing.at(0.0),
             yield_strength,
@@ -102,9 +112,19 @@ fn geometry(body: &Body, world: &WorldSettings, remarks: &mut Remarks) -> Result
     };
     match body {
         Body::Solid(solid) => {
-            let mesh = Outline::tets_of(&solid.shape)?;
-            SolidGeometry::new(&mesh, scale(&solid.shape), solid.merge_distance, remarks)
-                .map(Geometry::Solid)
+            let mut source = Source::for_solid(&solid.shape)?;
+            remarks.warnings.append(&mut source.warnings);
+            let usual = match world.integrator {
+                Some(Integrator::Static) => Element::Quadratic,
+                _ => Element::Linear,
+            };
+            let how = Discretization {
+                scale: scale(&solid.shape),
+                element: solid.element.unwrap_or(usual),
+                merge_distance: solid.merge_distance,
+                cell_size: solid.cell_size.or(world.cell_size),
+            };
+            SolidGeometry::new(source, &how, remarks).map(Geometry::Solid)
         }
         Body::Rigid(rigid) => match &rigid.shape.0 {
             ShapeKind::Plane(plane) => {

@@ -1,86 +1,55 @@
 //! A body's shape at rest, scaled and welded, in its own coordinates.
 
-use std::sync::Arc;
-
 use glam::DVec3;
-use pliant_mesh::{MassProperties, TetMesh, TriMesh};
-use pliant_physics::{RigidShape, SolidMesh};
+use pliant_formats::Group;
+use pliant_mesh::{MassProperties, TriMesh};
+use pliant_physics::RigidShape;
 
-use super::{Outline, Remarks};
+use super::{Remarks, SolidGeometry, Source};
 use crate::scene::ShapeKind;
 use crate::wording::count;
 use crate::{Error, Result, Shape};
 
 /// The default reach of welding, m.
-const MERGE_DISTANCE: f64 = 1e-6;
+pub(super) const MERGE_DISTANCE: f64 = 1e-6;
 
-/// A solid's mesh as given, and as simulated.
+/// A shape as its user knows it, on which selections are made.
 #[derive(Debug)]
-pub(crate) struct SolidGeometry {
+pub(crate) struct Exterior {
     /// Scaled, in the user's order.
-    pub given: Arc<TetMesh>,
-    /// For each given vertex, the simulated node; `None` if no tetrahedron has it.
-    pub node_of: Vec<Option<u32>>,
-    /// The welded mesh. Its tetrahedra are in the order of the given ones.
-    pub nodes: SolidMesh,
+    pub given: Vec<DVec3>,
+    /// For each given vertex, its place among those of `surface`, if it is one of them.
+    pub index: Vec<Option<u32>>,
+    /// Welded and wound outward.
+    pub surface: TriMesh,
+    /// The file's named sets of given vertices and faces.
+    pub groups: Vec<Group>,
 }
 
-impl SolidGeometry {
-    pub fn new(
-        mesh: &TetMesh,
+impl Exterior {
+    pub(super) fn new(
+        mesh: &TriMesh,
+        groups: Vec<Group>,
         scale: DVec3,
         merge_distance: Option<f64>,
         remarks: &mut Remarks,
     ) -> Result<Self> {
         let given = mesh.scaled(scale).map_err(Error::mesh)?;
-        let quality = given.quality();
-        let reach = merge_distance.unwrap_or(MERGE_DISTANCE.min(quality.min_edge_length / 100.0));
-        let (welded, node_of) = if reach > 0.0 {
-            let welded = given.welded(reach).map_err(Error::mesh)?;
-            (welded.mesh, welded.index)
-        } else {
-            without_unused(&given)?
-        };
-        let merged = node_of.iter().flatten().count() - welded.vertices().len();
-        if merged > 0 {
-            let merged = count(merged, "vertex", "vertices");
-            remarks.note(format!("welded {merged} to others in the same place"));
+        let [low, high] = given.bounds();
+        let reach = merge_distance.unwrap_or(MERGE_DISTANCE * low.distance(high).min(1.0));
+        let oriented = given.repaired(reach).map_err(Error::mesh)?;
+        if oriented.flipped_count > 0 {
+            let flipped = count(oriented.flipped_count, "triangle", "triangles");
+            remarks.note(format!("turned {flipped} to face outward"));
         }
-        if quality.unused_vertices > 0 {
-            let unused = count(quality.unused_vertices, "vertex", "vertices");
-            remarks.warn(format!("{unused} in no tetrahedron will not move"));
-        }
-        if quality.folded_faces > 0 {
-            remarks.warn(format!(
-                "tetrahedra overlap their neighbours across {}, so mass and stiffness count twice \
-                 there; mesh the shape again",
-                count(quality.folded_faces, "face", "faces")
-            ));
-        }
-        let nodes = SolidMesh {
-            vertices: welded.vertices().to_vec(),
-            tets: welded.tets().to_vec(),
-            triangles: welded.boundary(),
-            closed: true,
-            ..SolidMesh::default()
-        };
         Ok(Self {
-            given: Arc::new(given),
-            node_of,
-            nodes,
+            given: given.vertices().to_vec(),
+            // Turning triangles does not change how their vertices are welded.
+            index: given.welded(reach).map_err(Error::mesh)?.index,
+            surface: oriented.mesh,
+            groups,
         })
     }
-}
-
-fn without_unused(mesh: &TetMesh) -> Result<(TetMesh, Vec<Option<u32>>)> {
-    let (used, tets) = compact(mesh.tets());
-    let mut node_of = vec![None; mesh.vertices().len()];
-    for (node, &vertex) in (0..).zip(&used) {
-        node_of[vertex as usize] = Some(node);
-    }
-    let vertices = used.iter().map(|&vertex| mesh.vertices()[vertex as usize]);
-    let mesh = TetMesh::new(vertices.collect(), tets).map_err(Error::mesh)?;
-    Ok((mesh, node_of))
 }
 
 /// The vertices that `elements` use, in rising order, and the elements as indices of that list.
@@ -96,20 +65,27 @@ pub(crate) fn compact<const N: usize>(elements: &[[u32; N]]) -> (Vec<u32>, Vec<[
 /// A rigid body's mesh as given, and as it collides.
 #[derive(Debug)]
 pub(crate) struct RigidGeometry {
-    /// Scaled, in the user's order.
-    pub given: Vec<DVec3>,
-    /// Welded and wound outward.
-    pub surface: TriMesh,
-    /// Set if the body is a true sphere, of which `surface` is only a picture.
+    pub exterior: Exterior,
+    /// Set if the body is a true sphere, of which the surface is only a picture.
     pub radius: Option<f64>,
     /// The mass properties of the enclosed volume, or why there is none.
     pub filled: Result<MassProperties>,
 }
 
+impl std::ops::Deref for RigidGeometry {
+    type Target = Exterior;
+
+    fn deref(&self) -> &Exterior {
+        &self.exterior
+    }
+}
+
 impl RigidGeometry {
     pub fn new(shape: &Shape, scale: DVec3, remarks: &mut Remarks) -> Result<Self> {
-        let given = Outline::of(shape)?.into_surface()?;
-        let mut geometry = Self::of_surface(&given, scale, remarks)?;
+        let source = Source::for_rigid(shape)?;
+        remarks.warnings.extend(source.warnings);
+        let mut geometry = Self::of_surface(&source.outline.into_surface()?, scale, remarks)?;
+        geometry.exterior.groups = source.groups;
         if let ShapeKind::Sphere(ball) = &shape.0
             && scale == DVec3::splat(scale.x)
             && let Ok(filled) = &mut geometry.filled
@@ -124,18 +100,10 @@ impl RigidGeometry {
     }
 
     pub fn of_surface(mesh: &TriMesh, scale: DVec3, remarks: &mut Remarks) -> Result<Self> {
-        let given = mesh.scaled(scale).map_err(Error::mesh)?;
-        let [low, high] = given.bounds();
-        let reach = MERGE_DISTANCE * low.distance(high).min(1.0);
-        let oriented = given.repaired(reach).map_err(Error::mesh)?;
-        if oriented.flipped_count > 0 {
-            let flipped = count(oriented.flipped_count, "triangle", "triangles");
-            remarks.note(format!("turned {flipped} to face outward"));
-        }
+        let exterior = Exterior::new(mesh, Vec::new(), scale, None, remarks)?;
         Ok(Self {
-            given: given.vertices().to_vec(),
-            filled: oriented.mesh.mass_properties().map_err(Error::mesh),
-            surface: oriented.mesh,
+            filled: exterior.surface.mass_properties().map_err(Error::mesh),
+            exterior,
             radius: None,
         })
     }
@@ -192,7 +160,7 @@ impl Geometry {
     /// The size of the box around it, along its own axes. A plane has none.
     pub fn size(&self) -> Option<DVec3> {
         let [low, high] = match self {
-            Self::Solid(solid) => solid.given.bounds(),
+            Self::Solid(solid) => solid.exterior.surface.bounds(),
             Self::Rigid(rigid) => rigid.surface.bounds(),
             Self::Plane { .. } => return None,
         };

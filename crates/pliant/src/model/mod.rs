@@ -3,15 +3,19 @@
 mod attachment;
 mod body;
 mod geometry;
+mod load;
 mod outline;
 mod parameters;
+mod quadratic;
 mod select;
+mod solid;
 
 use pliant_physics::{Definition, Parameters};
 
 pub(crate) use body::BodyModel;
-pub(crate) use geometry::{Geometry, RigidGeometry, SolidGeometry, compact};
-pub(crate) use outline::Outline;
+pub(crate) use geometry::{Exterior, Geometry, RigidGeometry, compact};
+pub(crate) use solid::{Carrier, SolidGeometry};
+pub(crate) use outline::{Outline, Source};
 pub(crate) use parameters::{lame, mass_by_density};
 
 use crate::wording::number;
@@ -23,6 +27,8 @@ pub(crate) struct Model {
     pub bodies: Vec<BodyModel>,
     pub pins: Vec<String>,
     pub loads: Vec<String>,
+    /// For each load, whether it is a pressure and not a force.
+    pub is_pressure: Vec<bool>,
     pub joints: Vec<String>,
     /// What each pin, load and joint takes hold of, in words.
     pub attachments: Vec<String>,
@@ -79,13 +85,19 @@ impl Model {
             definitions.push(model.definition(body.shared()).map_err(place)?);
             bodies.push(model);
         }
-        let pins = each("pin", &scene.pins, |pin, _| attachment::pin(pin, &bodies))?;
+        let mut attachments = Attachments {
+            lines: Vec::new(),
+            remarks,
+        };
+        let pins = attachments.each("pin", &scene.pins, |pin, _, remarks| {
+            attachment::pin(pin, &bodies, remarks)
+        })?;
         let definition = Definition {
             bodies: definitions,
-            loads: each("load", &scene.loads, |load, _| {
-                attachment::load(load, &bodies)
+            loads: attachments.each("load", &scene.loads, |load, _, remarks| {
+                load::load(load, &bodies, remarks)
             })?,
-            sliders: each("joint", &scene.joints, |joint, earlier| {
+            sliders: attachments.each("joint", &scene.joints, |joint, earlier, _| {
                 attachment::slider(joint, &bodies, &pins, earlier)
             })?,
             pins,
@@ -93,10 +105,11 @@ impl Model {
             parameters: parameters::parameters(scene, &bodies)?,
         };
         let model = Self {
-            attachments: attachment::describe(scene, &definition),
+            attachments: attachments.lines,
             bodies,
             pins: names(&scene.pins),
             loads: names(&scene.loads),
+            is_pressure: Vec::from_iter(scene.loads.iter().map(|own| own.1.pressure.is_some())),
             joints: names(&scene.joints),
             shared_holds: attachment::shared_holds(&definition.pins),
         };
@@ -134,17 +147,31 @@ fn names<T>(tables: &[(String, T)]) -> Vec<String> {
     tables.iter().map(|table| table.0.clone()).collect()
 }
 
-/// Compiles the tables of a section, each in view of those before it.
-fn each<T, U>(
-    section: &str,
-    tables: &[(String, T)],
-    compile: impl Fn(&T, &[U]) -> Result<U>,
-) -> Result<Vec<U>> {
-    let mut compiled = Vec::new();
-    for (name, table) in tables {
-        compiled.push(compile(table, &compiled).map_err(|error| error.in_table(section, name))?);
+/// What there is to say of the pins, loads and joints so far.
+struct Attachments<'a> {
+    lines: Vec<String>,
+    remarks: &'a mut Remarks,
+}
+
+impl Attachments<'_> {
+    /// Compiles the tables of a section, each in view of those before it.
+    fn each<T, U>(
+        &mut self,
+        section: &str,
+        tables: &[(String, T)],
+        compile: impl Fn(&T, &[U], &mut Remarks) -> Result<attachment::Described<U>>,
+    ) -> Result<Vec<U>> {
+        let mut compiled = Vec::new();
+        for (name, table) in tables {
+            let mut own = Remarks::default();
+            let (definition, words) = compile(table, &compiled, &mut own)
+                .map_err(|error| error.in_table(section, name))?;
+            self.remarks.add_about(name, own);
+            self.lines.push(format!("{section} {name}: {words}"));
+            compiled.push(definition);
+        }
+        Ok(compiled)
     }
-    Ok(compiled)
 }
 
 fn ignored(scene: &Scene) -> Result<Vec<[usize; 2]>> {

@@ -9,7 +9,7 @@ use super::body::placing;
 use super::{BodyModel, Geometry, RigidGeometry};
 use crate::scene::Body;
 use crate::wording::exact;
-use crate::{Animated, Error, Material, MaterialModel, Preset, Result, Rigid, Scene};
+use crate::{Animated, Error, Integrator, Material, MaterialModel, Preset, Result, Rigid, Scene};
 
 pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Parameters> {
     let world = &scene.world;
@@ -22,6 +22,7 @@ pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Paramete
         enabled: Animated::track_or(&pin.enabled, true),
     });
     let loads = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.force, DVec3::ZERO));
+    let pressures = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.pressure, 0.0));
     Ok(Parameters {
         time_step: world.time_step.unwrap_or(0.01),
         tolerance: world.tolerance.unwrap_or(1e-3),
@@ -30,8 +31,12 @@ pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Paramete
         bodies: bodies.collect::<Result<_>>()?,
         pins: pins.collect(),
         loads: loads.collect(),
-        pressures: vec![pliant_physics::Track::constant(0.0); scene.loads.len()],
-        integrator: pliant_physics::Integrator::Euler,
+        pressures: pressures.collect(),
+        integrator: match world.integrator {
+            None | Some(Integrator::Euler) => physics::Integrator::Euler,
+            Some(Integrator::Bdf2) => physics::Integrator::Bdf2,
+            Some(Integrator::Static) => physics::Integrator::Static,
+        },
     })
 }
 

@@ -6,6 +6,7 @@ use std::{fmt, fs, io};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) const COLLECTION: &str = "result.pvd";
+pub(super) const ELEMENTS: &str = "elements.pvd";
 pub(super) const SUMMARY: &str = "summary.json";
 pub(super) const HISTORY: &str = "history.csv";
 const FRAMES: &str = "frames";
@@ -49,9 +50,14 @@ impl Folder {
         format!("{FRAMES}/frame{frame:06}_body{body}.vtu")
     }
 
+    /// The name of the file of the tetrahedra that fill a body's surface.
+    pub fn elements_name(frame: usize, body: usize) -> String {
+        format!("{FRAMES}/elements{frame:06}_body{body}.vtu")
+    }
+
     /// The files here whose names a run writes.
     fn results(&self) -> Result<Vec<PathBuf>> {
-        let named = [COLLECTION, SUMMARY, HISTORY].map(|name| self.file(name));
+        let named = [COLLECTION, ELEMENTS, SUMMARY, HISTORY].map(|name| self.file(name));
         let mut found = Vec::from_iter(
             named
                 .into_iter()
@@ -73,7 +79,7 @@ impl Folder {
 
 fn is_frame(name: &str) -> bool {
     let numbers = || {
-        name.strip_prefix("frame")?
+        (name.strip_prefix("frame").or(name.strip_prefix("elements")))?
             .strip_suffix(".vtu")?
             .split_once("_body")
     };

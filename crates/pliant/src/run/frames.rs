@@ -1,16 +1,15 @@
-//! `result.pvd`, and a VTK file for each body in each frame.
+//! `result.pvd` and `elements.pvd`, and the files that they list for each frame.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
-use pliant_formats::{DataSet, Field, Grid, Values, WriteError, write_pvd, write_vtu};
+use pliant_formats::{DataSet, WriteError, write_pvd};
 
-use super::folder::{COLLECTION, Folder, write_error};
+use super::folder::{COLLECTION, ELEMENTS, Folder, write_error};
+use super::grids::{vectors, write_elements, write_rigid, write_skin};
 use crate::model::Geometry;
 use crate::wording::tidy;
-use crate::world::stress;
-use crate::{Body, BodyKind, Pose, Result, SolidBody, World};
+use crate::{Body, BodyKind, Pose, Result, World};
 
 /// The list grows with the run, so writing it after every frame would take quadratic time.
 const LISTING_INTERVAL: Duration = Duration::from_secs(1);
@@ -19,6 +18,8 @@ const LISTING_INTERVAL: Duration = Duration::from_secs(1);
 pub(super) struct Frames {
     pub count: usize,
     data_sets: Vec<DataSet>,
+    /// The tetrahedra of filled surfaces. They are listed apart, since they would hide the surfaces.
+    elements: Vec<DataSet>,
     last_step: Option<u64>,
     last_listed: Option<Instant>,
     /// For each collider, what its newest file shows, and that file. It serves until that changes.
@@ -47,6 +48,7 @@ impl Frames {
         Self {
             count: 0,
             data_sets: Vec::new(),
+            elements: Vec::new(),
             last_step: None,
             last_listed: None,
             shown: vec![None; world.bodies().len()],
@@ -59,16 +61,24 @@ impl Frames {
         if self.last_step == Some(step) {
             return Ok(());
         }
-        let mut parts = Vec::new();
+        let (mut parts, mut elements) = (Vec::new(), Vec::new());
         for (part, body) in world.bodies().enumerate() {
-            parts.push(DataSet {
+            let data_set = |part, file| DataSet {
                 time: tidy(world.time()),
                 part,
                 name: body.name().to_owned(),
-                file: self.write_body(folder, body, part).map_err(write_error)?,
-            });
+                file,
+            };
+            let file = self.write_body(folder, body, part).map_err(write_error)?;
+            parts.push(data_set(part, file));
+            if let Some(solid) = body.as_solid().filter(|own| own.geometry().is_filled()) {
+                let file = Folder::elements_name(self.count, part);
+                write_elements(&folder.file(&file), solid).map_err(write_error)?;
+                elements.push(data_set(elements.len(), file));
+            }
         }
         self.data_sets.extend(parts);
+        self.elements.extend(elements);
         self.count += 1;
         self.last_step = Some(step);
         match self.last_listed {
@@ -77,9 +87,12 @@ impl Frames {
         }
     }
 
-    /// Brings `result.pvd` up to date.
+    /// Brings the lists up to date.
     pub fn list(&mut self, folder: &Folder) -> Result<()> {
         write_pvd(folder.file(COLLECTION), &self.data_sets).map_err(write_error)?;
+        if !self.elements.is_empty() {
+            write_pvd(folder.file(ELEMENTS), &self.elements).map_err(write_error)?;
+        }
         self.last_listed = Some(Instant::now());
         Ok(())
     }
@@ -102,7 +115,8 @@ impl Frames {
         }
         let file = Folder::frame_name(self.count, part);
         match body.as_solid() {
-            Some(solid) => write_solid(&folder.file(&file), solid)?,
+            Some(solid) if solid.geometry().is_filled() => write_skin(&folder.file(&file), solid)?,
+Some(solid) => write_elements(&folder.file(&file), solid)?,
             None => write_rigid(&folder.file(&file), body, self.squares[part])?,
         }
         if body.kind() == BodyKind::Collider {
@@ -130,62 +144,4 @@ fn square(body: Body, center: DVec3, reach: f64) -> Option<[DVec3; 4]> {
         ]
         .map(|to| center + to),
     )
-}
-
-fn vectors(arrays: Vec<[f64; 3]>) -> Vec<DVec3> {
-    arrays.into_iter().map(DVec3::from).collect()
-}
-
-fn field<'a>(name: &'a str, values: Values<'a>) -> Field<'a> {
-    Field { name, values }
-}
-
-fn write_solid(path: &Path, solid: SolidBody) -> Result<(), WriteError> {
-    let stresses = solid.stress();
-    let von_mises = Vec::from_iter(stresses.iter().map(stress::von_mises));
-    let factors = solid.yield_strength().map(|strength| {
-        Vec::from_iter(
-            von_mises
-                .iter()
-                .map(|&own| stress::factor_of_safety(strength, own)),
-        )
-    });
-    let mut cell_data = vec![
-        field("stress", Values::SymmetricTensors(&stresses)),
-        field("von_mises", Values::Scalars(&von_mises)),
-    ];
-    cell_data.extend(
-        factors
-            .iter()
-            .map(|own| field("factor_of_safety", Values::Scalars(own))),
-    );
-    let (displacements, velocities) = (vectors(solid.displacements()), vectors(solid.velocities()));
-    let mesh = solid.mesh();
-    let grid = Grid {
-        points: &vectors(solid.positions()),
-        tets: mesh.0.tets(),
-        triangles: &[],
-        point_data: &[
-            field("displacement", Values::Vectors(&displacements)),
-            field("velocity", Values::Vectors(&velocities)),
-        ],
-        cell_data: &cell_data,
-    };
-    write_vtu(path, &grid)
-}
-
-fn write_rigid(path: &Path, body: Body, square: Option<[DVec3; 4]>) -> Result<(), WriteError> {
-    let (own, triangles): (&[DVec3], &[[u32; 3]]) = match &body.model().geometry {
-        Geometry::Rigid(rigid) => (rigid.surface.vertices(), rigid.surface.triangles()),
-        _ => (&square.unwrap_or_default(), &[[0, 1, 2], [0, 2, 3]]),
-    };
-    let points = Vec::from_iter(body.carried(own));
-    let velocities = Vec::from_iter(body.carried_velocities(own));
-    let grid = Grid {
-        points: &points,
-        triangles,
-        point_data: &[field("velocity", Values::Vectors(&velocities))],
-        ..Grid::default()
-    };
-    write_vtu(path, &grid)
 }

@@ -2,6 +2,7 @@
 
 mod folder;
 mod frames;
+mod grids;
 mod history;
 mod peaks;
 mod schedule;
@@ -81,7 +82,7 @@ impl Run {
             Some(threads) => World::with_threads(scene, threads)?,
             None => World::new(scene)?,
         };
-        let schedule = Schedule::new(&scene.world, world.time_step());
+        let schedule = Schedule::new(&scene.world, world.parameters());
         let schedule = schedule.map_err(|error| scene.locate(error.under("world")))?;
         folder.prepare()?;
         let mut run = Self {

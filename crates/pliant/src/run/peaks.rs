@@ -19,14 +19,23 @@ pub(super) struct Peak {
 pub(super) struct BodyPeaks {
     pub contact_force: Peak,
     pub von_mises: Peak,
-    /// The element that had the peak of stress, and where its centre then was.
-    pub element: usize,
-    pub place: DVec3,
-    /// The share of its volume that it had then lost.
-    pub crush: f64,
+    pub site: Site,
     pub inverted_elements: Peak,
     /// The greatest von Mises stress and the count of inverted elements in the newest state.
     pub now: (f64, usize),
+}
+
+/// Where a peak of stress was.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Site {
+    /// The vertex, on quadratic elements: their means understate a peak in bending.
+    pub vertex: Option<usize>,
+    /// The element, or the most crushed of those at the vertex.
+    pub element: usize,
+    /// Where the vertex, or the element's centre, then was.
+    pub place: DVec3,
+    /// The share of its volume that the element had then lost.
+    pub crush: f64,
 }
 
 impl Peak {
@@ -42,9 +51,7 @@ impl Peak {
 impl Peaks {
     pub fn new(world: &World) -> Self {
         let at_start = |body: crate::Body| BodyPeaks {
-            place: body
-                .as_solid()
-                .map_or(DVec3::ZERO, |solid| center(solid, 0)),
+            site: (body.as_solid()).map_or_else(Site::default, |solid| Site::of(solid, greatest(solid).0)),
             ..BodyPeaks::default()
         };
         Self(world.bodies().map(at_start).collect())
@@ -57,12 +64,9 @@ impl Peaks {
             let Some(solid) = body.as_solid() else {
                 continue;
             };
-            let stresses = solid.von_mises().into_iter().enumerate();
-            let (element, stress) =
-                (stresses.max_by(|a, b| a.1.total_cmp(&b.1))).unwrap_or_default();
+            let (at, stress) = greatest(solid);
             if peaks.von_mises.raise(stress, time) {
-                (peaks.element, peaks.place) = (element, center(solid, element));
-                peaks.crush = crush(solid, element);
+                peaks.site = Site::of(solid, at);
             }
             peaks.now = (stress, solid.inverted_elements());
             peaks.inverted_elements.raise(peaks.now.1 as f64, time);
@@ -70,17 +74,47 @@ impl Peaks {
     }
 }
 
-fn center(solid: SolidBody, element: usize) -> DVec3 {
-    let positions = solid.positions();
-    let corners =
-        solid.mesh().0.tets()[element].map(|vertex| DVec3::from(positions[vertex as usize]));
-    corners.iter().sum::<DVec3>() / 4.0
+/// The greatest von Mises stress, and its vertex or its element.
+fn greatest(solid: SolidBody) -> (usize, f64) {
+    let stresses = match solid.geometry().is_quadratic() {
+        true => solid.vertex_von_mises(),
+        false => solid.von_mises(),
+    };
+    let peak = stresses.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+    peak.unwrap_or_default()
 }
 
-fn crush(solid: SolidBody, element: usize) -> f64 {
-    let (mesh, positions) = (&solid.mesh().0, solid.positions());
-    let volume = |[a, b, c, d]: [DVec3; 4]| (b - a).cross(c - a).dot(d - a);
-    let corners = mesh.tets()[element].map(|vertex| vertex as usize);
-    let now = volume(corners.map(|vertex| positions[vertex].into()));
-    1.0 - now / volume(corners.map(|vertex| mesh.vertices()[vertex]))
+impl Site {
+    fn of(solid: SolidBody, at: usize) -> Self {
+        let (geometry, positions) = (solid.geometry(), solid.positions());
+        let of_element = |element: usize| {
+            let corners = geometry.given.tets()[element].map(|vertex| vertex as usize);
+            let now = corners.map(|vertex| DVec3::from(positions[vertex]));
+            let rest = corners.map(|vertex| geometry.given.vertices()[vertex]);
+            Self {
+                vertex: None,
+                element,
+                place: now.iter().sum::<DVec3>() / 4.0,
+                crush: 1.0 - volume(now) / volume(rest),
+            }
+        };
+        if !geometry.is_quadratic() {
+            return of_element(at);
+        }
+        let (mesh, nodes) = (&geometry.nodes, geometry.carriers[at].nodes());
+        let has_it = |&element: &usize| {
+            let mut own = mesh.tets[element].iter().chain(&mesh.mid_nodes[element]);
+            own.any(|node| nodes.contains(node))
+        };
+        let around = (0..mesh.tets.len()).filter(has_it).map(of_element);
+        Self {
+            vertex: Some(at),
+            place: positions[at].into(),
+            ..around.max_by(|a, b| a.crush.total_cmp(&b.crush)).unwrap_or_default()
+        }
+    }
+}
+
+fn volume([a, b, c, d]: [DVec3; 4]) -> f64 {
+    (b - a).cross(c - a).dot(d - a)
 }

@@ -1,5 +1,7 @@
 //! Which steps a run takes, and which of them are frames.
 
+use pliant_physics::{Elasticity, Integrator, Material, Parameters};
+
 use crate::wording::number;
 use crate::{Error, Result, WorldSettings};
 
@@ -13,7 +15,20 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(settings: &WorldSettings, time_step: f64) -> Result<Self> {
+    pub fn new(settings: &WorldSettings, parameters: &Parameters) -> Result<Self> {
+        let time_step = parameters.time_step;
+        if settings.duration.is_some() || parameters.integrator != Integrator::Static {
+            Self::lasting(settings, time_step)
+        } else if has_keys(parameters) {
+            // One step would end just after the first keys, at a fraction of the loads.
+            let error = Error::scene("a static scene with keys needs a `duration`");
+            Err(error.with_remedy("give it the time of the last key, under [world]"))
+        } else {
+            Self::lasting(&settings.clone().duration(time_step), time_step)
+        }
+    }
+
+    fn lasting(settings: &WorldSettings, time_step: f64) -> Result<Self> {
         let Some(duration) = settings.duration else {
             let error = Error::scene("a run needs a `duration`");
             return Err(error.with_remedy("add one under [world], such as duration = \"2 s\""));
@@ -38,12 +53,39 @@ impl Schedule {
     }
 }
 
+/// Whether any setting changes with time.
+fn has_keys(parameters: &Parameters) -> bool {
+    let mut counts = vec![parameters.gravity.keys().len()];
+    counts.extend(parameters.loads.iter().map(|own| own.keys().len()));
+    counts.extend(parameters.pressures.iter().map(|own| own.keys().len()));
+    for pin in &parameters.pins {
+        counts.extend([pin.offset.keys().len(), pin.enabled.keys().len()]);
+    }
+    for body in &parameters.bodies {
+        let placing = (body.placing.iter()).flat_map(|own| [&own.position, &own.rotation]);
+        let vectors = placing.chain(&body.gravity).chain([&body.external_force]);
+        let numbers = [&body.friction, &body.thickness].into_iter().chain(&body.mass);
+        let flags = [&body.collide_with_bodies, &body.collide_with_colliders, &body.self_contact];
+        counts.extend(vectors.map(|own| own.keys().len()));
+        counts.extend(numbers.map(|own| own.keys().len()));
+        counts.extend(flags.map(|own| own.keys().len()));
+        counts.extend(body.material.as_ref().map(most_keys));
+    }
+    counts.iter().any(|&count| count > 1)
+}
+
+fn most_keys(material: &Material) -> usize {
+    let (Elasticity::Engineering { young: a, poisson: b } | Elasticity::Lame { lambda: a, mu: b }) = &material.elasticity;
+    let numbers = [a, b, &material.density, &material.damping_time].map(|own| own.keys().len());
+    numbers.into_iter().fold(material.model.keys().len(), usize::max)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn frames(settings: WorldSettings, time_step: f64) -> Vec<u64> {
-        let schedule = Schedule::new(&settings, time_step).unwrap();
+        let schedule = Schedule::lasting(&settings, time_step).unwrap();
         Vec::from_iter((0..=schedule.steps).filter(|&step| schedule.has_frame(step)))
     }
 

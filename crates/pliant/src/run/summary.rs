@@ -109,12 +109,12 @@ fn doubts(body: Body, peaks: &BodyPeaks) -> impl Iterator<Item = String> {
         )
     });
     // Cauchy stress is force over the present area, so it grows without bound as an element flattens.
-    let crushed = (peaks.crush > 0.8).then(|| {
+    let crushed = (peaks.site.crush > 0.8).then(|| {
         format!(
             "the peak stress of `{}` is in element {}, which was crushed to under a fifth of its \
              volume, and means little; refine the mesh there or lighten the load",
             body.name(),
-            peaks.element
+            peaks.site.element
         )
     });
     let yielded = least_factor(body, peaks).filter(|&factor| factor < 1.0);
@@ -191,8 +191,9 @@ fn body_json(body: Body, peaks: &BodyPeaks) -> Json {
         json["max_von_mises"] = json!({
             "value": stress.value,
             "time": stress.time,
-            "element": peaks.element,
-            "position": peaks.place.to_array(),
+            "element": peaks.site.element,
+            "vertex": peaks.site.vertex,
+            "position": peaks.site.place.to_array(),
         });
         json["min_factor_of_safety"] = least_factor(body, peaks).into();
         json["max_inverted_elements"] = (peaks.inverted_elements.value as u64).into();
@@ -228,7 +229,8 @@ fn body_line(body: Body, peaks: &BodyPeaks) -> String {
     let mut facts = Vec::new();
     if body.kind() == BodyKind::Solid {
         let (value, time) = (pressure(stress.value), exact(stress.time));
-        facts.push(format!("peak von Mises stress {value} at {time} s"));
+        let place = point(peaks.site.place);
+        facts.push(format!("peak von Mises stress {value} at {time} s near {place}"));
     }
     let factor = least_factor(body, peaks);
     facts.extend(factor.map(|factor| format!("least factor of safety {}", number(factor))));

@@ -25,22 +25,25 @@ settings! {
 }
 
 settings! {
-    /// An applied force: the table `[load.NAME]`.
+    /// An applied force or pressure: the table `[load.NAME]`.
     pub struct Load, checked by check_force;
     required {
         /// The name of a solid or a moving rigid body.
         body: String = Rule::PLAIN,
     }
     optional {
-        /// Where on a solid it acts. The force is spread by area over the surface faces whose
-        /// corners are all selected, or evenly over the vertices if there is no such face.
+        /// Where on a solid it acts: on the selected faces of its surface, and those whose corners
+        /// are all selected. If there is no such face, a force is shared evenly by the vertices.
         /// Default: the whole surface.
         select: Selection = Rule::PLAIN,
-        /// The total force, in world axes; a load needs it. On a rigid body it acts through the
-        /// centre of mass.
+        /// The total force, in world axes, spread by area. On a rigid body it acts through the
+        /// centre of mass. A load needs this or `pressure`.
         force: Animated<[f64; 3]> = Rule::of(Dimension::FORCE),
+        /// A pressure on a solid. It pushes into the faces, and follows them as they turn and
+        /// stretch; a negative one pulls.
+        pressure: Animated<f64> = Rule::of(Dimension::PRESSURE),
     }
-    reserved ["torque", "pressure"]
+    reserved ["torque"]
 }
 
 choices! {
@@ -73,9 +76,13 @@ settings! {
 
 impl Load {
     fn check_force(&self) -> Result<()> {
-        match self.force {
-            Some(_) => Ok(()),
-            None => Err(Error::scene("`force` is missing")),
+        match (&self.force, &self.pressure) {
+            (None, None) => Err(Error::scene("`force` is missing")
+                .with_remedy("give a load its `force` or its `pressure`")),
+            (Some(_), Some(_)) => Err(Error::scene("give `force` or `pressure`, not both")
+                .with_remedy("add a second load")
+                .under("pressure")),
+            _ => Ok(()),
         }
     }
 }

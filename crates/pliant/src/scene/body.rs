@@ -62,27 +62,34 @@ choices! {
     pub enum Element as "element" {
         /// Four-node tetrahedra. They are too stiff in bending unless the mesh is fine.
         Linear = "linear",
+        /// Ten-node tetrahedra, which bend truly even on a coarse mesh: the choice for stresses.
+        Quadratic = "quadratic",
     }
-    reserved ["quadratic", "grid"]
+    reserved ["grid"]
 }
 
 settings! {
     /// A deformable body: the table `[solid.NAME]`.
     pub struct Solid: BodySettings, checked by check_together;
     required {
-        /// Its shape at rest: a file of tetrahedra, or a `mesh`, `box` or `sphere`.
+        /// Its shape at rest: tetrahedra, a surface that is then filled with them, or a generated
+        /// shape.
         shape: Shape = Rule::PLAIN,
     }
     optional {
         /// What it is made of: a preset's name, or a table. Default: `"steel"`.
         material: Material = Rule::PLAIN,
-        /// The kind of finite element. Default: `"linear"`.
+        /// The kind of finite element. Default: `"quadratic"` in a static scene, or else
+        /// `"linear"`.
         element: Element = Rule::PLAIN,
+        /// The size of the tetrahedra that fill a surface, after scaling. Default: the world's, or
+        /// else what makes about 8,000.
+        cell_size: f64 = Rule::positive(Dimension::LENGTH),
         /// Vertices closer than this, after scaling, are welded; 0 welds none. Default: 1e-6, or
         /// 1/100 of the shortest edge if that is less.
         merge_distance: f64 = Rule::of(Dimension::LENGTH).at_least(0.0),
     }
-    reserved ["cell_size", "target", "bone", "driven", "multigrid"]
+    reserved ["target", "bone", "driven", "multigrid"]
 }
 
 settings! {

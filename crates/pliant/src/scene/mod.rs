@@ -151,7 +151,7 @@ impl Scene {
         Ok(self)
     }
 
-    /// Applies a force to a body.
+    /// Applies a force or a pressure to a body.
     pub fn add_load(&mut self, name: &str, load: Load) -> Result<&mut Self> {
         check_entry("load", name, &load, &self.loads)?;
         self.loads.push((name.into(), load));

@@ -5,6 +5,10 @@ use crate::{Error, Result, Value};
 
 const POINT: Rule = Rule::of(Dimension::LENGTH);
 const RADIUS: Rule = Rule::positive(Dimension::LENGTH);
+const CREASE: Rule = Rule::of(Dimension::ANGLE)
+    .at_least(0.0)
+    .below(std::f64::consts::PI)
+    .otherwise("a bare number is in radians; for degrees, write \"30 deg\"");
 
 table! {
     pub(crate) struct Ball, checked by check_keys;
@@ -33,6 +37,19 @@ table! {
 }
 
 table! {
+    pub(crate) struct SmoothFace, checked by check_keys;
+    required {
+        /// A point on the face, or nearer to it than to any other.
+        near: [f64; 3] = POINT,
+    }
+    optional {
+        /// The face ends at edges where the surface turns by more than this. Default: 35 degrees.
+        angle: f64 = CREASE,
+    }
+    reserved []
+}
+
+table! {
     /// One part of a selection. Exactly one key is given.
     #[derive(Default)]
     pub(crate) struct Region, checked by check_single;
@@ -46,8 +63,21 @@ table! {
         sphere: Ball = Rule::PLAIN,
         /// The vertices in a cylinder: `{ start, end, radius }`.
         cylinder: Cylinder = Rule::PLAIN,
+        /// The smooth patch of the surface that is nearest to a point, such as the wall of a bolt
+        /// hole: `{ near, angle }`. It ends at edges where the surface turns by more than `angle`,
+        /// by default `"35 deg"`.
+        face: SmoothFace = Rule::PLAIN,
+        /// The vertices or faces that have this name in the mesh file.
+        group: String = Rule::PLAIN,
     }
-    reserved ["face", "group"]
+    reserved []
+}
+
+impl SmoothFace {
+    /// The turn that ends the face: more than in a hole of twelve sides, less than at a chamfer.
+    pub fn crease(&self) -> f64 {
+        self.angle.unwrap_or(35_f64.to_radians())
+    }
 }
 
 impl Cylinder {
@@ -66,9 +96,11 @@ impl Region {
             self.r#box.is_some(),
             self.sphere.is_some(),
             self.cylinder.is_some(),
+ self.face.is_some(),
+ self.group.is_some(),
         ];
         if given.into_iter().filter(|&given| given).count() != 1 {
-            let error = Error::scene("needs one of `vertices`, `box`, `sphere` and `cylinder`");
+            let error = Error::scene("needs one of `vertices`, `box`, `sphere`, `cylinder`, `face` and `group`");
             return Err(error.with_remedy("to join several, list them: [{ ... }, { ... }]"));
         }
         match self.r#box {
@@ -81,7 +113,7 @@ impl Region {
     }
 }
 
-/// Some of a body's vertices. Regions are in world coordinates, where the scene puts the body, and
+/// Some of a body's vertices and faces. Regions are in world coordinates, where the scene puts the body, and
 /// include their borders.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection(pub(crate) Vec<Region>);
@@ -115,6 +147,23 @@ impl Selection {
     pub fn in_cylinder(start: [f64; 3], end: [f64; 3], radius: f64) -> Self {
         Self(vec![Region {
             cylinder: Some(Cylinder { start, end, radius }),
+            ..Region::default()
+        }])
+    }
+
+    /// The smooth patch of the surface that is nearest to a point. It ends at edges where the
+    /// surface turns by more than `angle`, rad; by default 35 degrees.
+    pub fn face(near: [f64; 3], angle: Option<f64>) -> Self {
+        Self(vec![Region {
+            face: Some(SmoothFace { near, angle }),
+            ..Region::default()
+        }])
+    }
+
+    /// The vertices or faces that have this name in the mesh file.
+    pub fn group(name: impl Into<String>) -> Self {
+        Self(vec![Region {
+            group: Some(name.into()),
             ..Region::default()
         }])
     }

@@ -10,8 +10,13 @@ choices! {
     pub enum Integrator as "integrator" {
         /// Backward Euler: stable at any step, and damps vibrations that the step cannot follow.
         Euler = "euler",
+        /// The two-step backward difference formula: of second order, so vibrations last. Bodies
+        /// may bounce a little after an impact.
+        Bdf2 = "bdf2",
+        /// No inertia: each step ends at rest, in equilibrium under the loads of its time.
+        Static = "static",
     }
-    reserved ["bdf2", "static"]
+    reserved []
 }
 
 settings! {
@@ -24,11 +29,13 @@ settings! {
         gravity: Animated<[f64; 3]> = Rule::of(Dimension::ACCELERATION),
         /// The length of a step. Default: 0.01.
         time_step: f64 = Rule::positive(Dimension::TIME),
-        /// How long a recorded run lasts. `pliant run` needs it.
+        /// How long a recorded run lasts. `pliant run` needs it, but for a static scene without
+        /// keys, which it solves once.
         duration: f64 = Rule::positive(Dimension::TIME),
         /// Frames recorded for each simulated second, each at the nearest step. Default: one a step.
         frame_rate: f64 = Rule::positive(Dimension::FREQUENCY),
-        /// How time is advanced. Default: `"euler"`, backward Euler.
+        /// How time is advanced: `"euler"` damps what a step cannot follow, `"bdf2"` keeps
+        /// vibrations, and `"static"` finds the equilibrium at each step. Default: `"euler"`.
         integrator: Integrator = Rule::PLAIN,
         /// The imbalance of forces at which a step is accepted, relative to the forces on each
         /// body. Default: 1e-3.
@@ -39,6 +46,8 @@ settings! {
         thickness: f64 = Rule::positive(Dimension::LENGTH),
         /// Every body's default `mesh_unit`. Default: `"m"`.
         mesh_unit: f64 = MESH_UNIT,
+        /// The default `cell_size` of every solid whose shape is a surface.
+        cell_size: f64 = Rule::positive(Dimension::LENGTH),
     }
-    reserved ["cell_size", "multigrid"]
+    reserved ["multigrid"]
 }

@@ -135,7 +135,8 @@ impl<'a> Body<'a> {
         Pose::of(self.pose())
     }
 
-    /// One position for each vertex of its shape, in the shape's order. A plane has none.
+    /// One position for each vertex of its shape, in the shape's order; for a solid, of its
+    /// [`mesh`](SolidBody::mesh). A plane has none.
     pub fn positions(&self) -> Vec<[f64; 3]> {
         match self.as_solid() {
             Some(solid) => arrays(solid.placed(self.simulation().positions(self.index))),
@@ -148,19 +149,20 @@ impl<'a> Body<'a> {
         let simulation = self.simulation();
         if let Some(solid) = self.as_solid() {
             let velocities = simulation.velocities(self.index);
-            return arrays(solid.by_vertex(velocities, |_| DVec3::ZERO));
+            return solid.by_vertex(velocities, |_| [0.0; 3]).collect();
         }
         arrays(self.carried_velocities(self.model().geometry.vertices()))
     }
 
     /// The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
+    ///
+    /// A solid that was given as a surface has that surface. A quadratic face is four triangles.
     pub fn surface(&self) -> Surface {
         let (vertices, triangles) = match &self.model().geometry {
             Geometry::Solid(solid) => {
-                let (nodes, triangles) = compact(&solid.nodes.triangles);
-                let positions = self.simulation().positions(self.index);
-                let vertices = nodes.iter().map(|&node| positions[node as usize]);
-                (arrays(vertices), triangles)
+                let nodes = self.simulation().positions(self.index);
+                let vertices = SolidBody::new(*self, solid).on_surface(nodes, |point| point);
+                (vertices, compact(&solid.nodes.triangles).1)
             }
             Geometry::Rigid(rigid) => (
                 arrays(self.carried(rigid.surface.vertices())),

@@ -4,13 +4,14 @@ use glam::DVec3;
 use pliant_physics::{SetError, Simulation};
 
 use super::{Pose, World, messages, run_on};
-use crate::model::{BodyModel, Geometry, SolidGeometry};
+use crate::model::{BodyModel, Carrier, Geometry, SolidGeometry};
 use crate::{Error, Result};
 
 /// A body of a [`World`], to be moved or pushed. A refused change leaves the world as it was.
 ///
 /// Lists have one entry for each of the body's [`positions`](super::Body::positions), in world
-/// coordinates. Welded vertices take the mean of their positions or velocities.
+/// coordinates. Welded vertices take the mean of their positions or velocities. On quadratic
+/// elements, an edge that has no vertex of its own at its middle is made straight if an end changes.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
     world: &'a mut World,
@@ -51,13 +52,15 @@ impl<'a> BodyMut<'a> {
     /// Moves a solid's vertices at once, unless surfaces would cross. Velocities are kept. If over
     /// a tenth of the elements are then inside out, the next step starts from the rest shape.
     pub fn set_positions(&mut self, positions: &[[f64; 3]]) -> Result<()> {
-        let positions = self.means("positions", positions)?;
+        let now = self.world.simulation.positions(self.index);
+        let positions = self.at_nodes("positions", positions, now)?;
         self.change(|simulation, body| simulation.set_positions(body, &positions))
     }
 
     /// Sets the velocities of a solid's vertices, m/s.
     pub fn set_velocities(&mut self, velocities: &[[f64; 3]]) -> Result<()> {
-        let velocities = self.means("velocities", velocities)?;
+        let now = self.world.simulation.velocities(self.index);
+        let velocities = self.at_nodes("velocities", velocities, now)?;
         self.change(|simulation, body| {
             simulation.set_velocities(body, &velocities);
             Ok(())
@@ -66,15 +69,20 @@ impl<'a> BodyMut<'a> {
 
     /// Sets a force on each of a solid's vertices, N, which acts until it is set again.
     pub fn set_forces(&mut self, forces: &[[f64; 3]]) -> Result<()> {
-        let sums = self.sums("forces", forces)?;
-        let mut given = self.solid()?.node_of.iter().zip(forces);
-        if let Some(vertex) = given.position(|(node, force)| node.is_none() && *force != [0.0; 3]) {
-            let error = Error::scene("this vertex is in no tetrahedron, and can take no force");
-            return Err(error.in_item(vertex).under("forces"));
+        let solid = self.check_rows("forces", forces)?;
+        let mut sums = vec![DVec3::ZERO; solid.nodes.vertices.len()];
+        for (vertex, (carrier, &force)) in solid.carriers.iter().zip(forces).enumerate() {
+            let nodes = carrier.nodes();
+            if nodes.is_empty() && force != [0.0; 3] {
+                let error = Error::scene("this vertex is in no tetrahedron, and can take no force");
+                return Err(error.in_item(vertex).under("forces"));
+            }
+            for &node in nodes {
+                sums[node as usize] += DVec3::from(force) / nodes.len() as f64;
+            }
         }
-        let forces: Vec<DVec3> = sums.iter().map(|sum| sum.0).collect();
         self.change(|simulation, body| {
-            simulation.set_forces(body, &forces);
+            simulation.set_forces(body, &sums);
             Ok(())
         })
     }
@@ -90,29 +98,40 @@ impl<'a> BodyMut<'a> {
         }
     }
 
-    /// For each node, the sum and the number of the rows of its vertices.
-    fn sums(&self, what: &str, rows: &[[f64; 3]]) -> Result<Vec<(DVec3, f64)>> {
+    fn check_rows(&self, what: &str, rows: &[[f64; 3]]) -> Result<&SolidGeometry> {
         let solid = self.solid()?;
-        if rows.len() != solid.node_of.len() {
-            let (name, needed) = (&self.model().name, solid.node_of.len());
+        if rows.len() != solid.carriers.len() {
+            let (name, needed) = (&self.model().name, solid.carriers.len());
             let found = rows.len();
             let message = format!("`{name}` has {needed} vertices, but there are {found} rows");
             return Err(Error::scene(message).under(what));
         }
-        let mut sums = vec![(DVec3::ZERO, 0.0); solid.nodes.vertices.len()];
-        for (vertex, (&row, node)) in rows.iter().zip(&solid.node_of).enumerate() {
-            let row = finite(row).map_err(|error| error.in_item(vertex).under(what))?;
-            if let Some(node) = node {
-                let (sum, count) = &mut sums[*node as usize];
-                (*sum, *count) = (*sum + row, *count + 1.0);
-            }
+        for (vertex, &row) in rows.iter().enumerate() {
+            finite(row).map_err(|error| error.in_item(vertex).under(what))?;
         }
-        Ok(sums)
+        Ok(solid)
     }
 
-    fn means(&self, what: &str, rows: &[[f64; 3]]) -> Result<Vec<DVec3>> {
-        let sums = self.sums(what, rows)?;
-        Ok(sums.iter().map(|&(sum, count)| sum / count).collect())
+    /// The value at each node, from a row for each vertex.
+    fn at_nodes(&self, what: &str, rows: &[[f64; 3]], now: &[DVec3]) -> Result<Vec<DVec3>> {
+        let solid = self.check_rows(what, rows)?;
+        let (mut values, mut counts) = (now.to_vec(), vec![0_u32; now.len()]);
+        for (carrier, &row) in solid.carriers.iter().zip(rows) {
+            if let &Carrier::Node(node) = carrier {
+                let (mean, count) = (&mut values[node as usize], &mut counts[node as usize]);
+                *count += 1;
+                *mean = match *count {
+                    1 => row.into(),
+                    count => *mean + (DVec3::from(row) - *mean) / f64::from(count),
+                };
+            }
+        }
+        for (node, [a, b]) in solid.mid_nodes() {
+            if counts[node] == 0 && [values[a], values[b]] != [now[a], now[b]] {
+                values[node] = values[a].midpoint(values[b]);
+            }
+        }
+        Ok(values)
     }
 
     fn change(

@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use glam::DVec3;
-use pliant_physics::{Simulation, State};
+use pliant_physics::{Parameters, Simulation, State};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use body::{Body, BodyKind, RigidBody};
@@ -79,6 +79,10 @@ impl World {
 
     pub(crate) fn model(&self) -> &Model {
         &self.model
+    }
+
+    pub(crate) fn parameters(&self) -> &Parameters {
+        self.simulation.parameters()
     }
 
     /// Likely mistakes in the scene that did not stop the world from starting.

@@ -30,7 +30,7 @@ pub(super) fn set(
     let index = find(section, &name, names.into_iter())?;
     let changed = match section {
         "pin" => pin(&mut parameters.pins[index], &key, value),
-        "load" => load(&mut parameters.loads[index], &key, value),
+        "load" => load(parameters, index, model.is_pressure[index], &key, value),
         "joint" => Err(fixed::<Joint>(&key)),
         _ => match (&model.bodies[index], &mut parameters.bodies[index]) {
             (body, _) if body.section != section => {
@@ -125,9 +125,15 @@ fn pin(parameters: &mut physics::PinParameters, key: &str, value: &Value) -> Res
     Ok(())
 }
 
-fn load(force: &mut Track<DVec3>, key: &str, value: &Value) -> Result<()> {
-    match key {
-        "force" => *force = vector::<Load>(key, value)?,
+fn load(parameters: &mut Parameters, index: usize, is_pressure: bool, key: &str, value: &Value) -> Result<()> {
+    match (key, is_pressure) {
+        ("force", false) => parameters.loads[index] = vector::<Load>(key, value)?,
+        ("pressure", true) => parameters.pressures[index] = number::<Load>(key, value)?,
+        ("force" | "pressure", _) => {
+            let own = if is_pressure { "pressure" } else { "force" };
+            let remedy = format!("set its `{own}`, or give the scene another load");
+            return Err(Error::scene(format!("the load is a {own}")).with_remedy(remedy).under(key));
+        }
         _ => return Err(fixed::<Load>(key)),
     }
     Ok(())

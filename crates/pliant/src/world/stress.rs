@@ -35,10 +35,10 @@ pub(super) fn principal(stress: &[f64; 6]) -> [f64; 3] {
 /// Means over the elements around each node, weighted by volume at rest.
 pub(super) fn at_nodes(mesh: &SolidMesh, stresses: &[[f64; 6]]) -> Vec<[f64; 6]> {
     let mut sums = vec![([0.0; 6], 0.0); mesh.vertices.len()];
-    for (tet, stress) in mesh.tets.iter().zip(stresses) {
+    for (at, (tet, stress)) in mesh.tets.iter().zip(stresses).enumerate() {
         let [a, b, c, d] = tet.map(|node| mesh.vertices[node as usize]);
         let volume = (b - a).cross(c - a).dot(d - a);
-        for &node in tet {
+        for &node in tet.iter().chain(mesh.mid_nodes.get(at).into_iter().flatten()) {
             let (sum, weight) = &mut sums[node as usize];
             *sum = std::array::from_fn(|entry| sum[entry] + volume * stress[entry]);
             *weight += volume;

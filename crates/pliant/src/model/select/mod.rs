@@ -1,0 +1,168 @@
+//! Finding what a selection takes hold of.
+
+mod carry;
+mod patch;
+mod region;
+
+use glam::DVec3;
+
+use super::{BodyModel, Carrier, Exterior, Remarks, SolidGeometry};
+use crate::scene::Region;
+use crate::wording::{count, number};
+use crate::{Error, Result, Selection};
+use carry::Footprint;
+use region::{Found, Placed, listing_error};
+
+/// Some of a solid's nodes, and some of its outer faces by their place in its list.
+#[derive(Debug, Default)]
+pub(super) struct Part {
+    pub nodes: Vec<usize>,
+    pub faces: Vec<usize>,
+}
+
+/// The selected part of a solid, in rising order and never without nodes.
+///
+/// It has the faces that were selected as such, with their corners, and those whose corners were
+/// all selected as vertices.
+pub(super) fn of_solid(
+    selection: &Selection,
+    body: &BodyModel,
+    solid: &SolidGeometry,
+    remarks: &mut Remarks,
+) -> Result<Part> {
+    let placed = Placed::new(&solid.exterior, body.pose);
+    let footprint = solid.is_filled().then(|| Footprint::new(solid));
+    let mut all = Part::default();
+    selection.try_for_each(|region| {
+        let found = placed.find(region, remarks)?;
+        let part = match &footprint {
+            Some(footprint) => {
+                check_listed(region, "triangle", |at| solid.exterior.index[at].is_some())?;
+                footprint.carry(&placed, region, &found, remarks)
+            }
+            None => {
+                check_listed(region, "tetrahedron", |at| solid.carriers[at] != Carrier::Nothing)?;
+                own_part(solid, found)
+            }
+        };
+        if part.nodes.is_empty() && part.faces.is_empty() {
+            return Err(empty(body, &placed));
+        }
+        all.nodes.extend(part.nodes);
+        all.faces.extend(part.faces);
+        Ok(())
+    })?;
+    Ok(all.completed(solid))
+}
+
+/// The selected points of a rigid body, in its own coordinates. Never empty.
+pub(super) fn of_rigid(
+    selection: &Selection,
+    body: &BodyModel,
+    exterior: &Exterior,
+    remarks: &mut Remarks,
+) -> Result<Vec<DVec3>> {
+    let placed = Placed::new(exterior, body.pose);
+    let (mut vertices, mut corners) = (Vec::new(), Vec::new());
+    selection.try_for_each(|region| {
+        let mut found = placed.find(region, remarks)?;
+        // Any point of a rigid body can be held, the inner vertices of its tetrahedra too.
+        let inside = |&at: &usize| placed.contains(region, exterior.given[at]);
+        found.vertices.extend((0..exterior.given.len()).filter(inside));
+        if found.vertices.is_empty() && found.triangles.is_empty() {
+            return Err(empty(body, &placed));
+        }
+        vertices.extend(found.vertices);
+        corners.extend((found.triangles.iter()).flat_map(|&at| exterior.surface.triangles()[at]));
+        Ok(())
+    })?;
+    let surface = exterior.surface.vertices();
+    let mut on_faces = flags(surface.len(), corners.iter().map(|&at| at as usize));
+    let vertices = flagged(&flags(exterior.given.len(), vertices));
+    for welded in vertices.iter().filter_map(|&vertex| exterior.index[vertex]) {
+        on_faces[welded as usize] = false;
+    }
+    let given = vertices.iter().map(|&vertex| exterior.given[vertex]);
+    Ok(given.chain(flagged(&on_faces).iter().map(|&at| surface[at])).collect())
+}
+
+impl Part {
+    /// The whole boundary of a solid.
+    pub fn boundary(solid: &SolidGeometry) -> Self {
+        let (nodes, faces) = (Vec::new(), (0..solid.faces.len()).collect());
+        Self { nodes, faces }.completed(solid)
+    }
+
+    /// Its nodes, with each mid-edge node whose ends are both among them.
+    pub fn with_mid_nodes(&self, solid: &SolidGeometry) -> Vec<u32> {
+        let mut chosen = flags(solid.nodes.vertices.len(), self.nodes.iter().copied());
+        for (node, [a, b]) in solid.mid_nodes() {
+            chosen[node] |= chosen[a] && chosen[b];
+        }
+        flagged(&chosen).iter().map(|&node| node as u32).collect()
+    }
+
+    /// "12 vertices of `body`", with the area of the faces, by which a user can check it.
+    pub fn describe(&self, solid: &SolidGeometry, body: &str) -> String {
+        let vertices = count(self.nodes.len(), "vertex", "vertices");
+        let of_face = |&at: &usize| area(&solid.nodes.vertices, solid.faces[at]);
+        match self.faces.iter().map(of_face).reduce(|a, b| a + b) {
+            Some(area) => format!("{vertices} of {body}, over {} m^2", number(area)),
+            None => format!("{vertices} of {body}"),
+        }
+    }
+
+    fn completed(self, solid: &SolidGeometry) -> Self {
+        let mut nodes = flags(solid.nodes.vertices.len(), self.nodes);
+        let mut faces = flags(solid.faces.len(), self.faces);
+        for (chosen, face) in faces.iter_mut().zip(&solid.faces) {
+            *chosen |= face.iter().all(|&node| nodes[node as usize]);
+        }
+        let faces = flagged(&faces);
+        for node in faces.iter().flat_map(|&at| solid.faces[at]) {
+            nodes[node as usize] = true;
+        }
+        let nodes = flagged(&nodes);
+        Self { nodes, faces }
+    }
+}
+
+/// What was found on a solid that was given as tetrahedra, whose exterior is their boundary.
+fn own_part(solid: &SolidGeometry, found: Found) -> Part {
+    let nodes = (found.vertices.iter()).flat_map(|&vertex| solid.carriers[vertex].nodes());
+    Part {
+        nodes: nodes.map(|&node| node as usize).collect(),
+        faces: found.triangles,
+    }
+}
+
+fn check_listed(region: &Region, element: &str, in_use: impl Fn(usize) -> bool) -> Result<()> {
+    let mut listed = region.vertices.iter().flatten().enumerate();
+    match listed.find(|&(_, &vertex)| !in_use(vertex as usize)) {
+        None => Ok(()),
+        Some((place, vertex)) => {
+            let message = format!("vertex {vertex} belongs to no {element}");
+            Err(listing_error(message, place))
+        }
+    }
+}
+
+fn empty(body: &BodyModel, placed: &Placed) -> Error {
+    Error::scene(format!("the selection holds no vertex of `{}`", body.name))
+        .with_remedy(placed.whereabouts())
+}
+
+fn flags(count: usize, set: impl IntoIterator<Item = usize>) -> Vec<bool> {
+    let mut flags = vec![false; count];
+    set.into_iter().for_each(|at| flags[at] = true);
+    flags
+}
+
+fn flagged(flags: &[bool]) -> Vec<usize> {
+    (0..flags.len()).filter(|&at| flags[at]).collect()
+}
+
+pub(super) fn area(points: &[DVec3], triangle: [u32; 3]) -> f64 {
+    let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
+    (b - a).cross(c - a).length() / 2.0
+}

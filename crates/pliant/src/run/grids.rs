@@ -1,0 +1,107 @@
+//! One body at one moment, as a VTK file.
+
+use std::path::Path;
+
+use glam::DVec3;
+use pliant_formats::{Field, Grid, Values, WriteError, write_vtu};
+
+use crate::model::Geometry;
+use crate::world::stress;
+use crate::{Body, SolidBody};
+
+/// Stresses at points or in cells, with what follows from them.
+struct Stresses {
+    tensors: Vec<[f64; 6]>,
+    von_mises: Vec<f64>,
+    factors: Option<Vec<f64>>,
+}
+
+impl Stresses {
+    fn new(tensors: Vec<[f64; 6]>, solid: SolidBody) -> Self {
+        let von_mises = Vec::from_iter(tensors.iter().map(stress::von_mises));
+        let factors = solid.yield_strength().map(|strength| {
+            Vec::from_iter(von_mises.iter().map(|&own| stress::factor_of_safety(strength, own)))
+        });
+        Self { tensors, von_mises, factors }
+    }
+
+    fn fields(&self) -> Vec<Field<'_>> {
+        let mut fields = vec![
+            field("stress", Values::SymmetricTensors(&self.tensors)),
+            field("von_mises", Values::Scalars(&self.von_mises)),
+        ];
+        fields.extend((self.factors.iter()).map(|own| field("factor_of_safety", Values::Scalars(own))));
+        fields
+    }
+}
+
+pub(super) fn vectors(arrays: Vec<[f64; 3]>) -> Vec<DVec3> {
+    arrays.into_iter().map(DVec3::from).collect()
+}
+
+fn field<'a>(name: &'a str, values: Values<'a>) -> Field<'a> {
+    Field { name, values }
+}
+
+fn motion<'a>(displacements: &'a [DVec3], velocities: &'a [DVec3]) -> Vec<Field<'a>> {
+    vec![
+        field("displacement", Values::Vectors(displacements)),
+        field("velocity", Values::Vectors(velocities)),
+    ]
+}
+
+/// A solid's tetrahedra, with a point for each of its vertices.
+pub(super) fn write_elements(path: &Path, solid: SolidBody) -> Result<(), WriteError> {
+    let geometry = solid.geometry();
+    let in_cells = Stresses::new(solid.stress(), solid);
+    let at_points = (geometry.is_quadratic()).then(|| Stresses::new(solid.vertex_stress(), solid));
+    let (displacements, velocities) = (vectors(solid.displacements()), vectors(solid.velocities()));
+    let mut point_data = motion(&displacements, &velocities);
+    point_data.extend(at_points.iter().flat_map(Stresses::fields));
+    let grid = Grid {
+        points: &vectors(solid.positions()),
+        tets: geometry.given.tets(),
+        point_data: &point_data,
+        cell_data: &in_cells.fields(),
+        ..Grid::default()
+    };
+    write_vtu(path, &grid)
+}
+
+/// The surface that a solid was given as.
+pub(super) fn write_skin(path: &Path, solid: SolidBody) -> Result<(), WriteError> {
+    let surface = solid.surface();
+    let at_points = Stresses::new(solid.surface_stress(), solid);
+    // Every solid has stress in its cells, so that one choice in a viewer colours them all.
+    let mean = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| at_points.tensors[vertex as usize]);
+        std::array::from_fn(|entry| (a[entry] + b[entry] + c[entry]) / 3.0)
+    };
+    let in_cells = Stresses::new(surface.triangles.iter().map(mean).collect(), solid);
+    let displacements = vectors(solid.surface_displacements());
+    let velocities = vectors(solid.surface_velocities());
+    let grid = Grid {
+        points: &vectors(surface.vertices),
+        triangles: &surface.triangles,
+        point_data: &[motion(&displacements, &velocities), at_points.fields()].concat(),
+        cell_data: &in_cells.fields(),
+        ..Grid::default()
+    };
+    write_vtu(path, &grid)
+}
+
+pub(super) fn write_rigid(path: &Path, body: Body, square: Option<[DVec3; 4]>) -> Result<(), WriteError> {
+    let (own, triangles): (&[DVec3], &[[u32; 3]]) = match &body.model().geometry {
+        Geometry::Rigid(rigid) => (rigid.surface.vertices(), rigid.surface.triangles()),
+        _ => (&square.unwrap_or_default(), &[[0, 1, 2], [0, 2, 3]]),
+    };
+    let points = Vec::from_iter(body.carried(own));
+    let velocities = Vec::from_iter(body.carried_velocities(own));
+    let grid = Grid {
+        points: &points,
+        triangles,
+        point_data: &[field("velocity", Values::Vectors(&velocities))],
+        ..Grid::default()
+    };
+    write_vtu(path, &grid)
+}
