@@ -71,13 +71,13 @@ class Body:
 
     @property
     def frame(self) -> Pose:
-        """Its own axes. A solid's stay where it was put, while its vertices move."""
+        """Its own axes. A solid's stay where they were put, while its vertices move."""
         position, rotation = self._native.frame()
         return Pose(position=position, rotation=rotation)
 
     @property
     def positions(self) -> Floats:
-        """One row for each vertex of its shape, in the shape's order. A plane has none."""
+        """One row for each vertex of its shape, or of a solid's `mesh`. A plane has none."""
         return self._native.positions()
 
     @property
@@ -87,13 +87,31 @@ class Body:
 
     @property
     def surface(self) -> Surface:
-        """The triangles that bound it. A plane has none, and a true sphere's lie just inside it."""
+        """The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
+
+        A solid that was given as a surface has that surface. A quadratic face is four triangles.
+        """
         vertices, triangles = self._native.surface()
         return Surface(vertices=vertices, triangles=triangles)
 
     def set_rigid_velocity(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
         """Sets its centre of mass moving at `linear`, m/s, and it turning at `angular`, rad/s."""
         self._native.set_rigid_velocity(linear, angular)
+
+    def set_pose(
+        self, position: ArrayLike | None = None, rotation: ArrayLike | None = None
+    ) -> None:
+        """Puts its `frame` somewhere at once, unless surfaces would cross there.
+
+        `rotation` is a matrix, or angles about the fixed x, then y, then z axes. What is left out
+        is kept. A solid's vertices go along, and keep their `local_positions`. A collider stays
+        there: any keys of its `position` and `rotation` are dropped.
+        """
+        frame = self.frame
+        self._native.set_pose(
+            frame.position if position is None else position,
+            frame.rotation if rotation is None else rotation,
+        )
 
     # Rigid bodies and colliders.
 
@@ -107,24 +125,11 @@ class Body:
         """A rigid body's rotation, as a 3 x 3 matrix."""
         return self._native.rotation()
 
-    def set_pose(
-        self, position: ArrayLike | None = None, rotation: ArrayLike | None = None
-    ) -> None:
-        """Puts a rigid body somewhere at once, unless surfaces would cross there.
-
-        `rotation` is a matrix, or angles about the fixed x, then y, then z axes. What is left out
-        is kept. A collider stays there: any keys of its `position` and `rotation` are dropped.
-        """
-        self._native.set_pose(
-            self.position if position is None else position,
-            self.rotation if rotation is None else rotation,
-        )
-
     # Solids.
 
     @property
     def mesh(self) -> TetMesh:
-        """A solid's shape at rest, scaled, in its own coordinates."""
+        """A solid's shape at rest, scaled, in its own coordinates; for a surface, what fills it."""
         return TetMesh._wrap(self._native.mesh())
 
     @property
@@ -143,14 +148,37 @@ class Body:
         return self._native.displacements()
 
     @property
+    def vertex_masses(self) -> Floats:
+        """Each vertex's share of a solid's mass, kg. The shares add up to the whole."""
+        return self._native.vertex_masses()
+
+    @property
+    def forces(self) -> Floats:
+        """The force that was set on each of a solid's vertices, N. Loads are not in it."""
+        return self._native.forces()
+
+    @property
     def stress(self) -> Floats:
-        """Each element's elastic Cauchy stress in world axes, Pa: xx, yy, zz, xy, xz, yz."""
+        """Each element's elastic Cauchy stress in world axes, Pa: xx, yy, zz, xy, xz, yz.
+
+        A quadratic element's is its mean, which understates a peak: see `vertex_stress`.
+        """
         return self._native.stress()
 
     @property
     def vertex_stress(self) -> Floats:
-        """At each vertex, the mean `stress` of the elements around it, by volume at rest."""
+        """The `stress` at each vertex, recovered from the elements around it."""
         return self._native.vertex_stress()
+
+    @property
+    def vertex_von_mises(self) -> Floats:
+        """The von Mises stress at each vertex, Pa."""
+        return self._native.vertex_von_mises()
+
+    @property
+    def surface_stress(self) -> Floats:
+        """The `stress` at each vertex of a solid's `surface`."""
+        return self._native.surface_stress()
 
     @property
     def principal_stresses(self) -> Floats:
@@ -189,3 +217,15 @@ class Body:
     def set_forces(self, forces: ArrayLike) -> None:
         """Sets a force on each of a solid's vertices, N, which acts until it is set again."""
         self._native.set_forces(forces)
+
+    def set_vertex_position(self, vertex: int, position: ArrayLike) -> None:
+        """Moves one vertex, and any that are welded to it, unless surfaces would cross."""
+        self._native.set_vertex_position(vertex, position)
+
+    def set_vertex_velocity(self, vertex: int, velocity: ArrayLike) -> None:
+        """Sets the velocity of one vertex, and of any that are welded to it, m/s."""
+        self._native.set_vertex_velocity(vertex, velocity)
+
+    def set_vertex_force(self, vertex: int, force: ArrayLike) -> None:
+        """Sets the force on one vertex, N, which acts until it is set again."""
+        self._native.set_vertex_force(vertex, force)

@@ -4,6 +4,15 @@ import os
 from typing import Any, Self
 
 from . import _native
+from ._readings import Surface
+
+
+def _body(keys: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a body, with a `Surface` written as the table that it stands for."""
+    if isinstance(shape := keys.get("shape"), Surface):
+        mesh = {"type": "mesh", "vertices": shape.vertices, "triangles": shape.triangles}
+        return keys | {"shape": mesh}
+    return keys
 
 
 class Scene:
@@ -44,19 +53,19 @@ class Scene:
         return self.__copy__()
 
     def add_solid(self, name: str, **keys: Any) -> None:
-        """Adds a deformable body. Its `shape` is a table, a file's path or a `TetMesh`."""
-        self._native.add("solid", name, keys)
+        """Adds a deformable body. Its `shape` is a table, a path, a `TetMesh` or a `Surface`."""
+        self._native.add("solid", name, _body(keys))
 
     def add_rigid(self, name: str, **keys: Any) -> None:
         """Adds a rigid body or, with `kinematic=True`, a collider that follows its `position`."""
-        self._native.add("rigid", name, keys)
+        self._native.add("rigid", name, _body(keys))
 
     def add_pin(self, name: str, **keys: Any) -> None:
         """Holds the vertices that `select` picks from a `body` to the world."""
         self._native.add("pin", name, keys)
 
     def add_load(self, name: str, **keys: Any) -> None:
-        """Applies a total `force` to a `body`, or to the part that `select` picks."""
+        """Applies a total `force` or a `pressure` to a `body`, or to the part that `select` picks."""
         self._native.add("load", name, keys)
 
     def add_joint(self, name: str, **keys: Any) -> None:

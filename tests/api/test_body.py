@@ -131,7 +131,7 @@ def test_a_pose_takes_angles_or_a_matrix_and_keeps_the_rest(world, given):
         ("solid", lambda body: body.set_forces(None), "rows of 3"),
         ("solid", lambda body: body.factor_of_safety(-1), "yield_strength"),
         ("solid", lambda body: body.factor_of_safety([1]), "a number"),
-        ("solid", lambda body: body.set_pose([0, 0, 2]), "not a rigid body"),
+        ("solid", lambda body: body.set_pose([0, 0, 0]), "floor"),
         ("rigid", lambda body: body.stress, "not a solid"),
         ("rigid", lambda body: body.set_pose([2, 0, 0]), "floor"),
         ("rigid", lambda body: body.set_pose(rotation=[1, 0, 0, 0]), "matrix or 3 angles"),

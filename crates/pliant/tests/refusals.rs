@@ -80,7 +80,7 @@ fn the_world() {
                 "gravity = { keys = [[1, [0, 0, 0]], [1, [0, 0, 1]]] }",
                 "must rise",
             ),
-            ("integrator = 'static'", "not supported in this version"),
+            ("integrator = 'statik'", "did you mean `static`"),
         ],
     );
 }
@@ -113,7 +113,7 @@ fn solids() {
             ),
             ("mesh_unit = 'mm'", "use `scale`"),
             ("scale = 0", "must be above 0"),
-            ("element = 'quadratic'", "not supported in this version"),
+            ("element = 'grid'", "not supported in this version"),
             ("shrink = 0.1", "not supported in this version"),
             ("ignore = ['b']", "unknown body `b`"),
             ("ignore = ['a']", "self_contact = false"),
@@ -145,7 +145,6 @@ fn shapes() {
             ("shape = 'absent.node'", "absent.node"),
             (&mesh("tets = [[1, 2, 3, 4]]"), "counted from 0"),
             (&mesh("tets = [[0, 1, 2, 3]]"), "flat"),
-            (&mesh("triangles = [[0, 1, 2]]"), "needs tetrahedra"),
         ],
     );
     assert_refused(

@@ -1,5 +1,6 @@
 //! A solid's mesh as the user knows it, and the nodes by which it is simulated.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -102,6 +103,21 @@ impl SolidGeometry {
         (self.corner_count()..).zip(ends)
     }
 
+    /// The mass of each given vertex, from that of each node.
+    pub fn vertex_masses(&self, mut masses: Vec<f64>) -> Vec<f64> {
+        let mut counts = vec![0.0; masses.len()];
+        let node_of = |carrier: &Carrier| match *carrier {
+            Carrier::Node(node) => Some(node as usize),
+            _ => None,
+        };
+        let nodes = || self.carriers.iter().map(node_of);
+        nodes().flatten().for_each(|node| counts[node] += 1.0);
+        for (node, ends) in self.mid_nodes().filter(|own| counts[own.0] == 0.0) {
+            ends.into_iter().for_each(|end| masses[end] += masses[node] / 2.0);
+        }
+        nodes().map(|node| node.map_or(0.0, |node| masses[node] / counts[node])).collect()
+    }
+
     /// The value at an embedded point of a field that is given at the nodes.
     pub fn interpolate<T: Copy + Into<[f64; N]>, const N: usize>(
         &self,
@@ -133,7 +149,7 @@ impl SolidGeometry {
         how: &Discretization,
         remarks: &mut Remarks,
     ) -> Result<Self> {
-        let given = mesh.scaled(how.scale).map_err(Error::mesh)?;
+        let mut given = mesh.scaled(how.scale).map_err(Error::mesh)?;
         let quality = given.quality();
         let reach =
             (how.merge_distance).unwrap_or(MERGE_DISTANCE.min(quality.min_edge_length / 100.0));
@@ -145,6 +161,7 @@ impl SolidGeometry {
         };
         let merged = index.iter().flatten().count() - welded.vertices().len();
         if merged > 0 {
+            given = joined(&given, &index)?;
             let merged = count(merged, "vertex", "vertices");
             remarks.note(format!("welded {merged} to others in the same place"));
         }
@@ -245,6 +262,14 @@ impl SolidGeometry {
             .with_remedy("mesh it more finely there, or use its corners: element = \"linear\"")),
         }
     }
+}
+
+/// The same vertices, with the tetrahedra on the first of each set that is welded.
+fn joined(mesh: &TetMesh, index: &[Option<u32>]) -> Result<TetMesh> {
+    let mut first = HashMap::new();
+    let stands_for = Vec::from_iter((index.iter().zip(0..)).map(|(node, own)| *first.entry(node).or_insert(own)));
+    let tets = (mesh.tets().iter()).map(|tet| tet.map(|vertex| stands_for[vertex as usize]));
+    TetMesh::new(mesh.vertices().to_vec(), tets.collect()).map_err(Error::mesh)
 }
 
 fn without_unused(mesh: &TetMesh) -> Result<(TetMesh, Vec<Option<u32>>)> {

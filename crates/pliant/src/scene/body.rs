@@ -2,7 +2,7 @@
 
 use super::world_settings::MESH_UNIT;
 use crate::vocabulary::{Dimension, Form, Rule, Setting, choices, setters, settings, table};
-use crate::{Animated, Error, Material, Preset, Result, Shape, Value};
+use crate::{Animated, Error, Material, MeshShape, Preset, Result, Shape, Surface, Value};
 
 /// Defines the keys that all bodies share, and gives each kind of body their builder methods.
 macro_rules! shared_settings {
@@ -250,5 +250,12 @@ impl Setting for Names {
 
     fn form() -> Form {
         Vec::<String>::form()
+    }
+}
+
+impl From<&Surface> for Shape {
+    fn from(surface: &Surface) -> Self {
+        let mesh = MeshShape::new(surface.vertices.clone());
+        mesh.triangles(surface.triangles.clone()).into()
     }
 }

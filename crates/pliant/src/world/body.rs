@@ -130,7 +130,7 @@ impl<'a> Body<'a> {
         parameters.thickness.at(self.world.time())
     }
 
-    /// Its own axes. A solid's stay where it was put, while its vertices move.
+    /// Its own axes. A solid's stay where they were put, while its vertices move.
     pub fn frame(&self) -> Pose {
         Pose::of(self.pose())
     }
@@ -149,7 +149,7 @@ impl<'a> Body<'a> {
         let simulation = self.simulation();
         if let Some(solid) = self.as_solid() {
             let velocities = simulation.velocities(self.index);
-            return solid.by_vertex(velocities, |_| [0.0; 3]).collect();
+            return solid.by_vertex(velocities);
         }
         arrays(self.carried_velocities(self.model().geometry.vertices()))
     }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use pliant_physics::{SetError, Simulation};
 
-use super::{Pose, World, messages, run_on};
+use super::{Pose, SolidBody, World, messages, run_on};
 use crate::model::{BodyModel, Carrier, Geometry, SolidGeometry};
 use crate::{Error, Result};
 
@@ -38,13 +38,11 @@ impl<'a> BodyMut<'a> {
         })
     }
 
-    /// Puts a rigid body or a collider somewhere at once, unless surfaces would cross there.
+    /// Puts its frame somewhere at once, unless surfaces would cross there.
     ///
-    /// A collider stays there: any keys of its `position` and `rotation` are dropped.
+    /// A solid's vertices go along, and keep their local positions. A collider stays there: any
+    /// keys of its `position` and `rotation` are dropped.
     pub fn set_pose(&mut self, pose: Pose) -> Result<()> {
-        if self.solid().is_ok() {
-            return Err(messages::not_rigid(&self.model().name));
-        }
         let pose = pose.checked()?;
         self.change(|simulation, body| simulation.set_pose(body, pose))
     }
@@ -84,7 +82,51 @@ impl<'a> BodyMut<'a> {
         self.change(|simulation, body| {
             simulation.set_forces(body, &sums);
             Ok(())
-        })
+        })?;
+        forces.clone_into(&mut self.world.forces[self.index]);
+        Ok(())
+    }
+
+    /// Moves one vertex of a solid, and any that are welded to it, unless surfaces would cross.
+    pub fn set_vertex_position(&mut self, vertex: usize, position: [f64; 3]) -> Result<()> {
+        let rows = self.with_row("position", vertex, position, self.read()?.positions())?;
+        self.set_positions(&rows)
+    }
+
+    /// Sets the velocity of one vertex of a solid, and of any that are welded to it, m/s.
+    pub fn set_vertex_velocity(&mut self, vertex: usize, velocity: [f64; 3]) -> Result<()> {
+        let rows = self.with_row("velocity", vertex, velocity, self.read()?.velocities())?;
+        self.set_velocities(&rows)
+    }
+
+    /// Sets the force on one vertex of a solid, N, which acts until it is set again.
+    pub fn set_vertex_force(&mut self, vertex: usize, force: [f64; 3]) -> Result<()> {
+        let solid = self.read()?;
+        solid.check_vertex(vertex)?;
+        let mut rows = solid.forces();
+        rows[vertex] = finite(force).map_err(|error| error.under("force"))?.into();
+        self.set_forces(&rows)
+    }
+
+    fn read(&self) -> Result<SolidBody<'_>> {
+        self.world.solid(&self.model().name)
+    }
+
+    /// `rows`, with a new value for the node of one vertex.
+    fn with_row(&self, what: &str, vertex: usize, value: [f64; 3], mut rows: Vec<[f64; 3]>) -> Result<Vec<[f64; 3]>> {
+        finite(value).map_err(|error| error.under(what))?;
+        self.read()?.check_vertex(vertex)?;
+        let carriers = &self.solid()?.carriers;
+        let reason = match carriers[vertex] {
+            Carrier::Edge(_) => "follows the ends of its edge, since the elements are linear",
+            Carrier::Nothing => "is in no tetrahedron",
+            own @ Carrier::Node(_) => {
+                let welded = rows.iter_mut().zip(carriers).filter(|row| *row.1 == own);
+                welded.for_each(|(row, _)| *row = value);
+                return Ok(rows);
+            }
+        };
+        Err(Error::scene(format!("cannot set the {what} of vertex {vertex}, which {reason}")))
     }
 
     fn model(&self) -> &BodyModel {
@@ -139,6 +181,7 @@ impl<'a> BodyMut<'a> {
         change: impl FnOnce(&mut Simulation, usize) -> Result<(), SetError> + Send,
     ) -> Result<()> {
         let (world, body) = (&mut *self.world, self.index);
+        world.forget_measures();
         run_on(&world.pool, || {
             change(&mut world.simulation, body).map_err(|error| messages::set(&world.model, error))
         })

@@ -3,6 +3,7 @@
 mod body;
 mod body_mut;
 mod messages;
+mod parts;
 mod readings;
 mod set;
 mod solid;
@@ -19,6 +20,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use body::{Body, BodyKind, RigidBody};
 pub use body_mut::BodyMut;
 pub use readings::{Energy, JointReading, PinReaction, Pose, StepReport};
+use solid::Measures;
 pub use solid::SolidBody;
 
 use crate::model::{Model, Remarks, find};
@@ -26,14 +28,19 @@ use crate::{Error, Result, Scene, Value};
 
 const MOST_THREADS: usize = 1024;
 
+/// For each body, the force that was set on each vertex; empty if none ever was.
+type Forces = Vec<Vec<[f64; 3]>>;
+
 /// Bodies in motion.
 ///
 /// The same build on the same model of processor gives the same bits, on any number of threads.
 pub struct World {
     model: Arc<Model>,
     simulation: Simulation,
-    /// Each solid's nodes at time 0.
-    initial: Vec<Vec<DVec3>>,
+    /// Each body's frame, and a solid's nodes, at time 0.
+    initial: Vec<(pliant_physics::Pose, Vec<DVec3>)>,
+    measures: Vec<Measures>,
+    forces: Forces,
     remarks: Remarks,
     pool: ThreadPool,
 }
@@ -43,6 +50,7 @@ pub struct World {
 pub struct Snapshot {
     model: Arc<Model>,
     state: State,
+    forces: Forces,
     time: f64,
 }
 
@@ -67,9 +75,11 @@ impl World {
             Ok((model, simulation))
         });
         let (model, simulation) = started.map_err(|error| scene.locate(error))?;
-        let initial = (0..model.bodies.len()).map(|body| simulation.positions(body).to_vec());
+        let initial = (0..model.bodies.len()).map(|body| (simulation.pose(body), simulation.positions(body).to_vec()));
         Ok(Self {
             initial: initial.collect(),
+            forces: vec![Vec::new(); model.bodies.len()],
+            measures: vec![Measures::default(); model.bodies.len()],
             model: Arc::new(model),
             simulation,
             remarks,
@@ -83,6 +93,10 @@ impl World {
 
     pub(crate) fn parameters(&self) -> &Parameters {
         self.simulation.parameters()
+    }
+
+    fn forget_measures(&mut self) {
+        self.measures.fill(Measures::default());
     }
 
     /// Likely mistakes in the scene that did not stop the world from starting.
@@ -112,6 +126,7 @@ impl World {
 
     /// Takes `count` steps. If one fails, the world stays as the step before it left it.
     pub fn step(&mut self, count: usize) -> Result<StepReport> {
+        self.forget_measures();
         let (model, simulation) = (&self.model, &mut self.simulation);
         run_on(&self.pool, || {
             (0..count).try_fold(StepReport::default(), |total, _| {
@@ -131,6 +146,7 @@ impl World {
     /// of the world's `time_step`, `tolerance` or `envelope`. The value is as in a scene file. A
     /// collider sweeps to a new `position` or `rotation` during the next step.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
+        self.forget_measures();
         let parameters = self.simulation.parameters_mut();
         set::set(&self.model, parameters, path, &value.into())
     }
@@ -202,6 +218,7 @@ impl World {
         Snapshot {
             model: Arc::clone(&self.model),
             state: self.simulation.state().clone(),
+            forces: self.forces.clone(),
             time: self.time(),
         }
     }
@@ -212,8 +229,10 @@ impl World {
             let error = Error::scene("the snapshot was taken of another world");
             return Err(error.with_remedy("restore it in the world that it came from"));
         }
+        self.forget_measures();
         run_on(&self.pool, || {
             self.simulation.restore(&snapshot.state);
+            self.forces.clone_from(&snapshot.forces);
             Ok(())
         })
     }

@@ -76,7 +76,7 @@ fn fixed<T: Table>(key: &str) -> Error {
             match head {
                 "material" => "set its keys one by one, such as material.young",
                 "velocity" | "angular_velocity" => "use the body's `set_rigid_velocity`",
-                "position" | "rotation" => "use `set_pose`, or a solid's `set_positions`",
+                "position" | "rotation" => "use the body's `set_pose`",
                 "thickness" => "set each body's own `thickness`",
                 _ => "change the scene, and build a new world",
             },

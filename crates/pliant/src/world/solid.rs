@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
-use pliant_physics::EmbeddedPoint;
+use pliant_physics::{EmbeddedPoint, Simulation};
 
 use super::{Body, stress};
 use crate::mesh::arrays;
@@ -22,6 +22,15 @@ pub struct SolidBody<'a> {
     geometry: &'a SolidGeometry,
 }
 
+/// What is worked out for a whole solid at once, and kept until the world changes, so that asking
+/// one handle after another is cheap.
+#[derive(Clone, Default)]
+pub(super) struct Measures {
+    stress: OnceLock<Vec<[f64; 6]>>,
+    nodal_stress: OnceLock<Vec<[f64; 6]>>,
+    masses: OnceLock<Vec<f64>>,
+}
+
 impl<'a> SolidBody<'a> {
     pub(super) fn new(body: Body<'a>, geometry: &'a SolidGeometry) -> Self {
         Self { body, geometry }
@@ -30,12 +39,12 @@ impl<'a> SolidBody<'a> {
     /// Its shape at rest, scaled, in its own coordinates. For a shape that is a surface, the
     /// tetrahedra that fill it.
     pub fn mesh(&self) -> TetMesh {
-        TetMesh(Arc::clone(&self.geometry.given))
+        TetMesh::of(Arc::clone(&self.geometry.given))
     }
 
     /// Its vertices at time 0.
     pub fn initial_positions(&self) -> Vec<[f64; 3]> {
-        arrays(self.placed(&self.world.initial[self.index]))
+        arrays(self.started())
     }
 
     /// Its vertices now, in the coordinates of its [`frame`](Body::frame).
@@ -48,19 +57,32 @@ impl<'a> SolidBody<'a> {
     /// How far each vertex has moved since time 0.
     pub fn displacements(&self) -> Vec<[f64; 3]> {
         let now = self.placed(self.simulation().positions(self.index));
-        let start = self.placed(&self.world.initial[self.index]);
+        let start = self.started();
         arrays(now.zip(start).map(|(now, start)| now - start))
+    }
+
+    /// Each vertex's share of the mass, kg. The shares add up to the whole: welded vertices split
+    /// theirs, and a mid-edge node that is not a vertex leaves its own to the ends of its edge.
+    pub fn vertex_masses(&self) -> Vec<f64> {
+        self.masses().to_vec()
+    }
+
+    /// The force that was [set](crate::BodyMut::set_forces) on each vertex, N. Loads are not in it.
+    pub fn forces(&self) -> Vec<[f64; 3]> {
+        let mut forces = self.world.forces[self.index].clone();
+        forces.resize(self.geometry.carriers.len(), [0.0; 3]);
+        forces
     }
 
     /// Each element's elastic Cauchy stress in world axes, Pa: xx, yy, zz, xy, xz, yz. A quadratic
     /// element's is its mean, which understates a peak: see [`vertex_stress`](Self::vertex_stress).
     pub fn stress(&self) -> Vec<[f64; 6]> {
-        (self.world.pool).install(|| self.simulation().stress(self.index))
+        self.element_stress().to_vec()
     }
 
     /// The stress at each vertex, recovered from the elements around it.
     pub fn vertex_stress(&self) -> Vec<[f64; 6]> {
-        self.by_vertex(&self.nodal_stress(), |_| [0.0; 6]).collect()
+        self.by_vertex(self.nodal_stress())
     }
 
     /// The von Mises stress at each vertex, Pa.
@@ -76,7 +98,7 @@ impl<'a> SolidBody<'a> {
             point.barycentric = weights.map(|weight| weight / weights.iter().sum::<f64>());
             point
         };
-        self.on_surface(&self.nodal_stress(), inside)
+        self.on_surface(self.nodal_stress(), inside)
     }
 
     /// Each element's principal stresses, the most tensile first, Pa.
@@ -115,9 +137,18 @@ impl<'a> SolidBody<'a> {
         self.geometry
     }
 
+    pub(super) fn check_vertex(&self, vertex: usize) -> Result<()> {
+        let (name, count) = (self.name(), self.geometry.carriers.len());
+        if vertex < count {
+            return Ok(());
+        }
+        let error = Error::scene(format!("there is no vertex {vertex}: `{name}` has {count}"));
+        Err(error.with_remedy("vertices are counted from 0"))
+    }
+
     /// How far each vertex of its surface has moved since time 0.
     pub(crate) fn surface_displacements(&self) -> Vec<[f64; 3]> {
-        let nodes = (self.simulation().positions(self.index).iter()).zip(&self.world.initial[self.index]);
+        let nodes = (self.simulation().positions(self.index).iter()).zip(&self.world.initial[self.index].1);
         let moves = Vec::from_iter(nodes.map(|(&now, &start)| now - start));
         self.on_surface(&moves, |point| point)
     }
@@ -126,8 +157,30 @@ impl<'a> SolidBody<'a> {
         self.on_surface(self.simulation().velocities(self.index), |point| point)
     }
 
-    fn nodal_stress(&self) -> Vec<[f64; 6]> {
-        stress::at_nodes(&self.geometry.nodes, &self.stress())
+    pub(super) fn element_stress(&self) -> &'a [[f64; 6]] {
+        self.measure(|kept| &kept.stress, Simulation::stress)
+    }
+
+    pub(super) fn nodal_stress(&self) -> &'a [[f64; 6]] {
+        self.measure(|kept| &kept.nodal_stress, Simulation::nodal_stress)
+    }
+
+    pub(super) fn masses(&self) -> &'a [f64] {
+        self.measure(|kept| &kept.masses, |simulation, body| self.geometry.vertex_masses(simulation.node_masses(body)))
+    }
+
+    fn measure<T: Send>(
+        &self,
+        which: fn(&Measures) -> &OnceLock<Vec<T>>,
+        work: impl FnOnce(&Simulation, usize) -> Vec<T> + Send,
+    ) -> &'a [T] {
+        let (world, body) = (self.body.world, self.index);
+        let kept = which(&world.measures[body]);
+        kept.get().unwrap_or_else(|| {
+            // Not under the lock: a caller's thread pool may run another reader while this waits.
+            let values = world.pool.install(|| work(&world.simulation, body));
+            kept.get_or_init(|| values)
+        })
     }
 
     /// A value for each vertex of the surface, from one for each node.
@@ -158,20 +211,31 @@ impl<'a> SolidBody<'a> {
         }
     }
 
-    /// A value for each given vertex, from one for each node.
-    pub(super) fn by_vertex<T: Copy + Into<[f64; N]>, const N: usize>(
-        &self,
-        by_node: &[T],
-        unused: impl Fn(usize) -> [f64; N],
-    ) -> impl Iterator<Item = [f64; N]> {
-        let vertices = 0..self.geometry.carriers.len();
-        vertices.map(move |vertex| (self.at_vertex(vertex, by_node)).unwrap_or_else(|| unused(vertex)))
+    /// A value for each given vertex, from one for each node; zero for one in no tetrahedron.
+    pub(super) fn by_vertex<T: Copy + Into<[f64; N]>, const N: usize>(&self, by_node: &[T]) -> Vec<[f64; N]> {
+        let value = |vertex| self.at_vertex(vertex, by_node).unwrap_or([0.0; N]);
+        (0..self.geometry.carriers.len()).map(value).collect()
     }
 
-    /// The given vertices, from the nodes. One in no tetrahedron stays where it was put.
+    /// A given vertex, from the nodes. One in no tetrahedron stays in its place in the frame.
+    pub(super) fn place_of(&self, vertex: usize, nodes: &[DVec3]) -> DVec3 {
+        let unmoved = || self.pose().apply(self.geometry.given.vertices()[vertex]);
+        self.at_vertex(vertex, nodes).map_or_else(unmoved, DVec3::from)
+    }
+
+    /// The same at time 0.
+    pub(super) fn start_of(&self, vertex: usize) -> DVec3 {
+        let (pose, nodes) = &self.world.initial[self.index];
+        let unmoved = || pose.apply(self.geometry.given.vertices()[vertex]);
+        self.at_vertex(vertex, nodes).map_or_else(unmoved, DVec3::from)
+    }
+
+    fn started(&self) -> impl Iterator<Item = DVec3> {
+        (0..self.geometry.carriers.len()).map(|vertex| self.start_of(vertex))
+    }
+
     pub(super) fn placed(&self, nodes: &[DVec3]) -> impl Iterator<Item = DVec3> {
-        let (pose, rest) = (self.pose(), self.geometry.given.vertices());
-        (self.by_vertex(nodes, move |vertex| pose.apply(rest[vertex]).into())).map(DVec3::from)
+        (0..self.geometry.carriers.len()).map(|vertex| self.place_of(vertex, nodes))
     }
 }
 

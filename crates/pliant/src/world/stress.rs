@@ -3,7 +3,6 @@
 use std::f64::consts::TAU;
 
 use glam::DMat3;
-use pliant_physics::SolidMesh;
 
 pub(crate) fn von_mises(&[xx, yy, zz, xy, xz, yz]: &[f64; 6]) -> f64 {
     let normal = (xx - yy).powi(2) + (yy - zz).powi(2) + (zz - xx).powi(2);
@@ -30,22 +29,6 @@ pub(super) fn principal(stress: &[f64; 6]) -> [f64; 3] {
     let mut values = [0.0, -TAU, TAU].map(|turn| mean + 2.0 * size * ((angle + turn) / 3.0).cos());
     values.sort_by(|a, b| b.total_cmp(a));
     values
-}
-
-/// Means over the elements around each node, weighted by volume at rest.
-pub(super) fn at_nodes(mesh: &SolidMesh, stresses: &[[f64; 6]]) -> Vec<[f64; 6]> {
-    let mut sums = vec![([0.0; 6], 0.0); mesh.vertices.len()];
-    for (at, (tet, stress)) in mesh.tets.iter().zip(stresses).enumerate() {
-        let [a, b, c, d] = tet.map(|node| mesh.vertices[node as usize]);
-        let volume = (b - a).cross(c - a).dot(d - a);
-        for &node in tet.iter().chain(mesh.mid_nodes.get(at).into_iter().flatten()) {
-            let (sum, weight) = &mut sums[node as usize];
-            *sum = std::array::from_fn(|entry| sum[entry] + volume * stress[entry]);
-            *weight += volume;
-        }
-    }
-    let mean = |(sum, weight): ([f64; 6], f64)| sum.map(|entry| entry / weight);
-    sums.into_iter().map(mean).collect()
 }
 
 #[cfg(test)]
