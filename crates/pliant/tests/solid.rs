@@ -60,7 +60,13 @@ fn a_vertex_is_set_and_read_back_in_a_new_frame() -> Result<()> {
     let turn = DMat3::from_cols_array_2d(&pose.rotation).transpose();
     let local = DVec3::from(rest) * 1.01;
     let place = (turn * local + DVec3::from(pose.position)).into();
-    assert!(world.solid("cube")?.von_mises().iter().all(|&own| own < 1.0));
+    assert!(
+        world
+            .solid("cube")?
+            .von_mises()
+            .iter()
+            .all(|&own| own < 1.0)
+    );
 
     let mut body = world.body_mut("cube")?;
     body.set_pose(pose)?;
@@ -75,9 +81,21 @@ fn a_vertex_is_set_and_read_back_in_a_new_frame() -> Result<()> {
     assert!(local.abs_diff_eq(vertex.local_position().into(), 1e-14));
     assert_eq!(vertex.velocity(), [0.0, 4.0, 0.0]);
     assert_eq!(vertex.force(), [5.0, 0.0, 0.0]);
-    assert!(world.solid("cube")?.von_mises().iter().any(|&own| own > 1e6));
+    assert!(
+        world
+            .solid("cube")?
+            .von_mises()
+            .iter()
+            .any(|&own| own > 1e6)
+    );
     world.restore(&start)?;
-    assert!(world.solid("cube")?.von_mises().iter().all(|&own| own < 1.0));
+    assert!(
+        world
+            .solid("cube")?
+            .von_mises()
+            .iter()
+            .all(|&own| own < 1.0)
+    );
     Ok(())
 }
 

@@ -135,7 +135,10 @@ impl Body {
     }
 
     fn vertex_von_mises<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py>> {
-        Ok(vector(py, &self.solid(py, |solid| solid.vertex_von_mises())?))
+        Ok(vector(
+            py,
+            &self.solid(py, |solid| solid.vertex_von_mises())?,
+        ))
     }
 
     fn surface_stress<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
@@ -208,19 +211,31 @@ impl Body {
         self.change(forces.py(), |mut body| body.set_forces(&rows))
     }
 
-    fn set_vertex_position(&self, vertex: &Bound<'_, PyAny>, position: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn set_vertex_position(
+        &self,
+        vertex: &Bound<'_, PyAny>,
+        position: &Bound<'_, PyAny>,
+    ) -> PyResult<()> {
         let (py, vertex) = (vertex.py(), arguments::count(vertex, "vertex", 0)?);
         let position = arguments::vector(position, "position")?;
         self.change(py, |mut body| body.set_vertex_position(vertex, position))
     }
 
-    fn set_vertex_velocity(&self, vertex: &Bound<'_, PyAny>, velocity: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn set_vertex_velocity(
+        &self,
+        vertex: &Bound<'_, PyAny>,
+        velocity: &Bound<'_, PyAny>,
+    ) -> PyResult<()> {
         let (py, vertex) = (vertex.py(), arguments::count(vertex, "vertex", 0)?);
         let velocity = arguments::vector(velocity, "velocity")?;
         self.change(py, |mut body| body.set_vertex_velocity(vertex, velocity))
     }
 
-    fn set_vertex_force(&self, vertex: &Bound<'_, PyAny>, force: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn set_vertex_force(
+        &self,
+        vertex: &Bound<'_, PyAny>,
+        force: &Bound<'_, PyAny>,
+    ) -> PyResult<()> {
         let (py, vertex) = (vertex.py(), arguments::count(vertex, "vertex", 0)?);
         let force = arguments::vector(force, "force")?;
         self.change(py, |mut body| body.set_vertex_force(vertex, force))

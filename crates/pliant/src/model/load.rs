@@ -19,7 +19,10 @@ pub(super) fn load(
     };
     let Geometry::Solid(solid) = &bodies[body].geometry else {
         check_on_rigid(load)?;
-        return Ok((definition, format!("acts on the centre of mass of {}", load.body)));
+        return Ok((
+            definition,
+            format!("acts on the centre of mass of {}", load.body),
+        ));
     };
     let part = match &load.select {
         Some(selection) => select::of_solid(selection, &bodies[body], solid, remarks)
@@ -33,11 +36,17 @@ pub(super) fn load(
             return Err(error.with_remedy(remedy).under("select"));
         }
         definition.faces = part.faces.iter().map(|&at| solid.faces[at]).collect();
-        let mids = part.faces.iter().filter_map(|&at| solid.face_mid_nodes.get(at));
+        let mids = part
+            .faces
+            .iter()
+            .filter_map(|&at| solid.face_mid_nodes.get(at));
         definition.face_mid_nodes = mids.copied().collect();
     }
     definition.shares = shares(&part, solid);
-    Ok((definition, format!("acts on {}", part.describe(solid, &load.body))))
+    Ok((
+        definition,
+        format!("acts on {}", part.describe(solid, &load.body)),
+    ))
 }
 
 fn check_on_rigid(load: &Load) -> Result<()> {
@@ -78,5 +87,7 @@ fn shares(part: &Part, solid: &SolidGeometry) -> Vec<(u32, f64)> {
     let noise = 1e-12 * weights.iter().copied().fold(0.0, f64::max);
     let kept = Vec::from_iter((0..).zip(weights).filter(|own| own.1.abs() > noise));
     let total: f64 = kept.iter().map(|own| own.1).sum();
-    kept.iter().map(|&(node, own)| (node, own / total)).collect()
+    kept.iter()
+        .map(|&(node, own)| (node, own / total))
+        .collect()
 }

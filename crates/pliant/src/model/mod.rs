@@ -14,9 +14,9 @@ use pliant_physics::{Definition, Parameters};
 
 pub(crate) use body::BodyModel;
 pub(crate) use geometry::{Exterior, Geometry, RigidGeometry, compact};
-pub(crate) use solid::{Carrier, SolidGeometry};
 pub(crate) use outline::{Outline, Source};
 pub(crate) use parameters::{lame, mass_by_density};
+pub(crate) use solid::{Carrier, SolidGeometry};
 
 use crate::wording::number;
 use crate::{Error, Result, Scene};

@@ -36,7 +36,11 @@ pub(super) fn add_mid_nodes(mesh: &mut SolidMesh) -> Vec<[u32; 2]> {
 pub(super) fn face_mid_nodes(faces: &[[u32; 3]], edges: &[[u32; 2]], first: u32) -> Vec<[u32; 3]> {
     let known: HashMap<[u32; 2], u32> = edges.iter().copied().zip(first..).collect();
     let on = |(a, b): (u32, u32)| known[&[a.min(b), a.max(b)]];
-    Vec::from_iter(faces.iter().map(|&[a, b, c]| [(a, b), (b, c), (c, a)].map(on)))
+    Vec::from_iter(
+        faces
+            .iter()
+            .map(|&[a, b, c]| [(a, b), (b, c), (c, a)].map(on)),
+    )
 }
 
 /// The four triangles by which a face collides.

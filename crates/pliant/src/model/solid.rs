@@ -113,9 +113,12 @@ impl SolidGeometry {
         let nodes = || self.carriers.iter().map(node_of);
         nodes().flatten().for_each(|node| counts[node] += 1.0);
         for (node, ends) in self.mid_nodes().filter(|own| counts[own.0] == 0.0) {
-            ends.into_iter().for_each(|end| masses[end] += masses[node] / 2.0);
+            ends.into_iter()
+                .for_each(|end| masses[end] += masses[node] / 2.0);
         }
-        nodes().map(|node| node.map_or(0.0, |node| masses[node] / counts[node])).collect()
+        nodes()
+            .map(|node| node.map_or(0.0, |node| masses[node] / counts[node]))
+            .collect()
     }
 
     /// The value at an embedded point of a field that is given at the nodes.
@@ -267,7 +270,9 @@ impl SolidGeometry {
 /// The same vertices, with the tetrahedra on the first of each set that is welded.
 fn joined(mesh: &TetMesh, index: &[Option<u32>]) -> Result<TetMesh> {
     let mut first = HashMap::new();
-    let stands_for = Vec::from_iter((index.iter().zip(0..)).map(|(node, own)| *first.entry(node).or_insert(own)));
+    let stands_for = Vec::from_iter(
+        (index.iter().zip(0..)).map(|(node, own)| *first.entry(node).or_insert(own)),
+    );
     let tets = (mesh.tets().iter()).map(|tet| tet.map(|vertex| stands_for[vertex as usize]));
     TetMesh::new(mesh.vertices().to_vec(), tets.collect()).map_err(Error::mesh)
 }

@@ -116,7 +116,7 @@ impl Frames {
         let file = Folder::frame_name(self.count, part);
         match body.as_solid() {
             Some(solid) if solid.geometry().is_filled() => write_skin(&folder.file(&file), solid)?,
-Some(solid) => write_elements(&folder.file(&file), solid)?,
+            Some(solid) => write_elements(&folder.file(&file), solid)?,
             None => write_rigid(&folder.file(&file), body, self.squares[part])?,
         }
         if body.kind() == BodyKind::Collider {

@@ -20,9 +20,17 @@ impl Stresses {
     fn new(tensors: Vec<[f64; 6]>, solid: SolidBody) -> Self {
         let von_mises = Vec::from_iter(tensors.iter().map(stress::von_mises));
         let factors = solid.yield_strength().map(|strength| {
-            Vec::from_iter(von_mises.iter().map(|&own| stress::factor_of_safety(strength, own)))
+            Vec::from_iter(
+                von_mises
+                    .iter()
+                    .map(|&own| stress::factor_of_safety(strength, own)),
+            )
         });
-        Self { tensors, von_mises, factors }
+        Self {
+            tensors,
+            von_mises,
+            factors,
+        }
     }
 
     fn fields(&self) -> Vec<Field<'_>> {
@@ -30,7 +38,9 @@ impl Stresses {
             field("stress", Values::SymmetricTensors(&self.tensors)),
             field("von_mises", Values::Scalars(&self.von_mises)),
         ];
-        fields.extend((self.factors.iter()).map(|own| field("factor_of_safety", Values::Scalars(own))));
+        fields.extend(
+            (self.factors.iter()).map(|own| field("factor_of_safety", Values::Scalars(own))),
+        );
         fields
     }
 }
@@ -90,7 +100,11 @@ pub(super) fn write_skin(path: &Path, solid: SolidBody) -> Result<(), WriteError
     write_vtu(path, &grid)
 }
 
-pub(super) fn write_rigid(path: &Path, body: Body, square: Option<[DVec3; 4]>) -> Result<(), WriteError> {
+pub(super) fn write_rigid(
+    path: &Path,
+    body: Body,
+    square: Option<[DVec3; 4]>,
+) -> Result<(), WriteError> {
     let (own, triangles): (&[DVec3], &[[u32; 3]]) = match &body.model().geometry {
         Geometry::Rigid(rigid) => (rigid.surface.vertices(), rigid.surface.triangles()),
         _ => (&square.unwrap_or_default(), &[[0, 1, 2], [0, 2, 3]]),

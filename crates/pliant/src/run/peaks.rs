@@ -51,7 +51,8 @@ impl Peak {
 impl Peaks {
     pub fn new(world: &World) -> Self {
         let at_start = |body: crate::Body| BodyPeaks {
-            site: (body.as_solid()).map_or_else(Site::default, |solid| Site::of(solid, greatest(solid).0)),
+            site: (body.as_solid())
+                .map_or_else(Site::default, |solid| Site::of(solid, greatest(solid).0)),
             ..BodyPeaks::default()
         };
         Self(world.bodies().map(at_start).collect())
@@ -80,7 +81,10 @@ fn greatest(solid: SolidBody) -> (usize, f64) {
         true => solid.vertex_von_mises(),
         false => solid.von_mises(),
     };
-    let peak = stresses.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+    let peak = stresses
+        .into_iter()
+        .enumerate()
+        .max_by(|a, b| a.1.total_cmp(&b.1));
     peak.unwrap_or_default()
 }
 
@@ -110,7 +114,9 @@ impl Site {
         Self {
             vertex: Some(at),
             place: positions[at].into(),
-            ..around.max_by(|a, b| a.crush.total_cmp(&b.crush)).unwrap_or_default()
+            ..around
+                .max_by(|a, b| a.crush.total_cmp(&b.crush))
+                .unwrap_or_default()
         }
     }
 }

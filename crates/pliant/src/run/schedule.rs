@@ -64,8 +64,14 @@ fn has_keys(parameters: &Parameters) -> bool {
     for body in &parameters.bodies {
         let placing = (body.placing.iter()).flat_map(|own| [&own.position, &own.rotation]);
         let vectors = placing.chain(&body.gravity).chain([&body.external_force]);
-        let numbers = [&body.friction, &body.thickness].into_iter().chain(&body.mass);
-        let flags = [&body.collide_with_bodies, &body.collide_with_colliders, &body.self_contact];
+        let numbers = [&body.friction, &body.thickness]
+            .into_iter()
+            .chain(&body.mass);
+        let flags = [
+            &body.collide_with_bodies,
+            &body.collide_with_colliders,
+            &body.self_contact,
+        ];
         counts.extend(vectors.map(|own| own.keys().len()));
         counts.extend(numbers.map(|own| own.keys().len()));
         counts.extend(flags.map(|own| own.keys().len()));
@@ -75,9 +81,15 @@ fn has_keys(parameters: &Parameters) -> bool {
 }
 
 fn most_keys(material: &Material) -> usize {
-    let (Elasticity::Engineering { young: a, poisson: b } | Elasticity::Lame { lambda: a, mu: b }) = &material.elasticity;
+    let (Elasticity::Engineering {
+        young: a,
+        poisson: b,
+    }
+    | Elasticity::Lame { lambda: a, mu: b }) = &material.elasticity;
     let numbers = [a, b, &material.density, &material.damping_time].map(|own| own.keys().len());
-    numbers.into_iter().fold(material.model.keys().len(), usize::max)
+    numbers
+        .into_iter()
+        .fold(material.model.keys().len(), usize::max)
 }
 
 #[cfg(test)]

@@ -230,7 +230,9 @@ fn body_line(body: Body, peaks: &BodyPeaks) -> String {
     if body.kind() == BodyKind::Solid {
         let (value, time) = (pressure(stress.value), exact(stress.time));
         let place = point(peaks.site.place);
-        facts.push(format!("peak von Mises stress {value} at {time} s near {place}"));
+        facts.push(format!(
+            "peak von Mises stress {value} at {time} s near {place}"
+        ));
     }
     let factor = least_factor(body, peaks);
     facts.extend(factor.map(|factor| format!("least factor of safety {}", number(factor))));

@@ -96,11 +96,13 @@ impl Region {
             self.r#box.is_some(),
             self.sphere.is_some(),
             self.cylinder.is_some(),
- self.face.is_some(),
- self.group.is_some(),
+            self.face.is_some(),
+            self.group.is_some(),
         ];
         if given.into_iter().filter(|&given| given).count() != 1 {
-            let error = Error::scene("needs one of `vertices`, `box`, `sphere`, `cylinder`, `face` and `group`");
+            let error = Error::scene(
+                "needs one of `vertices`, `box`, `sphere`, `cylinder`, `face` and `group`",
+            );
             return Err(error.with_remedy("to join several, list them: [{ ... }, { ... }]"));
         }
         match self.r#box {

@@ -113,7 +113,13 @@ impl<'a> BodyMut<'a> {
     }
 
     /// `rows`, with a new value for the node of one vertex.
-    fn with_row(&self, what: &str, vertex: usize, value: [f64; 3], mut rows: Vec<[f64; 3]>) -> Result<Vec<[f64; 3]>> {
+    fn with_row(
+        &self,
+        what: &str,
+        vertex: usize,
+        value: [f64; 3],
+        mut rows: Vec<[f64; 3]>,
+    ) -> Result<Vec<[f64; 3]>> {
         finite(value).map_err(|error| error.under(what))?;
         self.read()?.check_vertex(vertex)?;
         let carriers = &self.solid()?.carriers;
@@ -126,7 +132,9 @@ impl<'a> BodyMut<'a> {
                 return Ok(rows);
             }
         };
-        Err(Error::scene(format!("cannot set the {what} of vertex {vertex}, which {reason}")))
+        Err(Error::scene(format!(
+            "cannot set the {what} of vertex {vertex}, which {reason}"
+        )))
     }
 
     fn model(&self) -> &BodyModel {

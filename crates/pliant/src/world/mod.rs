@@ -75,7 +75,8 @@ impl World {
             Ok((model, simulation))
         });
         let (model, simulation) = started.map_err(|error| scene.locate(error))?;
-        let initial = (0..model.bodies.len()).map(|body| (simulation.pose(body), simulation.positions(body).to_vec()));
+        let initial = (0..model.bodies.len())
+            .map(|body| (simulation.pose(body), simulation.positions(body).to_vec()));
         Ok(Self {
             initial: initial.collect(),
             forces: vec![Vec::new(); model.bodies.len()],

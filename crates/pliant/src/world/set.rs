@@ -125,14 +125,22 @@ fn pin(parameters: &mut physics::PinParameters, key: &str, value: &Value) -> Res
     Ok(())
 }
 
-fn load(parameters: &mut Parameters, index: usize, is_pressure: bool, key: &str, value: &Value) -> Result<()> {
+fn load(
+    parameters: &mut Parameters,
+    index: usize,
+    is_pressure: bool,
+    key: &str,
+    value: &Value,
+) -> Result<()> {
     match (key, is_pressure) {
         ("force", false) => parameters.loads[index] = vector::<Load>(key, value)?,
         ("pressure", true) => parameters.pressures[index] = number::<Load>(key, value)?,
         ("force" | "pressure", _) => {
             let own = if is_pressure { "pressure" } else { "force" };
             let remedy = format!("set its `{own}`, or give the scene another load");
-            return Err(Error::scene(format!("the load is a {own}")).with_remedy(remedy).under(key));
+            return Err(Error::scene(format!("the load is a {own}"))
+                .with_remedy(remedy)
+                .under(key));
         }
         _ => return Err(fixed::<Load>(key)),
     }

@@ -148,7 +148,8 @@ impl<'a> SolidBody<'a> {
 
     /// How far each vertex of its surface has moved since time 0.
     pub(crate) fn surface_displacements(&self) -> Vec<[f64; 3]> {
-        let nodes = (self.simulation().positions(self.index).iter()).zip(&self.world.initial[self.index].1);
+        let nodes =
+            (self.simulation().positions(self.index).iter()).zip(&self.world.initial[self.index].1);
         let moves = Vec::from_iter(nodes.map(|(&now, &start)| now - start));
         self.on_surface(&moves, |point| point)
     }
@@ -166,7 +167,10 @@ impl<'a> SolidBody<'a> {
     }
 
     pub(super) fn masses(&self) -> &'a [f64] {
-        self.measure(|kept| &kept.masses, |simulation, body| self.geometry.vertex_masses(simulation.node_masses(body)))
+        self.measure(
+            |kept| &kept.masses,
+            |simulation, body| self.geometry.vertex_masses(simulation.node_masses(body)),
+        )
     }
 
     fn measure<T: Send>(
@@ -206,13 +210,18 @@ impl<'a> SolidBody<'a> {
         let value = |node: u32| by_node[node as usize].into();
         match self.geometry.carriers[vertex] {
             Carrier::Node(node) => Some(value(node)),
-            Carrier::Edge([a, b]) => Some(std::array::from_fn(|at| value(a)[at].midpoint(value(b)[at]))),
+            Carrier::Edge([a, b]) => Some(std::array::from_fn(|at| {
+                value(a)[at].midpoint(value(b)[at])
+            })),
             Carrier::Nothing => None,
         }
     }
 
     /// A value for each given vertex, from one for each node; zero for one in no tetrahedron.
-    pub(super) fn by_vertex<T: Copy + Into<[f64; N]>, const N: usize>(&self, by_node: &[T]) -> Vec<[f64; N]> {
+    pub(super) fn by_vertex<T: Copy + Into<[f64; N]>, const N: usize>(
+        &self,
+        by_node: &[T],
+    ) -> Vec<[f64; N]> {
         let value = |vertex| self.at_vertex(vertex, by_node).unwrap_or([0.0; N]);
         (0..self.geometry.carriers.len()).map(value).collect()
     }
@@ -220,14 +229,16 @@ impl<'a> SolidBody<'a> {
     /// A given vertex, from the nodes. One in no tetrahedron stays in its place in the frame.
     pub(super) fn place_of(&self, vertex: usize, nodes: &[DVec3]) -> DVec3 {
         let unmoved = || self.pose().apply(self.geometry.given.vertices()[vertex]);
-        self.at_vertex(vertex, nodes).map_or_else(unmoved, DVec3::from)
+        self.at_vertex(vertex, nodes)
+            .map_or_else(unmoved, DVec3::from)
     }
 
     /// The same at time 0.
     pub(super) fn start_of(&self, vertex: usize) -> DVec3 {
         let (pose, nodes) = &self.world.initial[self.index];
         let unmoved = || pose.apply(self.geometry.given.vertices()[vertex]);
-        self.at_vertex(vertex, nodes).map_or_else(unmoved, DVec3::from)
+        self.at_vertex(vertex, nodes)
+            .map_or_else(unmoved, DVec3::from)
     }
 
     fn started(&self) -> impl Iterator<Item = DVec3> {

@@ -4,7 +4,7 @@ use glam::DVec3;
 use pliant_mesh::meshing::nearest_triangles;
 
 use super::region::{Found, Placed};
-use super::{Part, area, flags, flagged};
+use super::{Part, area, flagged, flags};
 use crate::model::{Remarks, SolidGeometry};
 use crate::scene::Region;
 use crate::wording::number;
@@ -27,7 +27,8 @@ impl<'a> Footprint<'a> {
     pub fn new(solid: &'a SolidGeometry) -> Self {
         let surface = &solid.exterior.surface;
         let mut points = solid.nodes.vertices[..solid.corner_count()].to_vec();
-        let middle = |face: &[u32; 3]| face.iter().map(|&n| points[n as usize]).sum::<DVec3>() / 3.0;
+        let middle =
+            |face: &[u32; 3]| face.iter().map(|&n| points[n as usize]).sum::<DVec3>() / 3.0;
         let under = nearest_triangles(surface, &Vec::from_iter(solid.faces.iter().map(middle)));
         let corners = solid.faces.as_flattened().iter().map(|&node| node as usize);
         let outer = flagged(&flags(points.len(), corners));
@@ -43,7 +44,13 @@ impl<'a> Footprint<'a> {
         }
     }
 
-    pub fn carry(&self, placed: &Placed, region: &Region, found: &Found, remarks: &mut Remarks) -> Part {
+    pub fn carry(
+        &self,
+        placed: &Placed,
+        region: &Region,
+        found: &Found,
+        remarks: &mut Remarks,
+    ) -> Part {
         let surface = &placed.exterior.surface;
         let welded = (found.vertices.iter()).filter_map(|&vertex| placed.exterior.index[vertex]);
         let mut loose = flags(surface.vertices().len(), welded.map(|at| at as usize));

@@ -41,7 +41,9 @@ pub(super) fn of_solid(
                 footprint.carry(&placed, region, &found, remarks)
             }
             None => {
-                check_listed(region, "tetrahedron", |at| solid.carriers[at] != Carrier::Nothing)?;
+                check_listed(region, "tetrahedron", |at| {
+                    solid.carriers[at] != Carrier::Nothing
+                })?;
                 own_part(solid, found)
             }
         };
@@ -68,7 +70,9 @@ pub(super) fn of_rigid(
         let mut found = placed.find(region, remarks)?;
         // Any point of a rigid body can be held, the inner vertices of its tetrahedra too.
         let inside = |&at: &usize| placed.contains(region, exterior.given[at]);
-        found.vertices.extend((0..exterior.given.len()).filter(inside));
+        found
+            .vertices
+            .extend((0..exterior.given.len()).filter(inside));
         if found.vertices.is_empty() && found.triangles.is_empty() {
             return Err(empty(body, &placed));
         }
@@ -83,7 +87,9 @@ pub(super) fn of_rigid(
         on_faces[welded as usize] = false;
     }
     let given = vertices.iter().map(|&vertex| exterior.given[vertex]);
-    Ok(given.chain(flagged(&on_faces).iter().map(|&at| surface[at])).collect())
+    Ok(given
+        .chain(flagged(&on_faces).iter().map(|&at| surface[at]))
+        .collect())
 }
 
 impl Part {

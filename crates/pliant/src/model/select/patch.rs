@@ -18,9 +18,8 @@ pub(super) struct Patch {
 pub(super) fn patch(surface: &TriMesh, near: DVec3, crease: f64) -> Patch {
     let normals = Vec::from_iter(surface.triangles().iter().map(|own| normal(surface, own)));
     let mut reached = vec![false; normals.len()];
-    let nearest_left = |reached: &[bool]| {
-        nearest(surface, near, |at| !reached[at] && normals[at].is_some())
-    };
+    let nearest_left =
+        |reached: &[bool]| nearest(surface, near, |at| !reached[at] && normals[at].is_some());
     let first = nearest_left(&reached);
     if let Some((seed, _)) = first {
         spread(surface, &normals, seed, crease, &mut reached);
@@ -29,7 +28,8 @@ pub(super) fn patch(surface: &TriMesh, near: DVec3, crease: f64) -> Patch {
     let distances = first.zip(nearest_left(&reached));
     Patch {
         triangles: (0..reached.len()).filter(|&at| reached[at]).collect(),
-        has_rival: distances.is_some_and(|(own, other)| other.1 - own.1 < 1e-7 * low.distance(high)),
+        has_rival: distances
+            .is_some_and(|(own, other)| other.1 - own.1 < 1e-7 * low.distance(high)),
     }
 }
 

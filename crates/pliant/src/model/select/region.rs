@@ -109,7 +109,9 @@ impl<'a> Placed<'a> {
         let groups = &self.exterior.groups;
         if groups.is_empty() {
             let error = Error::scene("the body's shape has no groups");
-            return Err(error.with_remedy("name some in the mesh file, or select by `face` or `box`"));
+            return Err(
+                error.with_remedy("name some in the mesh file, or select by `face` or `box`")
+            );
         }
         let names = Vec::from_iter(groups.iter().map(|group| group.name.as_str()));
         if !names.contains(&name) {
@@ -131,7 +133,8 @@ impl<'a> Placed<'a> {
             corners
         };
         let triangles = self.exterior.surface.triangles().iter();
-        let outer: HashMap<_, usize> = (triangles.map(|own| sorted(own.map(Some))).zip(0..)).collect();
+        let outer: HashMap<_, usize> =
+            (triangles.map(|own| sorted(own.map(Some))).zip(0..)).collect();
         for face in group.faces.iter().map(|face| face.map(|at| at as usize)) {
             match outer.get(&sorted(face.map(|vertex| self.exterior.index[vertex]))) {
                 Some(&triangle) => found.triangles.push(triangle),
@@ -145,7 +148,10 @@ fn listed(indices: &[u32], count: usize) -> Result<Vec<usize>> {
     match indices.iter().position(|&vertex| vertex as usize >= count) {
         None => Ok(indices.iter().map(|&vertex| vertex as usize).collect()),
         Some(place) => {
-            let message = format!("there is no vertex {}: the body has {count}", indices[place]);
+            let message = format!(
+                "there is no vertex {}: the body has {count}",
+                indices[place]
+            );
             Err(listing_error(message, place))
         }
     }
