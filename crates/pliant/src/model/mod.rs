@@ -2,6 +2,7 @@
 
 mod attachment;
 mod body;
+mod filling;
 mod geometry;
 mod load;
 mod outline;
