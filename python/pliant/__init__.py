@@ -3,6 +3,7 @@
 A `Scene` describes bodies, and a `World` moves them. Units are SI, angles are radians, and z is up.
 """
 
+from . import _step as _step  # Tells the engine which Python has gmsh.
 from ._attachments import Joint, Pin
 from ._body import Body
 from ._errors import Error, MeshError, SceneError, SceneWarning, StepError

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::DVec3;
+use pliant_formats::states_unit;
 use pliant_physics::{BodyDefinition, BodyKind, Placing, Pose, RigidShape, Track};
 
 use super::solid::Discretization;
@@ -106,8 +107,14 @@ pub(super) fn placing(settings: &BodySettings) -> Placing {
 
 fn geometry(body: &Body, world: &WorldSettings, remarks: &mut Remarks) -> Result<Geometry> {
     let settings = body.shared();
+    if settings.mesh_unit.is_some() && body.shape().file().is_some_and(states_unit) {
+        remarks.warn("its file states its unit, so `mesh_unit` is ignored; use `scale`".into());
+    }
     let scale = |shape: &Shape| {
-        let unit = shape.file().and(settings.mesh_unit.or(world.mesh_unit));
+        let unit = shape
+            .file()
+            .filter(|path| !states_unit(path))
+            .and(settings.mesh_unit.or(world.mesh_unit));
         settings.scale.map_or(DVec3::ONE, |scale| scale.0.into()) * unit.unwrap_or(1.0)
     };
     match body {

@@ -23,7 +23,7 @@ macro_rules! shared_settings {
 shared_settings! {
     optional {
         /// The length of one unit in the shape's file, such as `"mm"`. It scales nothing else.
-        /// Default: the world's.
+        /// 3MF and STEP files state their own. Default: the world's.
         mesh_unit: f64 = MESH_UNIT,
         /// A factor on the shape, or one for each of its own axes. Default: 1.
         scale: Scale = Rule::PLAIN.above(0.0),

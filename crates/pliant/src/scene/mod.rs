@@ -56,6 +56,13 @@ impl Body {
         }
     }
 
+    pub fn shape(&self) -> &Shape {
+        match self {
+            Self::Solid(solid) => &solid.shape,
+            Self::Rigid(rigid) => &rigid.shape,
+        }
+    }
+
     fn shape_mut(&mut self) -> &mut Shape {
         match self {
             Self::Solid(solid) => &mut solid.shape,
