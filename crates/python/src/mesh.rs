@@ -1,11 +1,13 @@
 //! Meshes of tetrahedra.
 
-use pliant::Value;
+use numpy::PyArray1;
+use pliant::{Edge, Face, MeshGroup, SurfaceVertex, Value, Vertex};
+use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 
 use crate::arrays::{Indices, Matrix, indices, matrix};
 use crate::errors::engine;
-use crate::value;
+use crate::{arguments, value};
 
 #[pyclass(frozen, module = "pliant._native")]
 pub struct TetMesh(pub pliant::TetMesh);
@@ -24,11 +26,27 @@ impl TetMesh {
                 data: rows.into_iter().flatten().map(Into::into).collect(),
             }
         }
-        Value::table([
+        let group = |group: &MeshGroup| {
+            let vertices = Vec::from_iter(group.vertices.iter().copied().map(f64::from));
+            Value::table([
+                ("name", group.name.as_str().into()),
+                ("vertices", vertices.into()),
+                ("faces", array(group.faces.clone())),
+            ])
+        };
+        let mut entries = vec![
             ("type", "mesh".into()),
             ("vertices", array(self.0.vertices())),
             ("tets", array(self.0.tets())),
-        ])
+            (
+                "groups",
+                Value::List(self.0.groups().iter().map(group).collect()),
+            ),
+        ];
+        if !self.0.mid_nodes().is_empty() {
+            entries.push(("mid_nodes", array(self.0.mid_nodes().to_vec())));
+        }
+        Value::table(entries)
     }
 }
 
@@ -43,9 +61,14 @@ impl TetMesh {
 
     #[staticmethod]
     fn read(path: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let file = crate::arguments::path(path)?;
+        let file = arguments::path(path)?;
         let read = || engine(|| pliant::TetMesh::read(file));
         path.py().detach(read).map(Self)
+    }
+
+    fn write(&self, path: &Bound<'_, PyAny>) -> PyResult<()> {
+        let file = arguments::path(path)?;
+        path.py().detach(|| engine(|| self.0.write(file)))
     }
 
     fn vertices<'py>(&self, py: Python<'py>) -> Matrix<'py> {
@@ -64,6 +87,72 @@ impl TetMesh {
         indices(py, &self.0.faces())
     }
 
+    fn mid_nodes<'py>(&self, py: Python<'py>) -> Indices<'py> {
+        indices(py, self.0.mid_nodes())
+    }
+
+    fn groups<'py>(&self, py: Python<'py>) -> Vec<(String, Indices<'py>, Indices<'py>)> {
+        let arrays = |group: &MeshGroup| {
+            let vertices = indices(py, group.vertices.as_chunks::<1>().0);
+            (group.name.clone(), vertices, indices(py, &group.faces))
+        };
+        self.0.groups().iter().map(arrays).collect()
+    }
+
+    /// One of the tables of `pliant.Topology`, row after row, with -1 for none.
+    fn topology<'py>(&self, py: Python<'py>, table: &str) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let topology = self.0.topology();
+        let numbers = match table {
+            "surface_vertices" => rows(
+                topology
+                    .surface_vertices()
+                    .map(|own| [own.vertex().index()]),
+            ),
+            "vertex_to_surface" => column(
+                topology
+                    .vertices()
+                    .map(|own| Some(own.surface_vertex()?.index())),
+            ),
+            "edges" => rows(
+                topology
+                    .edges()
+                    .map(|own| own.vertices().map(Vertex::index)),
+            ),
+            "opposite_edges" => rows(topology.edges().map(|own| [own.opposite().index()])),
+            "faces" => rows(
+                topology
+                    .faces()
+                    .map(|own| own.vertices().map(Vertex::index)),
+            ),
+            "face_edges" => rows(topology.faces().map(|own| own.edges().map(Edge::index))),
+            "face_tets" => rows(topology.faces().map(|own| [own.tet().index()])),
+            "opposite_faces" => column(topology.faces().map(|own| Some(own.opposite()?.index()))),
+            "face_to_surface" => column(
+                topology
+                    .faces()
+                    .map(|own| Some(own.surface_face()?.index())),
+            ),
+            "surface_faces" => rows(topology.surface_faces().map(|own| [own.face().index()])),
+            "surface_triangles" => rows(
+                topology
+                    .surface_faces()
+                    .map(|own| own.vertices().map(SurfaceVertex::index)),
+            ),
+            "tet_edges" => rows(topology.tets().map(|own| own.edges().map(Edge::index))),
+            "tet_faces" => rows(topology.tets().map(|own| own.faces().map(Face::index))),
+            _ => return Err(PyKeyError::new_err(table.to_owned())),
+        };
+        Ok(PyArray1::from_vec(py, numbers))
+    }
+
+    fn swapped_count(&self) -> usize {
+        self.0.swapped_count()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
+    }
+
     fn volume(&self) -> f64 {
         self.0.volume()
     }
@@ -71,6 +160,16 @@ impl TetMesh {
     fn surface_area(&self) -> f64 {
         self.0.surface_area()
     }
+}
+
+fn rows<const N: usize>(rows: impl Iterator<Item = [usize; N]>) -> Vec<i64> {
+    column(rows.flatten().map(Some))
+}
+
+fn column(indices: impl Iterator<Item = Option<usize>>) -> Vec<i64> {
+    indices
+        .map(|index| index.map_or(-1, |index| index as i64))
+        .collect()
 }
 
 /// Adds what this file offers to the module.

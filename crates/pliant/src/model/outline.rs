@@ -1,13 +1,19 @@
 //! From a shape's settings to its mesh, as given: neither scaled nor welded.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use glam::DVec3;
-use pliant_formats::{Group, Mesh, read_file, read_mesh};
-use pliant_mesh::{TetMesh, TriMesh};
+use pliant_formats::{Group, Mesh, read_file};
+use pliant_mesh::{Beam, Capsule, Cone, Convex, Dent, Heightfield, MeshError, TetMesh, TriMesh};
 
 use crate::scene::ShapeKind;
-use crate::{BoxShape, Error, MeshShape, Result, Shape, SphereShape};
+use crate::wording::point;
+use crate::{
+    BeamShape, ConvexShape, Direction, Error, HeightfieldShape, MeshGroup, MeshShape, Result, Shape,
+};
+
+const RESOLUTION: f64 = 0.5;
 
 /// A mesh of either kind.
 pub(crate) enum Outline {
@@ -15,8 +21,23 @@ pub(crate) enum Outline {
     Triangles(TriMesh),
 }
 
+impl Outline {
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Source::read(path)?.outline)
+    }
+
+    /// The triangles, or the boundary of the tetrahedra, over all the given vertices.
+    pub fn into_surface(self) -> Result<TriMesh> {
+        match self {
+            Self::Triangles(mesh) => Ok(mesh),
+            Self::Tets(mesh) => {
+                TriMesh::new(mesh.vertices().to_vec(), mesh.boundary()).map_err(Error::mesh)
+            }
+        }
+    }
+}
+
 /// All that a shape says of a body.
-#[allow(dead_code, reason = "bodies are moving over to it")]
 pub(crate) struct Source {
     pub outline: Outline,
     /// For each tetrahedron, the vertices on its edges 01, 12, 02, 03, 13 and 23; or empty.
@@ -25,21 +46,94 @@ pub(crate) struct Source {
     pub warnings: Vec<String>,
 }
 
-#[allow(dead_code, reason = "bodies are moving over to it")]
+/// What a generated shape is wanted for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Solid,
+    Rigid,
+}
+
+impl Purpose {
+    fn generate<T>(
+        self,
+        shape: &T,
+        solid: fn(&T) -> Result<TetMesh, MeshError>,
+        surface: fn(&T) -> Result<TriMesh, MeshError>,
+    ) -> Result<Source> {
+        let outline = match self {
+            Self::Solid => solid(shape).map(Outline::Tets),
+            Self::Rigid => surface(shape).map(Outline::Triangles),
+        };
+        outline.map(Source::from).map_err(Error::mesh)
+    }
+}
+
 impl Source {
     /// Tetrahedra, or a surface that is still to be filled.
     pub fn for_solid(shape: &Shape) -> Result<Self> {
-        match &shape.0 {
-            ShapeKind::File(_) | ShapeKind::Mesh(_) => Self::for_rigid(shape),
-            _ => Ok(Outline::Tets(Outline::tets_of(shape)?).into()),
-        }
+        Self::new(shape, Purpose::Solid)
     }
 
     /// A surface, or tetrahedra of which the boundary is meant.
     pub fn for_rigid(shape: &Shape) -> Result<Self> {
-        let ShapeKind::File(path) = &shape.0 else {
-            return Ok(Outline::of(shape)?.into());
+        Self::new(shape, Purpose::Rigid)
+    }
+
+    fn new(shape: &Shape, purpose: Purpose) -> Result<Self> {
+        let fineness = |resolution: Option<f64>| resolution.unwrap_or(RESOLUTION);
+        let along = |axis: Option<Direction>| DVec3::from(axis.unwrap_or(Direction::Y).0);
+        let cone = |cone: Result<Cone, MeshError>| {
+            purpose.generate(&cone.map_err(Error::mesh)?, Cone::solid, Cone::surface)
         };
+        match &shape.0 {
+            ShapeKind::File(path) => Self::read(path),
+            ShapeKind::Mesh(mesh) => Self::given(mesh),
+            ShapeKind::Plane(_) => Err(Error::mesh("a plane has no mesh")),
+            ShapeKind::Box(own) => purpose.generate(
+                &(
+                    own.half_extents.into(),
+                    own.cells.map_or([1; 3], |cells| cells.0),
+                ),
+                |&(half_extents, cells)| TetMesh::cuboid(half_extents, cells),
+                |&(half_extents, cells)| TriMesh::cuboid(half_extents, cells),
+            ),
+            ShapeKind::Sphere(own) => purpose.generate(
+                &(own.radius, fineness(own.resolution)),
+                |&(radius, resolution)| TetMesh::sphere(radius, resolution),
+                |&(radius, resolution)| TriMesh::sphere(radius, resolution),
+            ),
+            ShapeKind::Cylinder(own) => cone(Cone::cylinder(
+                own.radius,
+                own.length,
+                fineness(own.resolution),
+                along(own.axis),
+            )),
+            ShapeKind::Cone(own) => cone(Cone::new(
+                own.top_radius,
+                own.bottom_radius,
+                own.height,
+                fineness(own.resolution),
+                along(own.axis),
+            )),
+            ShapeKind::Capsule(own) => {
+                let capsule = Capsule {
+                    radius: own.radius,
+                    length: own.length,
+                    resolution: fineness(own.resolution),
+                    axis: along(own.axis),
+                };
+                purpose.generate(&capsule, Capsule::solid, Capsule::surface)
+            }
+            ShapeKind::Beam(own) => purpose.generate(&beam(own), Beam::solid, Beam::surface),
+            ShapeKind::Heightfield(own) => Self::heightfield(own, purpose),
+            ShapeKind::Convex(own) => Self::convex(own, purpose),
+            ShapeKind::Tetrahedron(own) => {
+                Self::given(&MeshShape::new(own.vertices).tets([[0, 1, 2, 3]]))
+            }
+        }
+    }
+
+    fn read(path: &Path) -> Result<Self> {
         let file = read_file(path).map_err(Error::mesh)?;
         let outline = match file.mesh {
             Mesh::Tets(mesh) => Outline::Tets(mesh),
@@ -49,6 +143,72 @@ impl Source {
             mid_nodes: file.mid_nodes,
             groups: file.groups,
             ..outline.into()
+        })
+    }
+
+    fn given(mesh: &MeshShape) -> Result<Self> {
+        let vertices = mesh.vertices.iter().map(|&point| point.into()).collect();
+        let mut mid_nodes = mesh.mid_nodes.clone().unwrap_or_default();
+        let outline = match &mesh.tets {
+            Some(tets) => {
+                let checked = TetMesh::new(vertices, tets.clone()).map_err(Error::mesh)?;
+                for ((given, stored), nodes) in tets.iter().zip(checked.tets()).zip(&mut mid_nodes)
+                {
+                    if given != stored {
+                        // Corners 1 and 2 have changed places, and their edges go with them.
+                        nodes.swap(0, 2);
+                        nodes.swap(4, 5);
+                    }
+                }
+                Outline::Tets(checked)
+            }
+            None => {
+                let triangles = mesh.triangles.clone().unwrap_or_default();
+                Outline::Triangles(TriMesh::new(vertices, triangles).map_err(Error::mesh)?)
+            }
+        };
+        let groups = mesh.groups.iter().flatten().map(group).collect();
+        Ok(Self {
+            mid_nodes,
+            groups,
+            ..outline.into()
+        })
+    }
+
+    fn heightfield(own: &HeightfieldShape, purpose: Purpose) -> Result<Self> {
+        let field = Heightfield::new(&own.heights, own.size.into(), own.base_thickness)
+            .map_err(Error::mesh)?;
+        let generated = purpose.generate(&field, Heightfield::solid, Heightfield::surface);
+        if purpose == Purpose::Rigid || !field.has_bare_ground() {
+            return generated;
+        }
+        let remedy = "raise `base_thickness`";
+        let mut source = generated.map_err(|error| error.with_remedy(remedy))?;
+        source.warnings.push(format!(
+            "the heightfield has holes where it is level with its base; to close them, {remedy}"
+        ));
+        Ok(source)
+    }
+
+    fn convex(own: &ConvexShape, purpose: Purpose) -> Result<Self> {
+        let in_source = |error: Error| error.under("source");
+        let given = Self::for_rigid(&own.source.0).map_err(in_source)?;
+        let surface = given.outline.into_surface()?;
+        let mut convex = Convex::new(&surface)
+            .map_err(Error::mesh)
+            .map_err(in_source)?;
+        let dent = convex.dent();
+        let ratio = own.simplify.filter(|&ratio| ratio < 1.0);
+        if let Some(ratio) = ratio {
+            convex = convex.simplified(ratio).map_err(Error::mesh)?;
+        }
+        let warning = |dent| not_convex(dent, ratio.is_some(), purpose);
+        Ok(Self {
+            groups: carried(given.groups, &surface, convex.surface(), ratio.is_none()),
+            warnings: [given.warnings, Vec::from_iter(dent.map(warning))].concat(),
+            ..purpose.generate(&convex, Convex::solid, |convex| {
+                Ok(convex.surface().clone())
+            })?
         })
     }
 }
@@ -64,87 +224,55 @@ impl From<Outline> for Source {
     }
 }
 
-impl Outline {
-    pub fn read(path: &Path) -> Result<Self> {
-        Ok(match read_mesh(path).map_err(Error::mesh)? {
-            Mesh::Tets(mesh) => Self::Tets(mesh),
-            Mesh::Triangles(mesh) => Self::Triangles(mesh),
-        })
-    }
-
-    /// The mesh of a solid.
-    pub fn tets_of(shape: &Shape) -> Result<TetMesh> {
-        let outline = match &shape.0 {
-            ShapeKind::Box(cuboid) => {
-                let cells = cuboid
-                    .cells
-                    .map_or_else(|| cubic_cells(cuboid), |own| own.0);
-                return TetMesh::cuboid(cuboid.half_extents.into(), cells).map_err(Error::mesh);
-            }
-            ShapeKind::Sphere(ball) => {
-                return TetMesh::sphere(ball.radius, resolution(ball)).map_err(Error::mesh);
-            }
-            _ => Self::of(shape)?,
-        };
-        match outline {
-            Self::Tets(mesh) => Ok(mesh),
-            Self::Triangles(_) => Err(Error::mesh(
-                "this is a surface of triangles, and a solid needs tetrahedra",
-            )
-            .with_remedy("fill it with TetGen or Gmsh, or make the body rigid")),
-        }
-    }
-
-    /// The mesh of a rigid body.
-    pub fn of(shape: &Shape) -> Result<Self> {
-        let surface = match &shape.0 {
-            ShapeKind::File(path) => return Self::read(path),
-            ShapeKind::Mesh(mesh) => return Self::given(mesh),
-            ShapeKind::Plane(_) => return Err(Error::mesh("a plane has no mesh")),
-            ShapeKind::Box(cuboid) => {
-                let cells = cuboid.cells.map_or([1; 3], |own| own.0);
-                TriMesh::cuboid(cuboid.half_extents.into(), cells)
-            }
-            ShapeKind::Sphere(ball) => TriMesh::sphere(ball.radius, resolution(ball)),
-        };
-        surface.map(Self::Triangles).map_err(Error::mesh)
-    }
-
-    fn given(mesh: &MeshShape) -> Result<Self> {
-        let vertices = mesh.vertices.iter().map(|&point| DVec3::from(point));
-        let outline = match &mesh.tets {
-            Some(tets) => TetMesh::new(vertices.collect(), tets.clone()).map(Self::Tets),
-            None => {
-                let triangles = mesh.triangles.clone().unwrap_or_default();
-                TriMesh::new(vertices.collect(), triangles).map(Self::Triangles)
-            }
-        };
-        outline.map_err(Error::mesh)
-    }
-
-    /// The triangles, or the boundary of the tetrahedra, over all the given vertices.
-    pub fn into_surface(self) -> Result<TriMesh> {
-        match self {
-            Self::Triangles(mesh) => Ok(mesh),
-            Self::Tets(mesh) => {
-                TriMesh::new(mesh.vertices().to_vec(), mesh.boundary()).map_err(Error::mesh)
-            }
-        }
+fn beam(own: &BeamShape) -> Beam {
+    Beam {
+        start: own.start.into(),
+        end: own.end.into(),
+        width: own.width,
+        height: own.height,
+        segments: own.segments,
+        up: own.up.map(|up| up.0.into()),
     }
 }
 
-fn resolution(ball: &SphereShape) -> f64 {
-    ball.resolution.unwrap_or(0.5)
+fn group(given: &MeshGroup) -> Group {
+    let mut vertices = [&given.vertices, given.faces.as_flattened()].concat();
+    vertices.sort_unstable();
+    vertices.dedup();
+    Group {
+        name: given.name.clone(),
+        vertices,
+        faces: given.faces.clone(),
+    }
 }
 
-/// Cells near to cubes, four across the thinnest side unless that makes too many.
-fn cubic_cells(cuboid: &BoxShape) -> [u32; 3] {
-    const MOST: f64 = 4096.0;
-    let size = DVec3::from(cuboid.half_extents);
-    let counts = |cell: f64| (size / cell).round().max(DVec3::ONE);
-    let mut cell = (size.min_element() / 4.0).max(size.max_element() / MOST);
-    while cell > 0.0 && counts(cell).element_product() > MOST {
-        cell *= 1.05;
-    }
-    counts(cell).as_uvec3().to_array()
+/// Groups of `from` on `to`, whose vertices are some of the same points, numbered anew.
+fn carried(groups: Vec<Group>, from: &TriMesh, to: &TriMesh, keep_faces: bool) -> Vec<Group> {
+    // Adding 0 gives both zeros the same bits.
+    let bits = |&point: &DVec3| (point + 0.0).to_array().map(f64::to_bits);
+    let index: HashMap<_, u32> = to.vertices().iter().map(bits).zip(0..).collect();
+    let renumbered = |vertex: u32| index.get(&bits(&from.vertices()[vertex as usize])).copied();
+    let face = |&[a, b, c]: &[u32; 3]| Some([renumbered(a)?, renumbered(b)?, renumbered(c)?]);
+    let carry = |old: Group| {
+        let vertices = Vec::from_iter(old.vertices.into_iter().filter_map(renumbered));
+        let faces = old.faces.iter().filter(|_| keep_faces).filter_map(face);
+        group(&MeshGroup::new(old.name, vertices).with_faces(Vec::from_iter(faces)))
+    };
+    groups
+        .into_iter()
+        .map(carry)
+        .filter(|group| !group.vertices.is_empty())
+        .collect()
+}
+
+fn not_convex(dent: Dent, simplified: bool, purpose: Purpose) -> String {
+    let outcome = match (simplified, dent.overlaps && purpose == Purpose::Solid) {
+        (true, _) => ", and `simplify` has filled its hollows",
+        (false, true) => ", so its tetrahedra overlap and its volume and mass are too large",
+        (false, false) => "",
+    };
+    format!(
+        "the surface is not convex near {} in its own coordinates{outcome}; give the surface itself as the `shape`, which may have any form",
+        point(dent.at)
+    )
 }
