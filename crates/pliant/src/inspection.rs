@@ -4,13 +4,14 @@ use std::fmt;
 use std::path::Path;
 
 use glam::DVec3;
+use pliant_formats::{Group, Mesh, MeshFile, read_file, states_unit};
 use pliant_mesh::{TetMesh, TriMesh};
 
-use crate::model::{Geometry, Outline, Remarks, RigidGeometry};
+use crate::model::{Geometry, Remarks, RigidGeometry};
 use crate::scene::BodySettings;
 use crate::vocabulary::Table;
 use crate::wording::{count, length, number};
-use crate::{Body, BodyKind, Result, Scene, Solid, Value, World};
+use crate::{Body, BodyKind, Error, Result, Scene, Solid, Value, World};
 
 /// A description for people to read; its wording may change. `Display` gives the facts and notes.
 #[derive(Clone, Debug)]
@@ -33,13 +34,24 @@ impl Inspection {
         Ok(Self::new(lines, world.notes(), world.warnings()))
     }
 
-    /// Reads a mesh file. `mesh_unit` is as in a scene, such as `"mm"`; metres for `None`.
+    /// Reads a mesh file. `mesh_unit` is as in a scene, such as `"mm"`; metres for `None`. It does
+    /// not apply to 3MF and STEP files, which state their own.
     pub fn of_mesh(path: impl AsRef<Path>, mesh_unit: Option<Value>) -> Result<Self> {
-        let unit = BodySettings::read_key("mesh_unit", &mesh_unit.unwrap_or(1.0.into()))?;
-        match Outline::read(path.as_ref())? {
-            Outline::Tets(mesh) => Self::of_tets(path.as_ref(), &mesh, unit),
-            Outline::Triangles(mesh) => Self::of_surface(&mesh, unit),
+        let (path, is_given) = (path.as_ref(), mesh_unit.is_some());
+        let given = BodySettings::read_key("mesh_unit", &mesh_unit.unwrap_or(1.0.into()))?;
+        let unit = if states_unit(path) { 1.0 } else { given };
+        let file = read_file(path).map_err(Error::mesh)?;
+        let mut inspection = match &file.mesh {
+            Mesh::Tets(mesh) => Self::of_tets(path, mesh, unit)?,
+            Mesh::Triangles(mesh) => Self::of_surface(mesh, unit)?,
+        };
+        inspection.lines.splice(1..1, order_line(&file));
+        inspection.lines.extend(file.groups.iter().map(group_line));
+        if is_given && states_unit(path) {
+            let note = "note: the file states its own unit, so the given one is not used";
+            inspection.lines.push(note.to_owned());
         }
+        Ok(inspection)
     }
 
     /// Likely mistakes that would not stop a run.
@@ -98,7 +110,7 @@ impl Inspection {
         let [low, high] = geometry.surface.bounds();
         let mut lines = vec![
             format!(
-                "{}, {}: a surface, for a rigid body",
+                "{}, {}: a surface",
                 count(mesh.vertices().len(), "vertex", "vertices"),
                 count(mesh.triangles().len(), "triangle", "triangles")
             ),
@@ -108,7 +120,7 @@ impl Inspection {
         match &geometry.filled {
             Ok(filled) => lines.push(format!("volume: {} m^3", number(filled.volume))),
             Err(error) => remarks.warn(format!(
-                "{}. As it is, it can be kinematic, or move as a shell if given a `mass`",
+                "{}. As a rigid body it can only be kinematic, or move as a shell if given a `mass`",
                 error.message()
             )),
         }
@@ -120,6 +132,23 @@ impl fmt::Display for Inspection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.lines.join("\n"))
     }
+}
+
+fn order_line(file: &MeshFile) -> Option<String> {
+    let order = match (&file.mesh, file.mid_nodes.is_empty()) {
+        (Mesh::Triangles(_), _) => return None,
+        (_, true) => "linear, with 4 nodes",
+        (_, false) => "quadratic, with 10 nodes, and measured here by their corners",
+    };
+    Some(format!("elements: {order}"))
+}
+
+fn group_line(group: &Group) -> String {
+    let mut facts = vec![count(group.vertices.len(), "vertex", "vertices")];
+    if !group.faces.is_empty() {
+        facts.push(count(group.faces.len(), "triangle", "triangles"));
+    }
+    format!("group {:?}: {}", group.name, facts.join(", "))
 }
 
 fn size(size: DVec3) -> String {
