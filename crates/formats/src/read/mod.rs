@@ -21,6 +21,7 @@ mod vtk;
 use std::path::Path;
 
 use crate::{Mesh, MeshFile};
+use error::CUT_SHORT;
 pub use error::{Place, ReadError};
 use input::Text;
 
@@ -31,6 +32,17 @@ const CONVERT: &str = "give tetrahedra as .node, .ele, .msh, .mesh, .meshb, .vtk
 /// file or by their base name.
 pub fn read_file(path: impl AsRef<Path>) -> Result<MeshFile, ReadError> {
     let path = path.as_ref();
+    if path
+        .metadata()
+        .is_ok_and(|file| file.is_file() && file.len() == 0)
+    {
+        return Err(ReadError::new(
+            path,
+            Place::File,
+            "the file is empty",
+            CUT_SHORT,
+        ));
+    }
     let extension = path.extension().unwrap_or_default();
     match extension.to_string_lossy().to_lowercase().as_str() {
         "node" | "ele" => tetgen::read_pair(path),

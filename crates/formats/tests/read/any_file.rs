@@ -133,7 +133,7 @@ fn a_file_in_another_format_than_its_name_says_is_refused() {
         {
             assert!(read_changed(name, bytes).is_err(), "{other} as {name}");
         }
-        assert!(read_changed(name, b"").is_err(), "{name}");
+        assert_refused(read_changed(name, b""), name, "empty");
     }
 }
 
