@@ -3,7 +3,7 @@
 //! Gmsh is under the GPL, so it is never linked: it runs as a process of its own, on a copy of the
 //! file in a temporary folder.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::{Command, Output};
@@ -34,7 +34,7 @@ Mesh.ScalingFactor = 1;
 General.NumThreads = 1;
 "#;
 
-/// What the Python package's `gmsh` command does, which works only in an activated environment.
+/// What the Python package's `gmsh` command does, without relying on the PATH.
 const PYTHON: &str = "import importlib.util, sys
 if not importlib.util.find_spec('gmsh'): sys.exit(127)
 import gmsh
@@ -81,7 +81,8 @@ fn prepare(bytes: &[u8]) -> io::Result<tempfile::TempDir> {
 /// Runs the user's choice; or the package of the Python that runs Pliant; or the one on the PATH.
 fn run(folder: &Path) -> io::Result<Output> {
     let run = |program: OsString, first: &[&str]| {
-        let mut command = Command::new(program);
+        let mut command = Command::new(&program);
+        command.envs(path_with_folder_of(&program).map(|path| ("PATH", path)));
         command.args(first).arg(folder.join("part.geo"));
         command.args(["-2", "-v", "2", "-format", "msh41", "-o"]);
         command.arg(folder.join("part.msh")).output()
@@ -99,6 +100,21 @@ fn run(folder: &Path) -> io::Result<Output> {
     }
 }
 
+/// The `gmsh` that pip installs is a script for the first `python` on the PATH, and only the one
+/// beside it is sure to have the package.
+fn path_with_folder_of(program: &OsStr) -> Option<OsString> {
+    let folder = Path::new(program)
+        .parent()
+        .filter(|folder| folder.is_dir())?;
+    let others = env::var_os("PATH").unwrap_or_default();
+    env::join_paths(
+        [folder.to_owned()]
+            .into_iter()
+            .chain(env::split_paths(&others)),
+    )
+    .ok()
+}
+
 /// Gmsh may write a mesh although it lost a face or could not parse an entity.
 fn check(spot: Spot, output: &Output) -> Result<(), ReadError> {
     let [out, errors] =
@@ -113,6 +129,8 @@ fn check(spot: Spot, output: &Output) -> Result<(), ReadError> {
     let said = said.map_or_else(|| output.status.to_string(), |line| line.trim().to_owned());
     let remedy = if said.contains("libGL") || said.contains("libX") {
         "install the system library that Gmsh needs, such as Debian's libglu1-mesa"
+    } else if said.contains("No module") || output.status.code() == Some(NOT_INSTALLED) {
+        INSTALL
     } else {
         "export the part again, as STEP, STL or 3MF"
     };
