@@ -278,7 +278,7 @@ def test_step_that_cannot_be_read_gets_a_remedy(plate, tmp_path):
     text = plate.read_text()
     for damaged, cause in [
         (text[: len(text) // 2], "cut short"),
-        (text.replace("CARTESIAN_POINT(", "CARTESIAN_POINT((", 1), "Gmsh failed"),
+        (text.replace("CARTESIAN_POINT(", "CARTESIAN_POINT((", 1), "Gmsh failed on it: ERR"),
     ]:
         plate.write_text(damaged)
         with pytest.raises(pliant.MeshError, match=cause):

@@ -7,7 +7,7 @@ mod read;
 mod write;
 
 pub use content::{Group, Mesh, MeshFile};
-pub use read::{Place, ReadError, read_file, read_mesh, states_unit};
+pub use read::{Place, ReadError, read_file, states_unit};
 pub use write::{
     DataSet, Field, Grid, Values, WriteError, write_atomically, write_mesh, write_pvd,
     write_quadratic_vtu, write_vtu,

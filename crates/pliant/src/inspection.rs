@@ -11,7 +11,7 @@ use crate::model::{Geometry, Remarks, RigidGeometry};
 use crate::scene::BodySettings;
 use crate::vocabulary::Table;
 use crate::wording::{count, length, number};
-use crate::{Body, BodyKind, Error, Result, Scene, Solid, Value, World};
+use crate::{Body, BodyKind, Error, Integrator, Result, Scene, Solid, Value, World};
 
 /// A description for people to read; its wording may change. `Display` gives the facts and notes.
 #[derive(Clone, Debug)]
@@ -27,6 +27,9 @@ impl Inspection {
         let time_step = number(world.time_step());
         let mut lines = vec![match scene.world.duration {
             Some(duration) => format!("world: {} s in steps of {time_step} s", number(duration)),
+            None if scene.world.integrator == Some(Integrator::Static) => {
+                "world: static, and no `duration`, which a run needs only with keys".to_owned()
+            }
             None => format!("world: steps of {time_step} s, and no `duration`, which a run needs"),
         }];
         lines.extend(world.bodies().map(body_line));
@@ -110,7 +113,7 @@ impl Inspection {
         let [low, high] = geometry.surface.bounds();
         let mut lines = vec![
             format!(
-                "{}, {}: a surface",
+                "{}, {}: a surface, for a solid or a rigid body",
                 count(mesh.vertices().len(), "vertex", "vertices"),
                 count(mesh.triangles().len(), "triangle", "triangles")
             ),

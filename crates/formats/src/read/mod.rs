@@ -20,7 +20,7 @@ mod vtk;
 
 use std::path::Path;
 
-use crate::{Mesh, MeshFile};
+use crate::MeshFile;
 use error::CUT_SHORT;
 pub use error::{Place, ReadError};
 use input::Text;
@@ -74,11 +74,6 @@ pub fn states_unit(path: impl AsRef<Path>) -> bool {
     ["3mf", "step", "stp"]
         .iter()
         .any(|own| extension.eq_ignore_ascii_case(own))
-}
-
-/// The mesh of [`read_file`] alone.
-pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh, ReadError> {
-    read_file(path).map(|file| file.mesh)
 }
 
 fn unsupported(path: &Path, extension: &str) -> ReadError {

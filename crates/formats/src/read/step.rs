@@ -126,7 +126,7 @@ fn check(spot: Spot, output: &Output) -> Result<(), ReadError> {
         return Ok(());
     }
     let said = complaint.or(errors.lines().next_back());
-    let said = said.map_or_else(|| output.status.to_string(), |line| line.trim().to_owned());
+    let said = said.map_or_else(|| output.status.to_string(), without_colours);
     let remedy = if said.contains("libGL") || said.contains("libX") {
         "install the system library that Gmsh needs, such as Debian's libglu1-mesa"
     } else if said.contains("No module") || output.status.code() == Some(NOT_INSTALLED) {
@@ -135,4 +135,12 @@ fn check(spot: Spot, output: &Output) -> Result<(), ReadError> {
         "export the part again, as STEP, STL or 3MF"
     };
     Err(spot.error(format!("Gmsh failed on it: {said}"), remedy))
+}
+
+fn without_colours(line: &str) -> String {
+    let mut parts = line.split('\x1b');
+    let first = parts.next();
+    let others = parts.map(|part| part.split_once('m').map_or(part, |(_, text)| text));
+    let plain: String = first.into_iter().chain(others).collect();
+    plain.trim_matches([' ', '*']).to_owned()
 }
