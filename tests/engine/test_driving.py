@@ -122,3 +122,22 @@ def test_collider_set_far_ahead_sweeps_what_is_in_its_way():
     run_checked(world, 1, ["bat", "block"])
     assert_allclose(world["bat"].position, [0.3, 0, 0], atol=1e-12)
     assert world["block"].positions[:, 0].min() > 0.305
+
+
+def test_pulse_shorter_than_a_step_gives_its_impulse():
+    scene = pliant.Scene(gravity=NO_GRAVITY)
+    pulse = {"keys": [[0.013, [0, 0, 0]], [0.015, [1000, 0, 0]], [0.017, [0, 0, 0]]]}
+    add_block(scene, "block", 0.1, RIGID, external_force=pulse)
+    world = pliant.World(scene)
+    world.step(3)
+    assert_allclose(world["block"].linear_velocity, [2, 0, 0], atol=1e-9)
+
+
+def test_collider_that_is_out_and_back_within_a_step_still_strikes():
+    scene = pliant.Scene(gravity=NO_GRAVITY)
+    jab = {"keys": [[0.012, [-0.1, 0, 0]], [0.015, [-0.03, 0, 0]], [0.018, [-0.1, 0, 0]]]}
+    scene.add_rigid("bat", shape=box([0.01, 1, 1]), kinematic=True, position=jab)
+    add_block(scene, "block", 0.1, RIGID)
+    world = pliant.World(scene)
+    world.step(2)
+    assert world["block"].positions[:, 0].min() > -0.025

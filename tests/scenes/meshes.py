@@ -40,14 +40,20 @@ def kuhn_box(size, cells, keep=lambda cell: True):
     return tet_shape(vertices[used], renumbered.reshape(-1, 4))
 
 
-def ball(radius, cells=8):
-    """A cube split with mirror symmetry, and mapped onto a ball."""
+def mirrored_cube(cells):
+    """A cube from the origin to (2, 2, 2), split with mirror symmetry."""
     vertices, stride = lattice([2] * 3, [cells] * 3)
-    vertices -= 1
     tets = []
     for cell in np.ndindex(cells, cells, cells):
         low = np.array(cell) < cells // 2
         tets += kuhn_cell(np.dot(cell + low, stride), np.where(low, -stride, stride))
+    return tet_shape(vertices, tets)
+
+
+def ball(radius, cells=8):
+    """That cube, mapped onto a ball."""
+    cube = mirrored_cube(cells)
+    vertices, tets = cube["vertices"] - 1, cube["tets"]
     shell = np.maximum(np.abs(vertices).max(1, keepdims=True), 1e-12)
     directions = np.tan(vertices / shell * np.pi / 4)
     directions /= np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-12)
@@ -100,3 +106,15 @@ def rod(radius, length, facets=8):
     near_cap = [(0, i + 1, i) for i in range(1, facets - 1)]
     far_cap = [(facets, facets + i, facets + i + 1) for i in range(1, facets - 1)]
     return triangle_shape(vertices, split_quads(sides) + near_cap + far_cap)
+
+
+def ring(inner, outer, length, facets=64):
+    """A tube along y."""
+    section = [(inner, -length / 2), (outer, -length / 2), (outer, length / 2), (inner, length / 2)]
+    angles = np.arange(facets) * 2 * np.pi / facets
+    vertices = [(r * np.sin(angle), y, r * np.cos(angle)) for angle in angles for r, y in section]
+    steps = ((0, 0), (1, 0), (1, 1), (0, 1))
+    quads = [
+        [(i + di) % facets * 4 + (j + dj) % 4 for di, dj in steps] for i, j in np.ndindex(facets, 4)
+    ]
+    return triangle_shape(vertices, split_quads(quads))

@@ -22,8 +22,9 @@ use crate::MaterialModel;
 /// What the elements' elasticity is made of, once the nodes have taken their share.
 struct Elastic<S: Simd> {
     lame: Lame<S>,
-    /// The nodes' share of `lambda`, and the pressure that they give back.
-    averaged: Option<Lane<S>>,
+    /// The whole material's `lambda + 2 mu`.
+    modulus: Lane<S>,
+    /// What the nodes give back.
     pressure: Option<Lane<S>>,
 }
 
@@ -36,16 +37,16 @@ impl<S: Simd> Elastic<S> {
         nodes: Option<&[NodalVolume]>,
         scale: Lane<S>,
     ) -> Self {
-        let (mut lame, mut averaged, mut pressure) = (group.lame(materials), None, None);
+        let (mut lame, mut pressure) = (group.lame(materials), None);
+        let modulus = (lame.lambda + lame.mu * 2.0) * scale;
         // Only linear elements are averaged, and the others are spared the code.
         if let (1, Some(nodes)) = (E::POINTS, nodes) {
             lame.lambda = lame.lambda - group.averaged_lambda(materials);
-            averaged = Some(group.averaged_lambda(materials) * scale);
             pressure = Some(averaging::pressure(group, materials, nodes) * scale);
         }
         Self {
             lame: lame.times(scale),
-            averaged,
+            modulus,
             pressure,
         }
     }
@@ -53,7 +54,7 @@ impl<S: Simd> Elastic<S> {
     #[inline(always)]
     fn neo_hookean(&self, deformation: Matrix<S>) -> NeoHookean<S> {
         NeoHookean::new(deformation, self.lame)
-            .guarded(self.averaged)
+            .guarded(self.modulus)
             .pressed(self.pressure)
     }
 }

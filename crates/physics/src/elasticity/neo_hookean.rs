@@ -56,23 +56,31 @@ impl<S: Simd> NeoHookean<S> {
         }
     }
 
-    /// With a stiffness against collapse, in place of the part of `lambda` that the nodes took.
+    /// With a barrier against collapse, for a material whose `lambda + 2 mu` is `modulus`.
     ///
-    /// The nodes are content if one element vanishes while its neighbours swell. So below a volume
-    /// that no nearly incompressible solid reaches, the energy gains `k c^3 / 3`, for the shortfall
-    /// `c` and `k = 8 lambda`: twice the pressure that a flat element would have had.
+    /// The published energy is finite at no volume, so a pressure near the modulus crumples a solid
+    /// and pushes its inner nodes out through its surface; and averaging nodes are content if one
+    /// element vanishes while its neighbours swell. So below half its volume an element gains
+    /// `modulus c^3 / J`, with `c = 1/2 - J`. Below a twentieth, that goes on as its own parabola,
+    /// so that an iterate which is inside out still has an energy.
     #[inline(always)]
-    pub fn guarded(mut self, lambda: Option<Lane<S>>) -> Self {
-        const GUARDED_BELOW: f64 = 0.5;
-        if let Some(lambda) = lambda {
-            let shortfall = (-self.dilation + (GUARDED_BELOW - 1.0)).at_least(0.0);
-            let slope = lambda * shortfall * (2.0 / (GUARDED_BELOW * GUARDED_BELOW));
-            self.bulk = self.bulk + slope * 2.0;
-            self.pressure = self.pressure.sub_product(slope, shortfall);
-            self.volume_energy = self
-                .volume_energy
-                .add_product(slope * shortfall, shortfall * (1.0 / 3.0));
+    pub fn guarded(mut self, modulus: Lane<S>) -> Self {
+        const BELOW: f64 = 0.5;
+        const PARABOLIC_BELOW: f64 = 0.05;
+        let volume = self.dilation + 1.0;
+        if !volume.constant(BELOW).exceeds(volume).any() {
+            return self;
         }
+        let least = volume.at_least(PARABOLIC_BELOW);
+        let (beyond, shortfall) = (volume - least, (-least + BELOW).at_least(0.0));
+        let ratio = shortfall / least;
+        let curvature = modulus * ratio * ((ratio + 3.0) * ratio + 3.0) * 2.0;
+        let slope = -(modulus * shortfall * ratio * (ratio + 3.0));
+        let energy = modulus * shortfall * shortfall * ratio;
+        self.bulk = self.bulk + curvature;
+        self.pressure = self.pressure + slope.add_product(curvature, beyond);
+        self.volume_energy = self.volume_energy
+            + energy.add_product(beyond, slope.add_product(curvature * 0.5, beyond));
         self
     }
 

@@ -73,7 +73,9 @@ fn energy_is_that_of_the_elements_and_of_the_nodes() {
                     lambda,
                     ..varied(index)
                 };
+                let barrier = guard(model, material, dilation(model, rest, start) + 1.0);
                 single.strain_energy(&single.materials(model, |_| material), &start)
+                    - barrier * single.volumes()[0]
             };
             // Without a share, the energy grows by `V j^2 / 2` for each unit of `lambda`.
             let (volume, growth) = (single.volumes()[0], energy(1.0) - energy(0.0));
@@ -154,11 +156,11 @@ proptest! {
         prop_assert!(error < 1e-7 * dot(&image, &image).sqrt());
     }
 
-    /// On both sides of the volume below which an averaged element is guarded against collapse.
+    /// On both sides of the volume below which an element is guarded against collapse.
     #[test]
     fn the_guard_against_collapse_has_its_energy_and_derivatives(
-        volume in prop_oneof![-0.5..0.49, 0.4999..0.5001, 0.51..0.7],
-        ratio in prop::sample::select(vec![0.42, 0.49]), turn in rotation(),
+        volume in prop_oneof![-0.5..0.49, 0.0499..0.0501, 0.4999..0.5001, 0.51..0.7],
+        ratio in prop::sample::select(vec![0.0, 0.42, 0.49]), turn in rotation(),
         direction in field(1.0),
     ) {
         const STEP: f64 = 1e-8;

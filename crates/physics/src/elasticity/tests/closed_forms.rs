@@ -23,16 +23,18 @@ pub fn published(model: MaterialModel, material: ElementMaterial, stretches: DVe
     }
 }
 
-/// The density that keeps an averaged element from collapsing, at its relative volume.
+/// The density that keeps an element from collapsing, at its relative volume.
 pub fn guard(model: MaterialModel, material: ElementMaterial, volume: f64) -> f64 {
-    let stiffness = match model {
-        MaterialModel::NeoHookean => 8.0 * material.averaged_share() * material.lambda,
-        MaterialModel::Corotated => 0.0,
+    let barrier = match (model, volume - 0.05) {
+        (MaterialModel::Corotated, _) => 0.0,
+        // The value and two derivatives of `1/(8 J) - 3/4 + 3 J/2 - J^2` at a twentieth.
+        (_, beyond) if beyond < 0.0 => 1.8225 - 48.6 * beyond + 999.0 * beyond * beyond,
+        _ => (0.5 - volume).max(0.0).powi(3) / volume,
     };
-    stiffness * (0.5 - volume).max(0.0).powi(3) / 3.0
+    (material.lambda + 2.0 * material.mu) * barrier
 }
 
-/// The energy density of a linear element.
+/// The whole energy density.
 pub fn guarded(model: MaterialModel, material: ElementMaterial, stretches: DVec3) -> f64 {
     published(model, material, stretches) + guard(model, material, stretches.element_product())
 }
