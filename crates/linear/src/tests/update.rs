@@ -76,7 +76,7 @@ proptest! {
         let expected = solved(&factor, &rhs);
         let mut stiff = change(&factor, &order, &mut noise);
         stiff.values.iter_mut().for_each(|value| *value *= 1e4);
-        for change in [stiff, reversed(&stiff)] {
+        for change in [stiff.clone(), reversed(&stiff)] {
             factor.update(&[change], &mut Workspace::default())?;
         }
         prop_assert!(error(&solved(&factor, &rhs), &expected) < 1e-14 * 1e8);

@@ -257,7 +257,7 @@ proptest! {
     fn uniform_strain_of_rubber_is_exact(
         model in model(), strains in vector(0.5), left in rotation(), right in rotation(),
     ) {
-        const STEP: f64 = 1e-5;
+        const STEP: f64 = 1e-6;
         let (block, solid) = build((model, Some(0.49)));
         let stretches = strains + 1.0;
         let density = |stretches| guarded(model, with_ratio(0.49, 1.0), stretches);

@@ -1,7 +1,7 @@
 //! Ten-node elements through the suite: derivatives, invariance, uniform strain and precision.
 
 use super::averaging::{mapped, moved, with_ratio};
-use super::closed_forms::{hooke, published};
+use super::closed_forms::{hooke, guarded};
 use super::*;
 
 /// Six curved elements, and a material that differs between them.
@@ -162,12 +162,12 @@ proptest! {
         model in model(), material in elastic(), strains in vector(0.5), left in rotation(),
         right in rotation(),
     ) {
-        const STEP: f64 = 1e-5;
+        const STEP: f64 = 1e-6;
         let block = Block::new(2).quadratic(0.04);
         let solid = Solid::new(block.elements(), model, |_| material);
         let stretches = strains + 1.0;
         let end = mapped(left * DMat3::from_diagonal(stretches) * right, &block.rest);
-        let density = |stretches| published(model, material, stretches);
+        let density = |stretches| guarded(model, material, stretches);
         let rise = |axis| density(stretches + STEP * axis) - density(stretches - STEP * axis);
         let slopes = DVec3::from_array(DVec3::AXES.map(rise)) / (2.0 * STEP);
         let principal = slopes * stretches / stretches.element_product();
