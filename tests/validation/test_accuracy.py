@@ -92,7 +92,7 @@ def test_v07_nafems_le10(figure, tmp_path):
 
     path = tmp_path / "plate.vtu"
     outward, around, height = curved.write_mapped(
-        path, meshes.kuhn_box([1, 1, 1], [8, 12, 4]), plate
+        path, meshes.kuhn_box([1, 1, 1], [10, 14, 6]), plate
     ).T
     scene = pliant.Scene(gravity=NO_GRAVITY, integrator="static")
     scene.add_solid("plate", shape=str(path), material=material(210e9))

@@ -19,8 +19,9 @@ const BYSTANDER_SHARE: f64 = 1e-3;
 struct Yardstick {
     /// Applied and inertial.
     own: f64,
-    /// Of contacts and pressures.
     contact: f64,
+    /// Of pressures, whose total is among its own.
+    pressure: f64,
     reaction: f64,
     /// The round-off of the constraints' forces.
     noise: f64,
@@ -51,7 +52,8 @@ impl Balance {
             // A rigid body's second block holds a torque, which is no measure of force.
             let held = held.filter(|_| member.mover.scales().elastic_compliance > 0.0);
             self.yardsticks.push(Yardstick {
-                contact: evaluation.clamping,
+                pressure: evaluation.clamping,
+                noise: 64.0 * f64::EPSILON * evaluation.clamping,
                 own: evaluation.forces() + BYSTANDER_SHARE * acceleration * mass,
                 reaction: held
                     .map(|block| (system.gradient[block] + system.residual[block]).length())
@@ -102,6 +104,7 @@ impl Balance {
         let Yardstick {
             own,
             contact,
+            pressure,
             reaction,
             noise,
         } = self.yardsticks[member];
@@ -122,7 +125,7 @@ impl Balance {
         };
         let total = relative(
             imbalance.total - imbalance.floor - noise,
-            own + contact + CLAMPING_SHARE * reaction,
+            own + contact + pressure + CLAMPING_SHARE * reaction,
         );
         total.max(relative(
             imbalance.net - noise,

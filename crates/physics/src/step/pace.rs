@@ -6,19 +6,20 @@ use crate::Integrator;
 use crate::bodies::{Scheme, SolidMaterial};
 use crate::solver::Group;
 
-/// A solid starts to settle with this many times the time that a shear wave takes to cross it.
-/// Inertia then holds even a slender beam back by little, yet keeps free motions from being singular.
-const CROSSINGS: f64 = 300.0;
-/// The most by which that may grow, before round-off would take over the free motions.
-const MOST_GROWTH: f64 = 30.0;
-/// The same for a body that would otherwise fall far beyond its own size.
-const MOST_FALLING_GROWTH: f64 = 3.0;
+/// A solid settles in steps of this many times the time that a shear wave takes to cross it. Inertia
+/// then holds even a slender beam back by little, yet keeps free motions from being singular.
+const CROSSINGS: f64 = 3000.0;
+/// A body that no pin holds falls at most this share of its size in one. In longer ones, friction
+/// would come too late to keep a stack from toppling.
+const FALL: f64 = 0.1;
+/// Nothing sets the time scale of an unloaded rigid body, s.
+const UNLOADED: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Pace {
     /// Through time, all by one scheme.
     Moving(Scheme),
-    /// Toward equilibrium, by this multiple of each body's own natural stride.
+    /// Toward equilibrium, by this share of each body's longest step.
     Settling(f64),
 }
 
@@ -49,18 +50,17 @@ impl Stepper<'_> {
         let material = self.parameters.bodies[index].material.as_ref();
         let elastic = material
             .map(|material| CROSSINGS * size / SolidMaterial::new(material, time).wave_speed());
-        let falling = (size / acceleration).sqrt() * boldness.min(MOST_FALLING_GROWTH);
+        let falling = (FALL * size / acceleration).sqrt();
         let is_pinned = self
             .model
             .pins_on(self.parameters, index, time)
             .next()
             .is_some();
-        Scheme::settling(match elastic {
-            Some(elastic) if is_pinned => elastic * boldness.min(MOST_GROWTH),
-            Some(elastic) => falling.min(elastic * boldness.min(MOST_GROWTH)),
-            // Nothing sets the time scale of an unloaded rigid body.
-            None => falling.min(boldness.min(1e3)),
-        })
+        let longest = match elastic {
+            Some(elastic) if is_pinned => elastic,
+            _ => falling.min(elastic.unwrap_or(UNLOADED)),
+        };
+        Scheme::settling(boldness * longest)
     }
 
     /// Whether a body that cannot follow its own rebound has struck something. The two-step formula

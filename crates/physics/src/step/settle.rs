@@ -1,5 +1,5 @@
-//! A static step, by the proximal point method: steps from rest, ever longer, until inertia holds
-//! nothing back.
+//! A static step, by the proximal point method: long steps from rest, until inertia holds nothing
+//! back.
 //!
 //! A plain Newton solve would be singular for a body that is free to drift, or that is held only by
 //! contacts which it has yet to make. This way it falls until it is caught.
@@ -10,8 +10,8 @@ use super::pace::Pace;
 use crate::StepFailure;
 use crate::solver::Failure;
 
-const ROUNDS: usize = 200;
-const SETBACKS: usize = 8;
+const ROUNDS: usize = 1000;
+const SETBACKS: usize = 12;
 /// A body that moves by less than this share of its size is at rest, whatever acts on it.
 const STILL: f64 = 1e-10;
 
@@ -33,7 +33,7 @@ impl Stepper<'_> {
                 Ok(answer) => answer,
                 Err(failure) if setbacks == SETBACKS || failure.is_final() => return Err(failure),
                 Err(_) => {
-                    (boldness, setbacks) = (boldness.min(4.0) / 8.0, setbacks + 1);
+                    (boldness, setbacks) = (boldness / 8.0, setbacks + 1);
                     continue;
                 }
             };
@@ -47,8 +47,7 @@ impl Stepper<'_> {
                 self.report.add_outcome(&report);
                 return Ok(());
             };
-            let growth = if setbacks == 0 { 4.0 } else { 1.5 };
-            (part, boldness, restless) = (part.at_end(), (growth * boldness).min(1e3), body);
+            (part, boldness, restless) = (part.at_end(), (1.5 * boldness).min(1.0), body);
         }
         Err(Failure {
             bodies: vec![restless],

@@ -1,7 +1,7 @@
 //! Ten-node elements through the suite: derivatives, invariance, uniform strain and precision.
 
 use super::averaging::{mapped, moved, with_ratio};
-use super::closed_forms::{hooke, guarded};
+use super::closed_forms::{guarded, hooke};
 use super::*;
 
 /// Six curved elements, and a material that differs between them.
