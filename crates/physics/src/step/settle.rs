@@ -10,7 +10,7 @@ use super::pace::Pace;
 use crate::StepFailure;
 use crate::solver::Failure;
 
-const ROUNDS: usize = 1000;
+const ROUNDS: usize = 400;
 const SETBACKS: usize = 12;
 /// A body that moves by less than this share of its size is at rest, whatever acts on it.
 const STILL: f64 = 1e-10;
