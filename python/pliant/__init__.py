@@ -7,7 +7,8 @@ from . import _step as _step  # Tells the engine which Python has gmsh.
 from ._attachments import Joint, Pin
 from ._body import Body
 from ._errors import Error, MeshError, SceneError, SceneWarning, StepError
-from ._mesh import TetMesh
+from ._mesh import MeshGroup, TetMesh, TetMeshBuilder
+from ._mesh_topology import Topology
 from ._native import VERSION as _VERSION
 from ._readings import Energy, Pose, StepReport, Surface
 from ._scene import Scene
@@ -20,6 +21,7 @@ __all__ = [
     "Error",
     "Joint",
     "MeshError",
+    "MeshGroup",
     "Pin",
     "Pose",
     "Scene",
@@ -30,6 +32,8 @@ __all__ = [
     "StepReport",
     "Surface",
     "TetMesh",
+    "TetMeshBuilder",
+    "Topology",
     "World",
 ]
 

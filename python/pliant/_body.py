@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import Floats
 from ._mesh import TetMesh
+from ._mesh_topology import Topology
 from ._readings import Energy, Pose, Surface
 
 
@@ -131,6 +132,11 @@ class Body:
     def mesh(self) -> TetMesh:
         """A solid's shape at rest, scaled, in its own coordinates; for a surface, what fills it."""
         return TetMesh._wrap(self._native.mesh())
+
+    @property
+    def topology(self) -> Topology:
+        """The parts of a solid's `mesh`, measured at its present `positions`."""
+        return self.mesh.topology.at(self.positions)
 
     @property
     def initial_positions(self) -> Floats:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pliant
 
-MANUAL = (Path(__file__).resolve().parents[2] / "docs/python.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+MANUAL, SHAPES = ((DOCS / name).read_text(encoding="utf-8") for name in ("python.md", "shapes.md"))
 
 
 def test_the_examples_run_and_their_assertions_hold():
@@ -20,7 +21,7 @@ def test_every_public_name_is_in_the_manual():
     for owner in pliant.__all__:
         kind = getattr(pliant, owner)
         names |= {*vars(kind), *vars(kind).get("__annotations__", {})}
-    quoted = " ".join(re.findall(r"`([^`\n]+)`", MANUAL))
+    quoted = " ".join(re.findall(r"`([^`\n]+)`", MANUAL + SHAPES))
     public = {name for name in names if not name.startswith("_")}
     assert public - set(re.findall(r"\w+", quoted)) == set()
 

@@ -120,5 +120,6 @@ def test_the_present_surface_becomes_a_rigid_body(world):
     scene = pliant.Scene()
     scene.add_rigid("cast", shape=body.surface)
     cast = pliant.World(scene)["cast"]
+    assert body.topology.positions == pytest.approx(body.positions)
     assert cast.mass == pytest.approx(2 * body.mass)
     assert_array_equal(cast.surface.vertices, body.surface.vertices)

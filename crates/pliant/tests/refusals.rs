@@ -132,7 +132,7 @@ fn shapes() {
                 "shape = { type = 'cube' }",
                 "choose from mesh, plane, box, sphere",
             ),
-            ("shape = { type = 'cone' }", "not supported in this version"),
+            ("shape = { type = 'cone' }", "`top_radius` is missing"),
             ("shape = { type = 'plane' }", "make it a rigid body"),
             (
                 "shape = { type = 'box', half_extents = [1, 1, 1], cells = 2.5 }",

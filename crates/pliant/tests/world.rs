@@ -196,7 +196,7 @@ fn a_refused_setting_changes_nothing() {
         ("load.pull.force", ["1 kg", "0", "0"].into(), "not a force"),
         ("pin.x.enabled", one(), "true or false"),
         ("rigid.a.b c.friction", one(), "start the path with `solid`"),
-        ("solid.a.b c.position", [0, 0, 1].into(), "set_positions"),
+        ("solid.a.b c.position", [0, 0, 1].into(), "set_pose"),
         ("solid.a.b c.material", "steel".into(), "one by one"),
         ("solid.a.b c.material.yong", one(), "did you mean `young`?"),
         ("solid.a.b c.material.young", f64::NAN.into(), "finite"),
