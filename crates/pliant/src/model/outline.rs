@@ -22,10 +22,6 @@ pub(crate) enum Outline {
 }
 
 impl Outline {
-    pub fn read(path: &Path) -> Result<Self> {
-        Ok(Source::read(path)?.outline)
-    }
-
     /// The triangles, or the boundary of the tetrahedra, over all the given vertices.
     pub fn into_surface(self) -> Result<TriMesh> {
         match self {
