@@ -40,6 +40,8 @@ pub(crate) enum Carrier {
 pub(crate) struct SolidGeometry {
     /// Scaled, in the user's order; or the mesher's, for a surface.
     pub given: Arc<TetMesh>,
+    /// For each tetrahedron of a ten-node mesh, the given vertices on its edges; or empty.
+    pub mid_vertices: Vec<[u32; 6]>,
     /// One for each given vertex.
     pub carriers: Vec<Carrier>,
     /// The welded corners, then the nodes on edges. The tetrahedra are in the given order.
@@ -75,6 +77,7 @@ impl SolidGeometry {
             solid.raise_order();
         }
         solid.adopt_mid_vertices(&source.mid_nodes)?;
+        solid.mid_vertices = source.mid_nodes;
         let unused = (solid.carriers.iter()).filter(|&&carrier| carrier == Carrier::Nothing);
         if let unused @ 1.. = unused.count() {
             let unused = count(unused, "vertex", "vertices");
@@ -214,6 +217,7 @@ impl SolidGeometry {
         let faces = welded.boundary();
         Self {
             given: Arc::new(given),
+            mid_vertices: Vec::new(),
             carriers: index.iter().map(carrier).collect(),
             nodes: SolidMesh {
                 vertices: welded.vertices().to_vec(),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::DVec3;
-use pliant_formats::{Field, Grid, Values, WriteError, write_vtu};
+use pliant_formats::{Field, Grid, Values, WriteError, write_quadratic_vtu, write_vtu};
 
 use crate::model::Geometry;
 use crate::world::stress;
@@ -75,7 +75,7 @@ pub(super) fn write_elements(path: &Path, solid: SolidBody) -> Result<(), WriteE
         cell_data: &in_cells.fields(),
         ..Grid::default()
     };
-    write_vtu(path, &grid)
+    write_quadratic_vtu(path, &grid, &geometry.mid_vertices)
 }
 
 /// The surface that a solid was given as.
