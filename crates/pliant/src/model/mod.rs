@@ -2,7 +2,6 @@
 
 mod attachment;
 mod body;
-mod filling;
 mod geometry;
 mod load;
 mod outline;

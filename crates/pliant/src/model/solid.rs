@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::model::filling::{Size, fill};
 use glam::DVec3;
 use pliant_formats::Group;
+use pliant_mesh::meshing::{Size, fill};
 use pliant_mesh::{TetMesh, TriMesh};
 use pliant_physics::{EmbeddedPoint, SolidMesh};
 

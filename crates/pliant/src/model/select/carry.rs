@@ -1,7 +1,7 @@
 //! Carrying a selection from the user's surface to the tetrahedra that fill it.
 
-use crate::model::filling::nearest_triangles;
 use glam::DVec3;
+use pliant_mesh::meshing::nearest_triangles;
 
 use super::region::{Found, Placed};
 use super::{Part, area, flagged, flags};

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::model::filling::nearest_triangles;
 use glam::DVec3;
 use pliant_mesh::TriMesh;
+use pliant_mesh::meshing::nearest_triangles;
 
 pub(super) struct Patch {
     /// In rising order.

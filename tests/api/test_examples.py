@@ -1,0 +1,152 @@
+"""The examples that start from a surface, as `pliant run` runs them, and static runs."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import meshio
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import pliant
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+BEAM = """
+[world]
+integrator = "static"
+gravity = [0, 0, 0]
+
+[solid.beam]
+shape = { type = "box", half_extents = [0.1, 0.01, 0.01], cells = [10, 1, 1] }
+material = { preset = "steel", poisson = 0 }
+
+[pin.root]
+body = "beam"
+select = { face = { near = [-0.1, 0, 0] } }
+
+[load.tip]
+body = "beam"
+select = { face = { near = [0.1, 0, 0] } }
+force = [0, 0, -100]
+"""
+
+
+def run(scene, out, *flags, status=0):
+    command = [sys.executable, "-m", "pliant", "run", scene, "--out", out, "--threads", "1", *flags]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def summary(out):
+    return json.loads((out / "summary.json").read_text())
+
+
+def last_frame(collection, name):
+    entries = ElementTree.parse(collection).iter("DataSet")
+    file = [entry.get("file") for entry in entries if entry.get("name") == name][-1]
+    return meshio.read(collection.parent / file)
+
+
+def test_the_meshes_are_what_their_script_makes(tmp_path):
+    subprocess.run([sys.executable, EXAMPLES / "meshes/make.py", tmp_path], check=True)
+    for name in ["bracket.stl", "bear.obj"]:
+        made, kept = (meshio.read(folder / name) for folder in (tmp_path, EXAMPLES / "meshes"))
+        corners = [mesh.points[mesh.cells_dict["triangle"]] for mesh in (made, kept)]
+        assert_allclose(*corners, atol=2e-4)
+
+
+def test_a_static_scene_is_solved_once_and_its_peak_is_at_a_vertex(tmp_path):
+    (tmp_path / "beam.toml").write_text(BEAM)
+    printed = run(tmp_path / "beam.toml", tmp_path).stdout
+    results = summary(tmp_path)
+    beam, peak = results["bodies"]["beam"], results["bodies"]["beam"]["max_von_mises"]
+    assert results["steps"] == 1
+    assert peak["value"] == pytest.approx(6 * 100 * 0.2 / 0.02**3, rel=0.05)
+    assert beam["min_factor_of_safety"] == pytest.approx(250e6 / peak["value"])
+    assert "at 0.01 s near [-0.1, " in printed
+    frame = last_frame(tmp_path / "result.pvd", "beam")
+    assert frame.point_data["von_mises"][peak["vertex"]] == peak["value"]
+    assert_array_equal(frame.points[peak["vertex"]], peak["position"])
+    assert peak["vertex"] in frame.cells[0].data[peak["element"]]
+    assert frame.cell_data["von_mises"][0].max() < 0.7 * peak["value"]
+
+
+def test_a_static_scene_with_keys_needs_a_duration(tmp_path):
+    ramp = "{ keys = [[0, [0, 0, 0]], [1, [0, 0, -100]]] }"
+    (tmp_path / "beam.toml").write_text(BEAM.replace("[0, 0, -100]", ramp))
+    assert "needs a `duration`" in run(tmp_path / "beam.toml", tmp_path, status=2).stderr
+
+
+def test_the_bracket_is_held_by_its_bolt_holes(tmp_path):
+    run(EXAMPLES / "bracket.toml", tmp_path)
+    results = summary(tmp_path)
+    assert results["warnings"] == []
+    weight = 9.81 * results["bodies"]["bracket"]["mass"]
+    assert_allclose(results["pins"]["bolts"]["force"], [0, 0, 500 + weight], atol=1)
+
+    elements = last_frame(tmp_path / "elements.pvd", "bracket")
+    moved = elements.point_data["displacement"]
+    x, y, z = 1000 * (elements.points - moved).T
+    from_bolt = np.hypot(np.abs(y) - 10, z - 39)
+    still = ~moved.any(axis=1)
+    assert from_bolt[still].max() < 4.6
+    assert still[from_bolt < 4.51].all()
+    # The top of the arm is in pure bending: six times the moment over width times depth squared.
+    top = (np.abs(z - 6) < 1e-3) & (x > 19) & (x < 33)
+    bending = 6 * 500 * (49 - x[top]) / (40 * 6**2) * 1e6
+    assert np.mean(elements.point_data["stress"][top, 0] / bending) == pytest.approx(1, abs=0.03)
+
+    shown = last_frame(tmp_path / "result.pvd", "bracket")
+    drawn = meshio.read(EXAMPLES / "meshes/bracket.stl")
+    at_rest = (shown.points - shown.point_data["displacement"])[shown.cells_dict["triangle"]]
+    assert_allclose(1000 * at_rest, drawn.points[drawn.cells_dict["triangle"]], atol=1e-6)
+    peaks = [mesh.point_data["von_mises"].max() for mesh in (shown, elements)]
+    assert peaks[0] == pytest.approx(peaks[1], rel=0.2)
+
+
+@pytest.mark.parametrize(("name", "low", "high"), [("soft", 0.4, 0.95), ("stiff", 0.99, 1.02)])
+def test_the_slab_lands_on_the_bear(tmp_path, name, low, high):
+    run(EXAMPLES / f"{name}_bear.toml", tmp_path)
+    results = summary(tmp_path)
+    assert results["status"] == "finished"
+    assert results["solver"]["min_gap"] > 0
+    bear = last_frame(tmp_path / "result.pvd", "bear").points
+    underside = results["bodies"]["slab"]["center_of_mass"][2] - 0.1
+    assert bear[:, 2].min() > 0
+    assert bear[:, 2].max() < underside
+    assert low < underside < high
+
+
+def test_a_filled_surface_that_crosses_itself_runs_with_a_warning():
+    cube = pliant.Scene()
+    cube.add_rigid("cube", shape={"type": "box", "half_extents": [0.5] * 3})
+    one = pliant.World(cube)["cube"].surface
+    vertices = np.vstack([one.vertices, one.vertices + np.array([0.6, 0.3, 0.2])])
+    triangles = np.vstack([one.triangles, one.triangles + 8])
+    scene = pliant.Scene()
+    scene.add_rigid("floor", shape={"type": "plane"}, position=[0, 0, -0.52])
+    shape = {"type": "mesh", "vertices": vertices, "triangles": triangles}
+    scene.add_solid("pair", shape=shape, cell_size=0.25)
+    with pytest.warns(pliant.SceneWarning, match=r"`pair` crosses itself at rest near \["):
+        world = pliant.World(scene)
+    assert_array_equal(world["pair"].surface.triangles, triangles)
+    assert world["pair"].mass == pytest.approx(7850 * (2 - 0.4 * 0.7 * 0.8), rel=0.03)
+    world.step(20)
+    assert world.contact_force("pair")[2] == pytest.approx(9.81 * world["pair"].mass, rel=0.02)
+
+
+def test_the_cell_size_is_the_bodys_or_else_the_worlds():
+    scene, bear = pliant.Scene(cell_size=0.16), EXAMPLES / "meshes/bear.obj"
+    scene.add_solid("coarse", shape=bear)
+    scene.add_solid("fine", shape=bear, cell_size=0.08, position=[2, 0, 0])
+    scene.add_solid("scaled", shape=bear, scale=2, position=[5, 0, 0])
+    counts = {name: len(body.mesh.tets) for name, body in pliant.World(scene).bodies.items()}
+    assert counts["fine"] > 3 * counts["coarse"]
+    assert counts["scaled"] == pytest.approx(counts["fine"], rel=0.05)
+    scene.add_solid("box", shape={"type": "box", "half_extents": [1, 1, 1]}, cell_size=0.1)
+    with pytest.raises(pliant.SceneError, match="made of tetrahedra already"):
+        pliant.World(scene)
