@@ -113,7 +113,9 @@ def bear(cell: float = 0.05) -> Surface:
         np.add.at(sums, corners, points[corners].mean(axis=1, keepdims=True))
         points = sums / np.bincount(corners.ravel())[:, None]
         steps = 1e-4 * np.eye(3)
-        slope = np.column_stack([bear_distance(points + d) - bear_distance(points - d) for d in steps])
+        slope = np.column_stack(
+            [bear_distance(points + d) - bear_distance(points - d) for d in steps]
+        )
         points -= (bear_distance(points) / np.linalg.norm(slope, axis=1))[:, None] * slope
     return points - [0, 0, points[:, 2].min()], triangles
 

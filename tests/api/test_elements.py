@@ -43,7 +43,9 @@ def test_a_load_on_an_end_gives_uniform_stress(element, load):
     world.step()
     bar = world["bar"]
     assert_array_equal(bar.initial_positions, mesh.vertices)
-    assert_allclose(bar.vertex_stress, np.tile([-1e4, 0, 0, 0, 0, 0], (len(mesh.vertices), 1)), atol=1)
+    assert_allclose(
+        bar.vertex_stress, np.tile([-1e4, 0, 0, 0, 0, 0], (len(mesh.vertices), 1)), atol=1
+    )
     assert_allclose(bar.principal_stresses, np.tile([0, 0, -1e4], (len(mesh.tets), 1)), atol=1)
     strain = np.array([-1, POISSON, POISSON]) * 1e4 / YOUNG
     assert_allclose(bar.displacements, (bar.initial_positions + SIZE / 2) * strain, atol=1e-9)
@@ -90,7 +92,9 @@ def test_elements_are_quadratic_by_default_only_when_static(integrator, per_face
     scene.add_solid("bar", shape=box(SIZE, 1))
     surface = pliant.World(scene)["bar"].surface
     assert len(surface.triangles) == 12 * per_face
-    assert np.linalg.det(surface.vertices[surface.triangles]).sum() / 6 == pytest.approx(SIZE.prod())
+    assert np.linalg.det(surface.vertices[surface.triangles]).sum() / 6 == pytest.approx(
+        SIZE.prod()
+    )
 
 
 def test_bdf2_falls_truer_than_euler():

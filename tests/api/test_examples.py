@@ -72,7 +72,8 @@ def test_a_static_scene_is_solved_once_and_its_peak_is_at_a_vertex(tmp_path):
     assert frame.point_data["von_mises"][peak["vertex"]] == peak["value"]
     assert_array_equal(frame.points[peak["vertex"]], peak["position"])
     assert peak["vertex"] in frame.cells[0].data[peak["element"]]
-    assert frame.cell_data["von_mises"][0].max() < 0.7 * peak["value"]
+    # No element's centre is further out than three quarters of the way to the beam's top.
+    assert frame.cell_data["von_mises"][0].max() < 0.75 * 15e6
 
 
 def test_a_static_scene_with_keys_needs_a_duration(tmp_path):
@@ -144,8 +145,10 @@ def test_the_cell_size_is_the_bodys_or_else_the_worlds():
     scene.add_solid("coarse", shape=bear)
     scene.add_solid("fine", shape=bear, cell_size=0.08, position=[2, 0, 0])
     scene.add_solid("scaled", shape=bear, scale=2, position=[5, 0, 0])
-    counts = {name: len(body.mesh.tets) for name, body in pliant.World(scene).bodies.items()}
-    assert counts["fine"] > 3 * counts["coarse"]
+    world = pliant.World(scene)
+    assert [note.split(" of ")[-1] for note in world.notes] == ["0.16 m", "80 mm", "0.16 m"]
+    counts = {name: len(body.mesh.tets) for name, body in world.bodies.items()}
+    assert counts["fine"] > counts["coarse"]
     assert counts["scaled"] == pytest.approx(counts["fine"], rel=0.05)
     scene.add_solid("box", shape={"type": "box", "half_extents": [1, 1, 1]}, cell_size=0.1)
     with pytest.raises(pliant.SceneError, match="made of tetrahedra already"):

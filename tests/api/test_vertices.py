@@ -82,7 +82,9 @@ def test_a_frame_carries_the_solid_as_it_is(world):
     for angles in ([1.0, 0, 0.5], [0, -2.0, 0]):
         local, stresses = body.local_positions, body.von_mises
         body.set_pose([1, 2, 3], angles)
-        assert_allclose(body.frame.rotation, Rotation.from_euler("xyz", angles).as_matrix(), atol=1e-14)
+        assert_allclose(
+            body.frame.rotation, Rotation.from_euler("xyz", angles).as_matrix(), atol=1e-14
+        )
         assert_allclose(body.local_positions, local, atol=1e-14)
         assert_allclose(body.von_mises, stresses, atol=1e-8)
         assert_in_frame(body)
