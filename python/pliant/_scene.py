@@ -65,7 +65,7 @@ class Scene:
         self._native.add("pin", name, keys)
 
     def add_load(self, name: str, **keys: Any) -> None:
-        """Applies a total `force` or a `pressure` to a `body`, or to the part that `select` picks."""
+        """Applies a total `force` or a `pressure` to a `body`, or to what `select` picks."""
         self._native.add("load", name, keys)
 
     def add_joint(self, name: str, **keys: Any) -> None:

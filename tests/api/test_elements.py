@@ -24,7 +24,7 @@ def on_rollers(shape, element=None, corner=-SIZE / 2):
 
 
 def ten_node_file(folder, mesh, bend=lambda points: points):
-    """Writes `mesh` with vertices on its edges, which come first. Returns the file and all points."""
+    """Writes `mesh` with vertices on its edges, which come first. Returns it and its points."""
     pairs = np.sort(mesh.tets[:, EDGES], axis=2).reshape(-1, 2)
     edges, mids = np.unique(pairs, axis=0, return_inverse=True)
     points = np.vstack([bend(mesh.vertices[edges].mean(axis=1)), mesh.vertices])
