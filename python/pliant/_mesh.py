@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Floats, Indices
-from ._errors import SceneWarning
+from ._errors import SceneError, SceneWarning
 from ._mesh_topology import Topology
 
 Length = float | str
@@ -117,6 +117,21 @@ class TetMesh:
     def tetrahedron(cls, vertices: ArrayLike) -> Self:
         """A single tetrahedron, from its four corners."""
         return cls._of("tetrahedron", vertices=vertices)
+
+    @classmethod
+    def from_surface(
+        cls, surface: "SurfaceLike", *, cell_size: float | None = None, tets: int | None = None
+    ) -> Self:
+        """Fills the surface of any `shape`, to a `cell_size` in its unit or a budget of `tets`.
+
+        Holes, overlaps and flipped faces are tolerated, and a `SceneWarning` says what was guessed
+        or lost. The result keeps neither the surface nor its groups.
+        """
+        if (cell_size is None) == (tets is None):
+            raise SceneError("give either `cell_size` or `tets`")
+        if isinstance(surface, Mapping):
+            surface = {"type": "mesh", **surface}
+        return cls._wrap(_native.TetMesh.from_surface(surface, cell_size, tets))._warned()
 
     @classmethod
     def _of(cls, kind: str, /, **keys: object) -> Self:

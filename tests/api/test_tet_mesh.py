@@ -122,6 +122,22 @@ def test_groups_and_mid_nodes_survive_a_pickle_and_use_as_a_shape(ten_node_file)
     assert moved[mesh.groups["base"].vertices].max() < 1e-3 * moved[3]
 
 
+@pytest.mark.parametrize("size", [{"tets": 1500}, {"cell_size": 0.3}])
+def test_a_surface_is_filled_to_a_budget_or_a_cell_size(tmp_path, size):
+    ball = pliant.TetMesh.sphere(1)
+    ball.write(tmp_path / "ball.obj")
+    mesh = pliant.TetMesh.from_surface(tmp_path / "ball.obj", **size)
+    assert mesh.volume == pytest.approx(ball.volume, rel=0.02)
+    if "tets" in size:
+        assert len(mesh.tets) == pytest.approx(1500, rel=0.1)
+    else:
+        assert np.median(mesh.topology.edge_lengths) == pytest.approx(0.3, rel=0.25)
+    with pytest.raises(pliant.SceneError, match="either `cell_size` or `tets`"):
+        pliant.TetMesh.from_surface(ball)
+    with pytest.raises(pliant.MeshError, match="from_surface"):
+        pliant.TetMesh.read(tmp_path / "ball.obj")
+
+
 def test_the_tables_of_the_topology_agree_with_one_another():
     mesh = pliant.TetMesh.capsule(1, 2, resolution=0.2)
     parts = mesh.topology

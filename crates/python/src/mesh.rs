@@ -1,7 +1,7 @@
 //! Meshes of tetrahedra.
 
 use numpy::PyArray1;
-use pliant::{Edge, Face, MeshGroup, SurfaceVertex, Value, Vertex};
+use pliant::{Edge, Face, MeshGroup, MeshSize, Shape, SurfaceVertex, Value, Vertex};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 
@@ -64,6 +64,25 @@ impl TetMesh {
         let file = arguments::path(path)?;
         let read = || engine(|| pliant::TetMesh::read(file));
         path.py().detach(read).map(Self)
+    }
+
+    #[staticmethod]
+    fn from_surface(
+        surface: &Bound<'_, PyAny>,
+        cell_size: &Bound<'_, PyAny>,
+        tets: &Bound<'_, PyAny>,
+    ) -> PyResult<Self> {
+        let size = match tets.is_none() {
+            true => MeshSize::CellSize(arguments::number(
+                cell_size,
+                "cell_size",
+                "the surface's unit",
+            )?),
+            false => MeshSize::Tets(arguments::count(tets, "tets", 1)?),
+        };
+        let value = value::read(surface, "surface")?;
+        let fill = || engine(|| pliant::TetMesh::from_surface(Shape::try_from(&value)?, size));
+        surface.py().detach(fill).map(Self)
     }
 
     fn write(&self, path: &Bound<'_, PyAny>) -> PyResult<()> {

@@ -3,13 +3,25 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use pliant_mesh::meshing::{Size, fill};
+
 use super::{Details, MeshGroup, TetMesh};
 use crate::model::{Outline, Source};
-use crate::vocabulary::{Rule, Setting};
+use crate::vocabulary::{Dimension, Rule, Setting};
 use crate::{
     BeamShape, BoxShape, CapsuleShape, Cells, ConeShape, ConvexShape, CylinderShape, Error,
     HeightfieldShape, MeshShape, MeshSource, Result, Shape, SphereShape, TetrahedronShape, Value,
 };
+
+/// How finely [`TetMesh::from_surface`] fills a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum MeshSize {
+    /// About the length of an edge, in the unit of the surface's coordinates.
+    CellSize(f64),
+    /// About this many tetrahedra.
+    Tets(usize),
+}
 
 /// Constructors. For a shape's other keys, give its settings to [`from_shape`](Self::from_shape).
 impl TetMesh {
@@ -79,7 +91,7 @@ impl TetMesh {
         Self::from_shape(TetrahedronShape::new(vertices))
     }
 
-    /// The tetrahedra of a shape.
+    /// The tetrahedra of a shape. A surface has none: see [`from_surface`](Self::from_surface).
     pub fn from_shape(shape: impl Into<Shape>) -> Result<Self> {
         let shape = shape.into();
         shape.check(&Rule::PLAIN)?;
@@ -102,6 +114,30 @@ impl TetMesh {
     /// The mesh for a `shape` as a scene file would hold it.
     pub fn from_value(shape: &Value) -> Result<Self> {
         Self::from_shape(Shape::try_from(shape)?)
+    }
+
+    /// Fills the surface of any shape, such as a file, with new tetrahedra.
+    ///
+    /// Holes, overlaps and flipped faces are tolerated, and [`warnings`](Self::warnings) says what
+    /// was guessed or lost. The result keeps neither the surface nor its groups.
+    pub fn from_surface(surface: impl Into<Shape>, size: MeshSize) -> Result<Self> {
+        let shape = surface.into();
+        shape.check(&Rule::PLAIN)?;
+        let size = match size {
+            MeshSize::CellSize(size) => {
+                (size.check(&Rule::positive(Dimension::LENGTH)))
+                    .map_err(|error| error.under("cell_size"))?;
+                Size::Cell(size)
+            }
+            MeshSize::Tets(count) => Size::Tets(count),
+        };
+        let source = Source::for_rigid(&shape)?;
+        let filled = fill(&source.outline.into_surface()?, size).map_err(Error::mesh)?;
+        let details = Details {
+            warnings: [source.warnings, filled.warnings].concat(),
+            ..Details::default()
+        };
+        Ok(Self(Arc::new(filled.mesh), Arc::new(details)))
     }
 
     pub(crate) fn of(mesh: Arc<pliant_mesh::TetMesh>) -> Self {

@@ -12,6 +12,7 @@ use glam::DVec3;
 use pliant_formats::{Mesh, write_mesh};
 
 pub use builder::TetMeshBuilder;
+pub use constructors::MeshSize;
 pub(crate) use handles::TET_EDGES;
 pub use handles::{Edge, Face, SurfaceFace, SurfaceVertex, Tet, Vertex};
 pub use topology::{Meshed, Topology};
