@@ -118,6 +118,7 @@ def test_a_ten_node_file_keeps_a_row_for_each_vertex(tmp_path, element):
     bar = world["bar"]
     assert world.warnings == []
     assert_allclose(bar.positions, points, atol=1e-15)
+    assert_array_equal(bar.mesh.mid_nodes, pliant.TetMesh.read(file).mid_nodes)
     assert bar.vertex_masses.sum() == pytest.approx(bar.mass)
     world.step()
     assert_allclose(bar.displacements[:, 0], (points[:, 0] + 0.2) * 1e4 / YOUNG, atol=1e-9)

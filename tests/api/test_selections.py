@@ -91,7 +91,9 @@ def grouped(tmp_path):
 
 
 def test_a_group_comes_from_the_file(grouped):
-    assert_array_equal(held({"group": "wall"}, shape=grouped)[1], X == -0.5)
+    body, rose = held({"group": "wall"}, shape=grouped)
+    assert_array_equal(rose, X == -0.5)
+    assert_array_equal(held({"group": "wall"}, shape=body.mesh)[1], rose)
     with pytest.raises(pliant.SceneError, match="did you mean `wall`"):
         held({"group": "walls"}, shape=grouped)
 

@@ -11,7 +11,7 @@ use super::{Body, stress};
 use crate::mesh::arrays;
 use crate::model::{Carrier, SolidGeometry, compact};
 use crate::vocabulary::Table;
-use crate::{Error, Material, Result, TetMesh};
+use crate::{Error, Material, MeshGroup, MeshShape, Result, TetMesh};
 
 /// A deformable body. It also offers all that a [`Body`] does.
 ///
@@ -39,7 +39,21 @@ impl<'a> SolidBody<'a> {
     /// Its shape at rest, scaled, in its own coordinates. For a shape that is a surface, the
     /// tetrahedra that fill it.
     pub fn mesh(&self) -> TetMesh {
-        TetMesh::of(Arc::clone(&self.geometry.given))
+        let geometry = self.geometry;
+        let plain = TetMesh::of(Arc::clone(&geometry.given));
+        // The groups of a filled surface count the surface's vertices, not those of this mesh.
+        let groups = (geometry.exterior.groups.iter()).filter(|_| !geometry.is_filled());
+        let groups = Vec::from_iter(groups.map(|own| {
+            MeshGroup::new(own.name.clone(), own.vertices.clone()).with_faces(own.faces.clone())
+        }));
+        if groups.is_empty() && geometry.mid_vertices.is_empty() {
+            return plain;
+        }
+        let mut shape = MeshShape::new(plain.vertices())
+            .tets(plain.tets())
+            .groups(groups);
+        shape.mid_nodes = Some(geometry.mid_vertices.clone()).filter(|own| !own.is_empty());
+        TetMesh::from_shape(shape).unwrap_or(plain)
     }
 
     /// Its vertices at time 0.
