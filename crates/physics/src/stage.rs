@@ -63,26 +63,11 @@ impl Stage {
         let mut progress: Vec<Progress> = self.movers.iter().map(start).collect();
         let (mut moved, mut stuck) = (vec![true; self.movers.len()], 0);
         self.hulls.iter_mut().for_each(Hull::rewind);
-        for pass in 0..PASSES {
+        for _ in 0..PASSES {
             self.place(&pairs, &moved);
             self.pair_up(&pairs, task.rules, &mut interfaces);
             self.sweep(task.rules, &moved, &mut interfaces);
             let rough = self.disturb(&interfaces, &mut progress);
-            if std::env::var_os("PLIANT_TRACE").is_some() {
-                // TRACE
-                eprintln!(
-                    "  pass {pass}: {:?}",
-                    interfaces
-                        .iter()
-                        .filter(|i| i.changed || i.blockage.is_some())
-                        .map(|i| (
-                            i.group.bodies,
-                            i.group.constraints.len(),
-                            i.blockage.map(|b| (b.fraction as f32, b.is_stuck))
-                        ))
-                        .collect::<Vec<_>>()
-                ); // TRACE
-            } // TRACE
             if !rough.contains(&true) && !progress.contains(&Progress::Unsolved) {
                 return Ok(finish(interfaces, &progress, task.report));
             }

@@ -209,31 +209,6 @@ impl<'a, 'b> Newton<'a, 'b> {
             return Err(self.blame(StepFailure::NotFinite));
         };
         let stride = line_search.advance(self.system, &direction.vector);
-        if std::env::var_os("PLIANT_TRACE").is_some() {
-            // TRACE
-            eprintln!(
-                "    r {:.2e} proj {} stride {:.2e} {:.2e} rows {} pressed {} rev {} upd {} k {:.1e} its {} fac {}",
-                self.residual,
-                projected,
-                stride.proposed,
-                stride.taken,
-                self.system.rows.len(),
-                self.system
-                    .rows
-                    .iter()
-                    .filter(|r| r.springs[0] != glam::DVec3::ZERO)
-                    .count(),
-                self.hardenings,
-                self.updates,
-                self.system
-                    .rows
-                    .iter()
-                    .map(|r| r.penalty)
-                    .fold(0.0, f64::max),
-                work.linear_iterations,
-                work.factorizations
-            ); // TRACE
-        } // TRACE
         self.cautious = match self.cautious {
             0 if projected || stride.taken == 0.0 => 1,
             left => left.saturating_sub(1),

@@ -137,9 +137,6 @@ impl Stepper<'_> {
                 Integrator::Static => self.settle(part),
                 Integrator::Euler | Integrator::Bdf2 => self.advance(part),
             };
-            if std::env::var_os("PLIANT_FAILURES").is_some() && outcome.is_err() {
-                eprintln!("FAILED {part:?} {outcome:?}");
-            }
             match outcome {
                 Ok(()) => {}
                 Err(failure) if halvings > 0 && !failure.is_final() => {
@@ -179,9 +176,6 @@ impl Stepper<'_> {
 
     /// Leaves the movers at the end of a part, and the motion as it was.
     fn attempt(&mut self, part: Interval, pace: Pace) -> Result<Answer, Failure> {
-        if std::env::var_os("PLIANT_TRACE").is_some() {
-            eprintln!("STEP {:.5} {:.2e} {pace:?}", part.start, part.length);
-        }
         dress_hulls(self.model, self.parameters, part.end, &mut self.stage.hulls);
         place_hulls(self.model, &self.motion.bodies, &mut self.stage.hulls);
         self.check_new_reaches()?;
