@@ -19,6 +19,8 @@ pub enum Command {
     Run(RunArguments),
     /// Say what a scene or a mesh holds and what is wrong with it, without simulating
     Check(CheckArguments),
+    /// Fill a surface with tetrahedra
+    Mesh(MeshArguments),
 }
 
 #[derive(Debug, Args)]
@@ -38,12 +40,38 @@ pub struct RunArguments {
 
 #[derive(Debug, Args)]
 pub struct CheckArguments {
-    /// A scene file (.toml), or a mesh: TetGen (.node, .ele), Gmsh (.msh) or OBJ (.obj)
+    /// A scene file (.toml), or a mesh file of tetrahedra or triangles
     #[arg(value_name = "SCENE_OR_MESH")]
     pub file: PathBuf,
     /// The length of one unit in a mesh file, such as mm [default: m]
     #[arg(long, value_name = "U")]
     pub mesh_unit: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct MeshArguments {
+    /// A surface such as an STL or OBJ file, or a mesh of tetrahedra to fill anew
+    pub surface: PathBuf,
+    /// The file to write, in metres: .vtu, .msh, or .node with .ele
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// About the length of an edge, in metres or with a unit, such as "2 mm"
+    #[arg(
+        long,
+        value_name = "S",
+        conflicts_with = "tets",
+        allow_negative_numbers = true
+    )]
+    pub cell_size: Option<String>,
+    /// The number of tetrahedra, which is met within a few percent
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    pub tets: usize,
+    /// The length of one unit in the surface's file, such as mm [default: m]
+    #[arg(long, value_name = "U")]
+    pub mesh_unit: Option<String>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub overwrite: bool,
 }
 
 impl RunArguments {

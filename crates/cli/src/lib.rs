@@ -5,6 +5,7 @@
 mod arguments;
 mod check;
 mod interrupt;
+mod mesh;
 mod report;
 mod simulate;
 
@@ -40,6 +41,7 @@ pub fn run<T: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = T>) ->
     let status = panic::catch_unwind(AssertUnwindSafe(|| match &command {
         Command::Run(arguments) => simulate::simulate(arguments),
         Command::Check(arguments) => check::check(arguments),
+        Command::Mesh(arguments) => mesh::mesh(arguments),
     }));
     panic::set_hook(usual_hook);
     status.unwrap_or(FAILED)

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::embedding::Locator;
 use super::error::rounded;
 use super::simplex::center;
-use super::surface::{Foot, Surface};
+use super::surface::Surface;
 use super::volume::Enclosed;
 use crate::TetMesh;
 
@@ -33,12 +33,11 @@ pub(super) fn volume(mesh: &TetMesh, enclosed: Enclosed) -> Option<String> {
 
 pub(super) fn thin_parts(surface: &Surface, locator: &Locator, cell_size: f64) -> Option<String> {
     let mut farthest: Option<(f64, DVec3)> = None;
-    for (triangle, &corners) in surface.triangles.iter().enumerate() {
+    for &corners in &surface.triangles {
         let middle = center(corners);
         for point in corners.map(|corner| corner.lerp(middle, 0.1)) {
             let reach = farthest.map_or(LOST * cell_size, |(distance, _)| distance);
             if locator.nearest(point, reach).is_none()
-                && (!surface.is_closed || surface.is_exposed(Foot { triangle, point }))
                 && let Some(tet) = locator.nearest(point, f64::INFINITY)
             {
                 farthest = Some((locator.squared_distance(tet, point).sqrt(), point));

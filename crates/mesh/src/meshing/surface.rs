@@ -95,22 +95,27 @@ impl Surface {
     }
 
     pub fn contains(&self, point: DVec3) -> bool {
+        self.layers(point) > 0.0
+    }
+
+    /// How many parts hold the point: the winding number, rounded.
+    pub fn layers(&self, point: DVec3) -> f64 {
         let number = |ratio| (self.winding.at(&self.tree, &self.triangles, point, ratio)).abs();
         let rough = number(2.0);
-        if (rough - 0.5).abs() > 0.15 {
-            rough > 0.5
+        if (rough - rough.round()).abs() < 0.35 {
+            rough.round()
         } else {
-            number(8.0) > 0.5
+            number(8.0).round()
         }
     }
 
-    /// Whether the surface parts inside from outside here, as it does not where parts overlap.
-    pub fn is_exposed(&self, foot: Foot) -> bool {
+    /// Whether the body is on both sides of the surface here, as it is where parts overlap.
+    pub fn is_buried(&self, foot: Foot) -> bool {
         let step = 1e-5 * self.diagonal();
         let inward = center(self.triangles[foot.triangle]) - foot.point;
         let point = foot.point + inward.clamp_length_max(10.0 * step);
         let offset = step * self.normals[foot.triangle];
-        self.contains(point + offset) != self.contains(point - offset)
+        self.contains(point + offset) && self.contains(point - offset)
     }
 
     /// The nearest point within `reach` on a triangle that is `wanted`.

@@ -9,8 +9,6 @@ use crate::vertices::area_vector;
 /// At most this many triangles are tested for lying inside the body.
 const PROBE_COUNT: usize = 2000;
 const SAMPLE_COUNT: usize = 40_000;
-/// The inverse powers of the root of `x^4 = x + 1`, whose multiples fill a cube evenly.
-const STRIDE: DVec3 = DVec3::new(0.819_172_513_396, 0.671_043_606_704, 0.549_700_477_902);
 
 /// The volume inside a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,17 +28,35 @@ pub(super) fn enclosed(surface: &Surface) -> Enclosed {
         };
     }
     let [low, high] = surface.bounds;
-    let sample = |index: usize| low + (0.5 + index as f64 * STRIDE).fract() * (high - low);
-    let inside = (0..SAMPLE_COUNT).filter(|&index| surface.contains(sample(index)));
-    let sampled = (high - low).element_product() * inside.count() as f64 / SAMPLE_COUNT as f64;
+    let sample = |index: usize| low + halton(index + 1) * (high - low);
+    let (mut once, mut again) = (0.0, 0.0);
+    for layers in (0..SAMPLE_COUNT).map(|index| surface.layers(sample(index))) {
+        once += layers.min(1.0);
+        again += (layers - 1.0).max(0.0);
+    }
+    let each = (high - low).element_product() / SAMPLE_COUNT as f64;
+    // Sampling errs less in the smaller of the two.
+    let volume = match summed {
+        Some(summed) if again <= once => summed - each * again,
+        _ => each * once,
+    };
     Enclosed {
-        volume: if sampled > 0.0 {
-            sampled
-        } else {
-            summed.unwrap_or(0.0)
-        },
+        volume,
         is_exact: false,
     }
+}
+
+/// Points that fill the unit cube evenly: the digits of the index, mirrored, in three bases.
+fn halton(index: usize) -> DVec3 {
+    DVec3::from([2, 3, 5].map(|base| {
+        let (mut rest, mut place, mut sum) = (index, 1.0, 0.0);
+        while rest > 0 {
+            place /= base as f64;
+            sum += place * (rest % base) as f64;
+            rest /= base;
+        }
+        sum
+    }))
 }
 
 fn buried_share(surface: &Surface) -> f64 {
@@ -52,7 +68,7 @@ fn buried_share(surface: &Surface) -> f64 {
         for corner in points {
             let point = corner.lerp(middle, 0.2);
             total += area;
-            if !surface.is_exposed(Foot { triangle, point }) {
+            if surface.is_buried(Foot { triangle, point }) {
                 buried += area;
             }
         }
