@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use pliant::{Scene, Value, WorldSettings};
+use pliant::{Scene, TetMesh, Value};
 use pliant_formats::{Mesh, read_file, states_unit, write_mesh};
 use pliant_mesh::TriMesh;
 use pliant_mesh::meshing::{Filled, Size, fill};
@@ -57,8 +57,8 @@ fn check_output(arguments: &MeshArguments) -> Result<(), String> {
 
 fn filled(arguments: &MeshArguments) -> Result<Filled, String> {
     let path = &arguments.surface;
-    let unit = setting("mesh_unit", arguments.mesh_unit.as_deref())?.mesh_unit;
-    let cell_size = setting("cell_size", arguments.cell_size.as_deref())?.cell_size;
+    let unit = length("mesh_unit", arguments.mesh_unit.as_deref())?;
+    let cell_size = length("cell_size", arguments.cell_size.as_deref())?;
     let mut surface = match read_file(path).map_err(|error| error.to_string())?.mesh {
         Mesh::Triangles(surface) => Ok(surface),
         Mesh::Tets(mesh) => TriMesh::new(mesh.vertices().to_vec(), mesh.boundary()),
@@ -79,17 +79,30 @@ fn filled(arguments: &MeshArguments) -> Result<Filled, String> {
 }
 
 /// Reads a flag as a scene reads the world's key of that name, so that units mean the same.
-fn setting(key: &str, text: Option<&str>) -> Result<WorldSettings, String> {
-    let value = |text: &str| {
-        text.parse::<f64>()
-            .map_or_else(|_| Value::from(text), Value::from)
+fn length(key: &str, text: Option<&str>) -> Result<Option<f64>, String> {
+    let Some(text) = text.map(str::trim) else {
+        return Ok(None);
     };
-    let world = Value::table(text.map(|text| (key, value(text))));
-    let scene = Scene::from_table(&Value::table([("world", world)])).map_err(|error| {
+    let explain = |error: pliant::Error| {
         let help = (error.remedy()).map_or(String::new(), |remedy| format!("\n  help: {remedy}"));
         format!("--{}: {}{help}", key.replace('_', "-"), error.message())
-    })?;
-    Ok(scene.world)
+    };
+    let number = text.parse::<f64>().ok();
+    let world = Value::table([(key, number.map_or_else(|| text.into(), Value::from))]);
+    Scene::from_table(&Value::table([("world", world)])).map_err(explain)?;
+    if number.is_some() {
+        return Ok(number);
+    }
+    // A scene does not give its settings back, but a cube gives back its half extent.
+    let count = if text.starts_with(char::is_alphabetic) {
+        "1 "
+    } else {
+        ""
+    };
+    let extents = Value::List(vec![format!("{count}{text}").into(); 3]);
+    let cube = Value::table([("type", "box".into()), ("half_extents", extents)]);
+    let corners = TetMesh::from_value(&cube).map_err(explain)?.vertices();
+    Ok(corners.into_iter().flatten().reduce(f64::max))
 }
 
 fn about(path: &Path, message: impl Display) -> String {

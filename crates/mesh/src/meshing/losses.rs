@@ -35,7 +35,9 @@ pub(super) fn thin_parts(surface: &Surface, locator: &Locator, cell_size: f64) -
     let mut farthest: Option<(f64, DVec3)> = None;
     for &corners in &surface.triangles {
         let middle = center(corners);
-        for point in corners.map(|corner| corner.lerp(middle, 0.1)) {
+        // The ends of a long triangle can be near the mesh while its middle is not.
+        let samples = [0.1, 0.6].map(|share| corners.map(|corner| corner.lerp(middle, share)));
+        for &point in samples.as_flattened().iter().chain([&middle]) {
             let reach = farthest.map_or(LOST * cell_size, |(distance, _)| distance);
             if locator.nearest(point, reach).is_none()
                 && let Some(tet) = locator.nearest(point, f64::INFINITY)
