@@ -1,14 +1,13 @@
 """Measures `pliant mesh` at N and 10 N tetrahedra. Exits with 1 if a cost grows over 15 times.
 
 Time is processor time, and memory is the peak resident size. Both are those of the whole program,
-so it is the compiled one that is measured: Python's own would flatter the ratios. Needs Linux.
+so it is the compiled one that is measured: Python's own would flatter the ratios. Needs GNU time.
 
     cargo build --release
     python benchmarks/meshing.py
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -23,11 +22,11 @@ def cost(program: Path, surface: Path, tets: int) -> tuple[float, float]:
     """The seconds and megabytes that one run takes."""
     with tempfile.TemporaryDirectory() as folder:
         command = [program, "mesh", surface, "--tets", tets, "--out", Path(folder) / "out.vtu"]
-        with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL) as run:
-            _, status, usage = os.wait4(run.pid, 0)
-    if status:
-        sys.exit(f"{surface} could not be meshed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        # A child of this process would start with Python's peak memory as its own.
+        timed = ["/usr/bin/time", "--format", "%U %S %M", *map(str, command)]
+        run = subprocess.run(timed, capture_output=True, text=True, check=True)
+    user, system, kilobytes = map(float, run.stderr.splitlines()[-1].split())
+    return user + system, kilobytes / 1024
 
 
 def main() -> int:

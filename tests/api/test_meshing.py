@@ -100,7 +100,8 @@ def test_a_thrown_solid_never_crosses_the_floor(data, name):
     placing = {"scale": scale, "position": position, "velocity": [0, 0, -1]}
     scene.add_solid("it", shape=data / name, material="rubber", cell_size=0.04, **placing)
     world = pliant.World(scene, threads=1)
-    run_checked(world, 5, ["floor", "it"], floor=[0, 0, 1])
+    run_checked(world, 5, ["floor", "it"])
+    assert world["it"].surface.vertices[:, 2].min() > 0
     assert world["it"].linear_velocity[2] > -0.99 * (1 + 9.81 * world.time), "it has not landed"
 
 

@@ -8,6 +8,7 @@ use glam::DVec3;
 
 use super::complex::{Complex, Role};
 use super::simplex::center;
+use super::sorting;
 use super::surface::Surface;
 
 /// A vertex moves onto the surface from this share of the length of its edges.
@@ -36,13 +37,13 @@ pub(super) fn carve(complex: &mut Complex, surface: &Surface, cell_size: f64) {
             .filter_map(|edge| cutter.cut(edge))
             .collect();
     }
-    let is_outside = |&index: &u32| !cutter.is_inside(cutter.complex.tet(index));
-    for index in cutter
-        .complex
-        .indices()
-        .filter(is_outside)
-        .collect::<Vec<_>>()
-    {
+    let indices: Vec<_> = cutter.complex.indices().collect();
+    let mut inside = vec![false; indices.last().map_or(0, |&last| last as usize + 1)];
+    for &index in &indices {
+        inside[index as usize] = cutter.is_inside(cutter.complex.tet(index));
+    }
+    sorting::mend(complex, surface, &mut inside);
+    for index in indices.into_iter().filter(|&index| !inside[index as usize]) {
         complex.remove_tet(index);
     }
 }

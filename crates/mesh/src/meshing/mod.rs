@@ -15,6 +15,7 @@ mod sets;
 mod simplex;
 mod smoothing;
 mod snapping;
+mod sorting;
 mod stuffing;
 mod surface;
 mod tree;
