@@ -14,6 +14,8 @@ const STRAIGHT: f64 = 0.82;
 const LEAST_LOOSE_LENGTH: f64 = 2.0;
 /// In cells: the least length of all the creases that meet each other.
 const LEAST_NETWORK_LENGTH: f64 = 0.8;
+/// With more corners than this to a cell's face, they and not the cell would set the mesh's size.
+const MOST_CORNERS: f64 = 3.0;
 
 /// A chain of sharp edges from corner to corner.
 pub(super) struct Crease {
@@ -78,6 +80,7 @@ impl Crease {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Features {
     /// The longest first.
     pub creases: Vec<Crease>,
@@ -97,6 +100,10 @@ impl Features {
         creases.sort_by(|a, b| b.length().total_cmp(&a.length()));
         let ends = creases.iter().flat_map(|crease| crease.ends);
         let corners = distinct(ends.chain(tips(surface)));
+        let cells = surface.area / (cell_size * cell_size);
+        if corners.len() as f64 > MOST_CORNERS * (cells + 6.0) {
+            return Self::default();
+        }
         Self { creases, corners }
     }
 }

@@ -17,6 +17,8 @@ const WARP: f64 = 0.3;
 const WARPED_GRADE: f64 = 0.15;
 /// An edge that dips through a smooth patch by less than this share of its length only grazes it.
 const GRAZE: f64 = 0.06;
+/// In cells: later cuts keep this far apart, or those along a crease that is left out multiply.
+const LEAST_GAP: f64 = 0.04;
 /// Each round cuts the edges that the last one made.
 const ROUNDS: usize = 8;
 
@@ -30,11 +32,11 @@ pub(super) fn carve(complex: &mut Complex, surface: &Surface, cell_size: f64) {
         cell_size,
     };
     let mut changed: Vec<_> = cutter.complex.vertices().collect();
-    for _ in 0..ROUNDS {
+    for round in 0..ROUNDS {
         let edges = cutter.complex.edges_at(changed);
         changed = edges
             .into_iter()
-            .filter_map(|edge| cutter.cut(edge))
+            .filter_map(|edge| cutter.cut(edge, round))
             .collect();
     }
     let indices: Vec<_> = cutter.complex.indices().collect();
@@ -98,10 +100,13 @@ impl Cutter<'_> {
     }
 
     /// Returns the vertex that was put where the edge crosses the surface, if it does.
-    fn cut(&mut self, edge: [u32; 2]) -> Option<u32> {
+    fn cut(&mut self, edge: [u32; 2], round: usize) -> Option<u32> {
         let (share, role) = self.piercing(edge).or_else(|| self.across_hole(edge))?;
         let [from, to] = self.complex.corners(edge);
         let point = from + share * (to - from);
+        if round >= 2 && !self.joins_sides(edge) && self.is_crowded(edge, point) {
+            return None;
+        }
         let nearer = edge[usize::from(share > 0.5)];
         let grade = |simplex: &[u32]| self.complex.worst_from(point, &self.complex.shell(simplex));
         let split = grade(&edge);
@@ -113,6 +118,16 @@ impl Cutter<'_> {
             return Some(nearer);
         }
         (split > 1e-7).then(|| self.complex.split(&edge, point, role))
+    }
+
+    /// Whether a vertex beside the edge is on the surface very near to the point already.
+    fn is_crowded(&self, edge: [u32; 2], point: DVec3) -> bool {
+        let mut beside = self
+            .complex
+            .around(&edge)
+            .flat_map(|index| self.complex.tet(index));
+        let least = LEAST_GAP * self.cell_size;
+        beside.any(|at| self.side(at).is_none() && self.complex.point(at).distance(point) < least)
     }
 
     /// The first place where the edge passes between inside and outside through a triangle.

@@ -10,6 +10,8 @@ use crate::topology::TET_EDGES;
 
 /// A tetrahedron may change sides if its centre is within this share of its length of the surface.
 const DOUBT: f64 = 0.1;
+/// The most tetrahedra that are tried at a vertex, since every pair of them is.
+const CANDIDATES: usize = 40;
 
 /// Changes the sides of doubtful tetrahedra while that leaves the boundary less pinched.
 pub(super) fn mend(complex: &Complex, surface: &Surface, inside: &mut [bool]) {
@@ -21,27 +23,33 @@ pub(super) fn mend(complex: &Complex, surface: &Surface, inside: &mut [bool]) {
         if pinches(complex, inside, vertex) == 0 {
             continue;
         }
-        let star = complex.star(vertex).iter().copied();
-        let doubtful: Vec<_> = star
-            .filter(|&index| is_doubtful(complex, surface, index))
-            .collect();
-        let singles = doubtful.iter().map(|&index| vec![index]);
-        let pairs = (doubtful.iter().enumerate()).flat_map(|(at, &first)| {
-            doubtful[..at]
-                .iter()
-                .map(move |&second| vec![first, second])
-        });
-        let gains = singles
-            .chain(pairs)
-            .map(|set| (gain(complex, inside, &set), set));
-        let volume = |set: &[u32]| set.iter().map(|&index| complex.volume(index)).sum::<f64>();
-        let best = (gains.filter(|(gain, _)| *gain > 0))
-            .min_by(|a, b| volume(&a.1).total_cmp(&volume(&b.1)));
-        for index in best.map_or(Vec::new(), |(_, set)| set) {
+        for index in remedy(complex, surface, inside, vertex)
+            .into_iter()
+            .flatten()
+        {
             inside[index as usize] ^= true;
             pending.extend(complex.tet(index));
         }
     }
+}
+
+/// The smallest one or two tetrahedra at a vertex that it helps to move to the other side.
+fn remedy(
+    complex: &Complex,
+    surface: &Surface,
+    inside: &mut [bool],
+    vertex: u32,
+) -> Option<Vec<u32>> {
+    let mut doubtful = complex.star(vertex).to_vec();
+    doubtful.retain(|&index| is_doubtful(complex, surface, index));
+    doubtful.sort_by(|&a, &b| complex.volume(a).total_cmp(&complex.volume(b)));
+    doubtful.truncate(CANDIDATES);
+    let mut sets = (0..doubtful.len()).flat_map(|at| {
+        let last = doubtful[at];
+        let pairs = doubtful[..at].iter().map(move |&other| vec![last, other]);
+        std::iter::once(vec![last]).chain(pairs)
+    });
+    sets.find(|set| gain(complex, inside, set) > 0)
 }
 
 fn is_doubtful(complex: &Complex, surface: &Surface, index: u32) -> bool {
