@@ -10,6 +10,7 @@ import meshio
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import KDTree
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 BEAM = """
@@ -80,6 +81,19 @@ def test_a_static_scene_with_keys_needs_a_duration(tmp_path):
     assert "needs a `duration`" in run(tmp_path / "beam.toml", tmp_path, status=2).stderr
 
 
+@pytest.mark.parametrize("peak", [0, 0.013])
+def test_a_static_run_that_would_miss_the_peak_of_a_load_is_refused(tmp_path, peak):
+    pulse = f"{{ keys = [[-1e-3, [0, 0, 0]], [{peak}, [0, 0, -100]], [0.02, [0, 0, 0]]] }}"
+    text = BEAM.replace("[0, 0, -100]", pulse).replace("[world]", "[world]\nduration = 0.02")
+    (tmp_path / "beam.toml").write_text(text)
+    assert f"peaks at {peak} s" in run(tmp_path / "beam.toml", tmp_path, status=2).stderr
+
+
+def area(points, mesh):
+    a, b, c = points[mesh.cells_dict["triangle"].T].astype(float)
+    return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+
+
 def test_the_bracket_is_held_by_its_bolt_holes(tmp_path):
     run(EXAMPLES / "bracket.toml", tmp_path)
     results = summary(tmp_path)
@@ -101,8 +115,9 @@ def test_the_bracket_is_held_by_its_bolt_holes(tmp_path):
 
     shown = last_frame(tmp_path / "result.pvd", "bracket")
     drawn = meshio.read(EXAMPLES / "meshes/bracket.stl")
-    at_rest = (shown.points - shown.point_data["displacement"])[shown.cells_dict["triangle"]]
-    assert_allclose(1000 * at_rest, drawn.points[drawn.cells_dict["triangle"]], atol=1e-6)
+    at_rest = 1000 * (shown.points - shown.point_data["displacement"])
+    assert KDTree(at_rest).query(drawn.points)[0].max() < 1e-6
+    assert area(at_rest, shown) == pytest.approx(area(drawn.points, drawn), rel=1e-6)
     peaks = [mesh.point_data["von_mises"].max() for mesh in (shown, elements)]
     assert peaks[0] == pytest.approx(peaks[1], rel=0.2)
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 import pliant
-from scenes.bodies import add_floor, material
+from scenes.bodies import add_floor, box, material
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
@@ -24,10 +24,39 @@ def test_a_filled_surface_that_crosses_itself_runs_with_a_warning():
     scene.add_solid("pair", shape=shape, cell_size=0.25)
     with pytest.warns(pliant.SceneWarning, match=r"`pair` crosses itself at rest near \["):
         world = pliant.World(scene)
-    assert_array_equal(world["pair"].surface.triangles, triangles)
+    assert_allclose(world["pair"].surface.vertices[:16], vertices, atol=1e-12)
     assert world["pair"].mass == pytest.approx(7850 * (2 - 0.4 * 0.7 * 0.8), rel=0.03)
     world.step(20)
     assert world.contact_force("pair")[2] == pytest.approx(9.81 * world["pair"].mass, rel=0.02)
+
+
+def twelve_triangles(size):
+    scene = pliant.Scene()
+    scene.add_rigid("box", shape=box(size))
+    return pliant.World(scene)["box"].surface
+
+
+@pytest.mark.parametrize("element", ["linear", "quadratic"])
+def test_large_triangles_bear_contact_all_over(element):
+    scene = pliant.Scene(gravity=[0, 0, 0], integrator="static")
+    add_floor(scene)
+    block = {"shape": twelve_triangles(0.04), "cell_size": 0.01, "position": [0, 0, 0.02]}
+    scene.add_solid("block", material=material(2e11, poisson=0), element=element, **block)
+    scene.add_load("press", body="block", select={"face": {"near": [0, 0, 0.04]}}, pressure=1e7)
+    world = pliant.World(scene)
+    world.step()
+    assert_allclose(world["block"].stress[:, 2], -1e7, rtol=0.05)
+
+
+def test_a_peak_of_stress_within_a_large_triangle_is_shown():
+    scene = pliant.Scene(gravity=[0, 0, 0], integrator="static")
+    scene.add_solid("beam", shape=twelve_triangles([0.1, 0.01, 0.01]), cell_size=0.005)
+    scene.add_pin("vice", body="beam", select={"box": [[-1, -1, -1], [-0.02, 1, 1]]})
+    scene.add_load("tip", body="beam", select={"face": {"near": [0.05, 0, 0]}}, force=[0, 0, -100])
+    world = pliant.World(scene)
+    world.step()
+    bending = 6 * 100 * 0.07 / 0.01**3
+    assert world["beam"].surface_stress[:, 0].max() == pytest.approx(bending, rel=0.25)
 
 
 def test_the_cell_size_is_the_bodys_or_else_the_worlds():
@@ -76,7 +105,7 @@ def test_a_real_surface_lands_on_the_floor(data, file, crosses):
     world = pliant.World(scene, threads=1)
     body = world["it"]
     assert any("crosses itself at rest near" in text for text in world.warnings) == crosses
-    assert_allclose(body.surface.vertices, scale * given + place, atol=1e-9)
+    assert_allclose(body.surface.vertices[: len(given)], scale * given + place, atol=1e-9)
     for _ in range(6):
         assert world.step().min_gap > 0
         assert body.surface.vertices[:, 2].min() > 0

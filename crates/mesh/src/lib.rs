@@ -9,6 +9,7 @@ pub mod meshing;
 mod orient;
 mod quality;
 mod shapes;
+mod subdivide;
 mod tet_mesh;
 mod topology;
 mod tri_mesh;

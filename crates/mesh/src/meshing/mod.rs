@@ -27,7 +27,7 @@ use glam::DVec3;
 pub use error::FillError;
 pub use volume::Enclosed;
 
-use crate::{TetMesh, TriMesh};
+use crate::{MeshError, TetMesh, TriMesh};
 use embedding::Locator;
 use simplex::closest_on_triangle;
 use surface::Surface;
@@ -60,6 +60,13 @@ pub struct Filled {
     pub enclosed: Enclosed,
     /// What was lost or guessed, with lengths in the surface's unit.
     pub warnings: Vec<String>,
+}
+
+impl Filled {
+    /// The [`embedding`](Self::embedding) of another surface of the same shape.
+    pub fn embed(&self, surface: &TriMesh) -> Result<Vec<(u32, [f64; 4])>, MeshError> {
+        Locator::new(&self.mesh).embed(surface, self.cell_size)
+    }
 }
 
 /// Fills a surface, which may be unwelded, open, overlapping or wound either way.

@@ -8,6 +8,7 @@ mod outline;
 mod parameters;
 mod quadratic;
 mod select;
+mod skin;
 mod solid;
 
 use pliant_physics::{Definition, Parameters};

@@ -10,7 +10,7 @@ use pliant_mesh::{TetMesh, TriMesh};
 use pliant_physics::{EmbeddedPoint, SolidMesh};
 
 use super::geometry::{Exterior, MERGE_DISTANCE, compact};
-use super::{Outline, Remarks, Source, quadratic};
+use super::{Outline, Remarks, Source, quadratic, skin};
 use crate::wording::{count, length};
 use crate::{Element, Error, Result};
 
@@ -197,18 +197,20 @@ impl SolidGeometry {
         let exterior = Exterior::new(mesh, groups, how.scale, how.merge_distance, remarks)?;
         let size = how.cell_size.map_or(Size::Tets(DEFAULT_TETS), Size::Cell);
         let filled = fill(&exterior.surface, size).map_err(Error::mesh)?;
-        remarks.warnings.extend(filled.warnings);
+        remarks.warnings.extend(filled.warnings.iter().cloned());
         remarks.note(format!(
             "filled with {}, at a `cell_size` of {}",
             count(filled.mesh.tets().len(), "tetrahedron", "tetrahedra"),
             length(filled.cell_size)
         ));
         let (used, index) = without_unused(&filled.mesh)?;
-        let mut solid = Self::linear(filled.mesh, &used, &index, exterior);
-        let embed = |&(tet, barycentric)| EmbeddedPoint { tet, barycentric };
-        solid.nodes.skin = filled.embedding.iter().map(embed).collect();
-        solid.nodes.triangles = solid.exterior.surface.triangles().to_vec();
-        solid.nodes.closed = solid.exterior.surface.is_closed();
+        let mut solid = Self::linear(filled.mesh.clone(), &used, &index, exterior);
+        skin::embed(
+            &solid.exterior.surface,
+            &filled,
+            how.element,
+            &mut solid.nodes,
+        )?;
         Ok(solid)
     }
 

@@ -1,6 +1,7 @@
 //! Which steps a run takes, and which of them are frames.
 
-use pliant_physics::{Elasticity, Integrator, Material, Parameters};
+use glam::DVec3;
+use pliant_physics::{Elasticity, Integrator, Interpolate, Material, Parameters, Track};
 
 use crate::wording::number;
 use crate::{Error, Result, WorldSettings};
@@ -17,8 +18,11 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn new(settings: &WorldSettings, parameters: &Parameters) -> Result<Self> {
         let time_step = parameters.time_step;
-        if settings.duration.is_some() || parameters.integrator != Integrator::Static {
+        if parameters.integrator != Integrator::Static {
             Self::lasting(settings, time_step)
+        } else if settings.duration.is_some() {
+            let schedule = Self::lasting(settings, time_step)?;
+            schedule.check_peaks(parameters).map(|()| schedule)
         } else if has_keys(parameters) {
             // One step would end just after the first keys, at a fraction of the loads.
             let error = Error::scene("a static scene with keys needs a `duration`");
@@ -44,6 +48,57 @@ impl Schedule {
             steps: steps as u64,
             frames_per_step: (settings.frame_rate).map_or(1.0, |rate| (rate * time_step).min(1.0)),
         })
+    }
+
+    /// A static run solves only at the ends of its steps. A load that peaked between them would be
+    /// reported as harmless.
+    fn check_peaks(&self, parameters: &Parameters) -> Result<()> {
+        let offsets = parameters.pins.iter().map(|pin| &pin.offset);
+        let forces = parameters.bodies.iter().map(|body| &body.external_force);
+        let vectors = parameters
+            .loads
+            .iter()
+            .chain(offsets)
+            .chain(forces)
+            .chain([&parameters.gravity]);
+        let step = parameters.time_step;
+        let missed = (vectors.map(|track| self.missed_peak(track, step, DVec3::length))).chain(
+            parameters
+                .pressures
+                .iter()
+                .map(|track| self.missed_peak(track, step, f64::abs)),
+        );
+        missed.flatten().next().map_or(Ok(()), |time| {
+            let error = Error::scene(format!(
+                "a keyed load or offset peaks at {} s, where no static step ends",
+                number(time)
+            ));
+            Err(error.with_remedy(
+                "move that key to a multiple of `time_step` after 0, or change `time_step`",
+            ))
+        })
+    }
+
+    fn missed_peak<T: Interpolate>(
+        &self,
+        track: &Track<T>,
+        step: f64,
+        size: fn(T) -> f64,
+    ) -> Option<f64> {
+        let last = self.steps as f64;
+        let beside = |key: &(f64, T)| [(key.0 / step).floor(), (key.0 / step).ceil()];
+        let ends = track
+            .keys()
+            .iter()
+            .flat_map(beside)
+            .map(|steps| steps.clamp(1.0, last) * step);
+        let solved = ends.map(|time| size(track.at(time))).fold(0.0, f64::max);
+        let mut keys = track
+            .keys()
+            .iter()
+            .filter(|key| (0.0..=last * step).contains(&key.0));
+        keys.find(|key| size(key.1) > 1.02 * solved)
+            .map(|key| key.0)
     }
 
     /// Whether `step` is the nearest to the time of some frame.
