@@ -1,5 +1,8 @@
 """What each kind of selection takes, on tetrahedra, on filled surfaces and on rigid bodies."""
 
+import re
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -173,3 +176,79 @@ def test_a_selection_that_misses_is_refused(select, message, keys):
 def test_a_point_between_two_faces_is_warned_of():
     with pytest.warns(pliant.SceneWarning, match="as near to one face as to another"):
         held({"face": {"near": [0.5, 0, 0.5]}}, shape=CUBE)
+
+
+def disc(radius):
+    return {"cylinder": {"start": [0, 0, 0.5], "end": [0, 0, 1], "radius": radius}}
+
+
+@pytest.mark.parametrize("cell_size", [0.25, 0.1])
+@pytest.mark.parametrize(
+    ("select", "area"),
+    [
+        ({"box": [[-0.23, -1, 0.5], [0.23, 1, 1]]}, 0.46),
+        ({"box": [[-0.16, -0.33, 0.5], [0.29, 0.18, 1]]}, 0.45 * 0.51),
+        ({"sphere": {"center": [0, 0, 0.8], "radius": 0.5}}, np.pi * 0.4**2),
+        (disc(0.22), np.pi * 0.22**2),
+        (disc(0.47), np.pi * 0.47**2),
+    ],
+)
+def test_a_pressure_on_part_of_a_triangle_is_right_or_warned_of(select, area, cell_size):
+    keys = {**COARSE, "cell_size": cell_size, "element": "linear"}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        taken = reaction_to_pressure(select, BOTTOM, **keys)[2]
+    assert len(caught) == (abs(taken / area - 1) > 0.05)
+    if cell_size == 0.1:
+        assert taken == pytest.approx(area, rel=0.1)
+    for warning in caught:
+        told = re.findall(r"(\S+) m\^2", str(warning.message))
+        assert_allclose(np.array(told, float), [area, taken], rtol=0.005)
+        assert "`cell_size`" in str(warning.message)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_margin_of_a_box_round_a_side_is_not_missed():
+    force = reaction_to_pressure({"box": [[-1, -1, 0.47], [1, 1, 1]]}, BOTTOM, **COARSE)
+    assert_allclose(force, [0, 0, 1], atol=1e-3)
+
+
+def pipe(sides, centre):
+    """Of radii 1 and 2 and height 1, with the single precision of an STL file."""
+    turns = np.arange(sides) * 2 * np.pi / sides
+    section = [(1, 0), (2, 0), (2, 1), (1, 1)]
+    vertices = [[r * np.cos(a), r * np.sin(a), z] for a in turns for r, z in section]
+    triangles = []
+    for side, at in np.ndindex(sides, 4):
+        a, b, c, d = (
+            (side + i) % sides * 4 + (at + j) % 4 for i, j in [(0, 0), (1, 0), (1, 1), (0, 1)]
+        )
+        triangles += [[a, b, c], [a, c, d]]
+    rounded = (np.array(vertices) + centre).astype(np.float32).astype(float)
+    return {"type": "mesh", "vertices": rounded, "triangles": triangles}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("x", "y"), [(0, 0), (3, 0), (12.34, 5.67)])
+def test_a_cylinder_at_the_nominal_radius_takes_the_whole_bore(x, y):
+    keys = {"shape": pipe(64, [x, y, 0]), "cell_size": 0.4, "element": "linear"}
+    bore = {"cylinder": {"start": [x, y, 0], "end": [x, y, 1], "radius": 1}}
+    wall = {"face": {"near": [x + 0.99, y + 0.05, 0.5]}}
+    assert_array_equal(held(bore, **keys)[1], held(wall, **keys)[1])
+    force = reaction_to_pressure(bore, {"face": {"near": [x + 2, y, 0.5]}}, **keys)
+    assert_allclose(force[:2], 0, atol=1e-3)
+
+
+@pytest.mark.parametrize("keys", [{"shape": CUBE}, COARSE])
+def test_an_edge_that_gets_no_share_of_a_force_is_warned_of(keys):
+    scene = pliant.Scene()
+    scene.add_solid("it", **keys)
+    edge = {"box": [[0.5, -1, -0.5], [0.5, 1, -0.5]]}
+    scene.add_load("push", body="it", select=[TOP, edge], force=[0, 0, 1])
+    with pytest.warns(pliant.SceneWarning, match=r"`select\[1\]` holds only edges or points"):
+        pliant.World(scene)
+
+
+def test_one_facet_of_a_coarse_hole_is_warned_of_with_its_remedy():
+    with pytest.warns(pliant.SceneWarning, match="raise `angle`"):
+        held({"face": {"near": [0, 0, 0.5]}}, shape=pipe(8, [0, 0, 0]), cell_size=0.5)

@@ -25,7 +25,7 @@ pub(super) fn load(
         ));
     };
     let part = match &load.select {
-        Some(selection) => select::of_solid(selection, &bodies[body], solid, remarks)
+        Some(selection) => select::under_load(selection, &bodies[body], solid, remarks)
             .map_err(|error| error.under("select"))?,
         None => Part::boundary(solid),
     };

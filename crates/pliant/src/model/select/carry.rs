@@ -3,14 +3,19 @@
 use glam::DVec3;
 use pliant_mesh::meshing::nearest_triangles;
 
+use super::clip::area_inside;
 use super::region::{Found, Placed};
-use super::{Part, area, flagged, flags};
+use super::{Part, Purpose, area, flagged, flags};
 use crate::model::{Remarks, SolidGeometry};
 use crate::scene::Region;
 use crate::wording::number;
 
-/// The share of a selection's area that may be lost or gained without a warning.
-const AREA_TOLERANCE: f64 = 0.1;
+/// The share of a load's area that may be lost or gained without a warning.
+const LOAD_TOLERANCE: f64 = 0.05;
+/// The same for a pin, whose effect is not in proportion to its area.
+const PIN_TOLERANCE: f64 = 0.1;
+/// The cosine of the turn beyond which two triangles are on different sides of a shape.
+const CORNER_COSINE: f64 = 0.8;
 
 /// Where the tetrahedra lie on the surface.
 pub(super) struct Footprint<'a> {
@@ -19,8 +24,8 @@ pub(super) struct Footprint<'a> {
     outer: Vec<usize>,
     /// For each corner node, the point of the shape that it stands for.
     points: Vec<DVec3>,
-    /// For each outer face, the triangle that is nearest to its middle.
-    triangles: Vec<usize>,
+    /// For each outer face, the triangle that is nearest to its middle, and its nearest point.
+    under: Vec<(u32, DVec3)>,
 }
 
 impl<'a> Footprint<'a> {
@@ -40,7 +45,7 @@ impl<'a> Footprint<'a> {
             solid,
             outer,
             points,
-            triangles: under.iter().map(|own| own.0 as usize).collect(),
+            under,
         }
     }
 
@@ -49,6 +54,7 @@ impl<'a> Footprint<'a> {
         placed: &Placed,
         region: &Region,
         found: &Found,
+        purpose: Purpose,
         remarks: &mut Remarks,
     ) -> Part {
         let surface = &placed.exterior.surface;
@@ -60,14 +66,15 @@ impl<'a> Footprint<'a> {
         }
         // A region may hold a stretch of a large triangle, and none of its vertices.
         let inside = |&node: &usize| placed.contains(region, self.points[node]);
+        // Faces that are wholly inside would fall short of a load's area all along its border.
+        let is_taken = |&(triangle, middle): &(u32, DVec3)| {
+            chosen[triangle as usize] || purpose == Purpose::Load && placed.contains(region, middle)
+        };
         let mut part = Part {
             nodes: (0..self.points.len()).filter(inside).collect(),
-            faces: flagged(&Vec::from_iter(self.triangles.iter().map(|&at| chosen[at]))),
+            faces: flagged(&Vec::from_iter(self.under.iter().map(is_taken))),
         };
         let triangles = Vec::from_iter(flagged(&chosen).iter().map(|&at| surface.triangles()[at]));
-        if !part.nodes.is_empty() && triangles.is_empty() {
-            return part;
-        }
         for &vertex in triangles.as_flattened() {
             loose[vertex as usize] = part.faces.is_empty();
         }
@@ -75,8 +82,65 @@ impl<'a> Footprint<'a> {
             let nearest = |&vertex: &usize| self.nearest_node(surface.vertices()[vertex]);
             part.nodes = flagged(&loose).iter().filter_map(nearest).collect();
         }
-        self.compare_areas(&triangles, &part.faces, remarks);
+        let faces = part.clone().completed(self.solid).faces;
+        if !triangles.is_empty() || purpose == Purpose::Load && !faces.is_empty() {
+            let whole = triangles
+                .iter()
+                .map(|&own| area(surface.vertices(), own))
+                .sum();
+            let partial = self.partial_area(placed, region, &chosen, &faces);
+            self.compare_areas([whole, whole + partial], &faces, purpose, remarks);
+        }
         part
+    }
+
+    /// The area that a region holds of the triangles that were not chosen whole.
+    fn partial_area(
+        &self,
+        placed: &Placed,
+        region: &Region,
+        chosen: &[bool],
+        faces: &[usize],
+    ) -> f64 {
+        let (solid, surface) = (self.solid, &self.solid.exterior.surface);
+        let total = solid
+            .faces
+            .iter()
+            .map(|&own| area(&solid.nodes.vertices, own));
+        let grain = (total.sum::<f64>() / solid.faces.len() as f64).sqrt() / 8.0;
+        let beyond = |point| placed.beyond(region, point);
+        let pieces = (0..chosen.len()).filter(|&at| !chosen[at]).map(|at| {
+            let corners = surface.triangles()[at].map(|own| surface.vertices()[own as usize]);
+            (at, area_inside(corners, &beyond, grain))
+        });
+        let (cut, areas): (Vec<_>, Vec<_>) = pieces.filter(|own| own.1 > 0.0).unzip();
+        let is_on_chosen = |&face: &usize| chosen[self.under[face].0 as usize];
+        if faces.iter().all(is_on_chosen) && self.are_round_corners(&cut, chosen) {
+            // A region round a side of the shape has a margin, which nobody means to load.
+            return 0.0;
+        }
+        areas.iter().sum()
+    }
+
+    /// Whether each of these triangles touches the chosen ones, and only at sharp edges.
+    fn are_round_corners(&self, triangles: &[usize], chosen: &[bool]) -> bool {
+        let surface = &self.solid.exterior.surface;
+        let corners = |at: usize| surface.triangles()[at].map(|vertex| vertex as usize);
+        let normal = |at: usize| {
+            let [a, b, c] = corners(at).map(|vertex| surface.vertices()[vertex]);
+            (b - a).cross(c - a).normalize_or_zero()
+        };
+        let mut normals = vec![Vec::new(); surface.vertices().len()];
+        for at in flagged(chosen) {
+            (corners(at).iter()).for_each(|&vertex| normals[vertex].push(normal(at)));
+        }
+        triangles.iter().all(|&at| {
+            let touching = corners(at).into_iter().flat_map(|vertex| &normals[vertex]);
+            let cosines = touching.map(|other| other.dot(normal(at)));
+            cosines
+                .reduce(f64::max)
+                .is_some_and(|most| most < CORNER_COSINE)
+        })
     }
 
     fn nearest_node(&self, point: DVec3) -> Option<usize> {
@@ -84,13 +148,24 @@ impl<'a> Footprint<'a> {
         (self.outer.iter().copied()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
     }
 
-    fn compare_areas(&self, triangles: &[[u32; 3]], faces: &[usize], remarks: &mut Remarks) {
-        let (solid, points) = (self.solid, self.solid.exterior.surface.vertices());
-        let meant: f64 = triangles.iter().map(|&own| area(points, own)).sum();
+    /// `whole` is the area of the chosen triangles, and `meant` has the parts of others too.
+    fn compare_areas(
+        &self,
+        [whole, meant]: [f64; 2],
+        faces: &[usize],
+        purpose: Purpose,
+        remarks: &mut Remarks,
+    ) {
+        let solid = self.solid;
         let taken: f64 = (faces.iter())
             .map(|&at| area(&solid.nodes.vertices, solid.faces[at]))
             .sum();
-        if (taken - meant).abs() > AREA_TOLERANCE * meant {
+        let (least, tolerance) = match purpose {
+            Purpose::Load => (meant, LOAD_TOLERANCE),
+            // It holds the nodes inside its region, so it stops short of the border.
+            Purpose::Pin => (whole, PIN_TOLERANCE),
+        };
+        if taken < (1.0 - tolerance) * least || taken > (1.0 + tolerance) * meant {
             remarks.warn(format!(
                 "the selection covers {} m^2 of the surface, but {} m^2 of the tetrahedra; lower \
                  the body's `cell_size`",

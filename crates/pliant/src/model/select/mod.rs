@@ -1,6 +1,7 @@
 //! Finding what a selection takes hold of.
 
 mod carry;
+mod clip;
 mod patch;
 mod region;
 
@@ -14,13 +15,19 @@ use carry::Footprint;
 use region::{Found, Placed, listing_error};
 
 /// Some of a solid's nodes, and some of its outer faces by their place in its list.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Part {
     pub nodes: Vec<usize>,
     pub faces: Vec<usize>,
 }
 
-/// The selected part of a solid, in rising order and never without nodes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Pin,
+    Load,
+}
+
+/// The part of a solid that a pin holds, in rising order and never without nodes.
 ///
 /// It has the faces that were selected as such, with their corners, and those whose corners were
 /// all selected as vertices.
@@ -30,15 +37,57 @@ pub(super) fn of_solid(
     solid: &SolidGeometry,
     remarks: &mut Remarks,
 ) -> Result<Part> {
+    let members = members(selection, body, solid, Purpose::Pin, remarks)?;
+    Ok(Part::union(&members, solid))
+}
+
+/// The part of a solid that a load acts on. On a filled surface it also has the faces whose middles
+/// are in a region.
+pub(super) fn under_load(
+    selection: &Selection,
+    body: &BodyModel,
+    solid: &SolidGeometry,
+    remarks: &mut Remarks,
+) -> Result<Part> {
+    let members = members(selection, body, solid, Purpose::Load, remarks)?;
+    let all = Part::union(&members, solid);
+    let corners = all.faces.iter().flat_map(|&at| solid.faces[at]);
+    let loaded = flags(
+        solid.nodes.vertices.len(),
+        corners.map(|node| node as usize),
+    );
+    let members = Vec::from_iter(members.into_iter().map(|own| own.completed(solid)));
+    // Members without faces may still make up some together.
+    let some_have_faces = members.iter().any(|own| !own.faces.is_empty());
+    for (place, member) in members.iter().enumerate() {
+        let is_left_out = some_have_faces || member.nodes.iter().any(|&node| !loaded[node]);
+        if member.faces.is_empty() && !all.faces.is_empty() && is_left_out {
+            remarks.warn(format!(
+                "`select[{place}]` holds only edges or points, so it gets no share of a load that \
+                 is spread over faces; widen it, or give it a `force` in a load of its own"
+            ));
+        }
+    }
+    Ok(all)
+}
+
+/// What each region of a selection takes of a solid.
+fn members(
+    selection: &Selection,
+    body: &BodyModel,
+    solid: &SolidGeometry,
+    purpose: Purpose,
+    remarks: &mut Remarks,
+) -> Result<Vec<Part>> {
     let placed = Placed::new(&solid.exterior, body.pose);
     let footprint = solid.is_filled().then(|| Footprint::new(solid));
-    let mut all = Part::default();
+    let mut members = Vec::new();
     selection.try_for_each(|region| {
         let found = placed.find(region, remarks)?;
         let part = match &footprint {
             Some(footprint) => {
                 check_listed(region, "triangle", |at| solid.exterior.index[at].is_some())?;
-                footprint.carry(&placed, region, &found, remarks)
+                footprint.carry(&placed, region, &found, purpose, remarks)
             }
             None => {
                 check_listed(region, "tetrahedron", |at| {
@@ -50,11 +99,10 @@ pub(super) fn of_solid(
         if part.nodes.is_empty() && part.faces.is_empty() {
             return Err(empty(body, &placed));
         }
-        all.nodes.extend(part.nodes);
-        all.faces.extend(part.faces);
+        members.push(part);
         Ok(())
     })?;
-    Ok(all.completed(solid))
+    Ok(members)
 }
 
 /// The selected points of a rigid body, in its own coordinates. Never empty.
@@ -116,6 +164,12 @@ impl Part {
             Some(area) => format!("{vertices} of {body}, over {} m^2", number(area)),
             None => format!("{vertices} of {body}"),
         }
+    }
+
+    fn union(parts: &[Self], solid: &SolidGeometry) -> Self {
+        let nodes = parts.iter().flat_map(|own| &own.nodes).copied().collect();
+        let faces = parts.iter().flat_map(|own| &own.faces).copied().collect();
+        Self { nodes, faces }.completed(solid)
     }
 
     fn completed(self, solid: &SolidGeometry) -> Self {

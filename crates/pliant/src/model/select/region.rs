@@ -27,7 +27,7 @@ pub(super) struct Placed<'a> {
     pub exterior: &'a Exterior,
     pose: Pose,
     bounds: [DVec3; 2],
-    /// Turning and scaling round the vertices that were meant to lie on a region's border.
+    /// Files, turning and scaling round the vertices that were meant to lie on a region's border.
     slack: f64,
 }
 
@@ -36,11 +36,17 @@ impl<'a> Placed<'a> {
         let points = || exterior.given.iter().map(|&vertex| pose.apply(vertex));
         let low = points().fold(DVec3::INFINITY, DVec3::min);
         let high = points().fold(low, DVec3::max);
+        let (diagonal, own) = (low.distance(high), exterior.given.iter());
+        let largest = own.fold(diagonal, |most, vertex| {
+            most.max(vertex.abs().max_element())
+        });
+        // STL files have single precision. A shape that is very far from its origin cannot have.
+        let of_file = (3e-7 * largest).min(1e-4 * diagonal);
         Self {
             exterior,
             pose,
             bounds: [low, high],
-            slack: 1e-9 * low.distance(high) + 1e-14 * low.abs().max(high.abs()).max_element(),
+            slack: of_file + 1e-14 * low.abs().max(high.abs()).max_element(),
         }
     }
 
@@ -63,21 +69,27 @@ impl<'a> Placed<'a> {
 
     /// Whether a box, a ball or a cylinder holds a point that is in the body's own coordinates.
     pub fn contains(&self, region: &Region, point: DVec3) -> bool {
-        let (point, slack) = (self.pose.apply(point), self.slack);
-        if let Some([low, high]) = region.r#box {
-            let (low, high) = (DVec3::from(low) - slack, DVec3::from(high) + slack);
-            point.cmpge(low).all() && point.cmple(high).all()
+        self.beyond(region, point) <= 0.0
+    }
+
+    /// How far at least such a point is outside the region; not positive inside.
+    pub fn beyond(&self, region: &Region, point: DVec3) -> f64 {
+        let point = self.pose.apply(point);
+        let distance = if let Some([low, high]) = region.r#box {
+            let (below, above) = (DVec3::from(low) - point, point - DVec3::from(high));
+            below.max(above).max_element()
         } else if let Some(ball) = &region.sphere {
-            point.distance(ball.center.into()) <= ball.radius + slack
+            point.distance(ball.center.into()) - ball.radius
         } else if let Some(cylinder) = &region.cylinder {
             let start = DVec3::from(cylinder.start);
             let (axis, length) = (DVec3::from(cylinder.end) - start).normalize_and_length();
             let along = (point - start).dot(axis);
-            (-slack..=length + slack).contains(&along)
-                && point.distance(start + axis * along) <= cylinder.radius + slack
+            let across = point.distance(start + axis * along) - cylinder.radius;
+            across.max(-along).max(along - length)
         } else {
-            false
-        }
+            f64::INFINITY
+        };
+        distance - self.slack
     }
 
     /// The remedy for a region that misses the body.
@@ -98,7 +110,7 @@ impl<'a> Placed<'a> {
         if patch.has_rival {
             remarks.warn(format!(
                 "{} is as near to one face as to another; put `near` closer to the middle of the \
-                 one that is meant",
+                 one that is meant, or, if they are facets of one curved face, raise `angle`",
                 point(near)
             ));
         }
