@@ -107,10 +107,15 @@ fn a_surface_becomes_a_rigid_body_or_a_solid() -> Result<()> {
     assert!((World::new(&scene)?.body("cast")?.mass() - 1000.0).abs() < 1e-9);
 
     let mut world = pressed_cube(Solid::new(&surface).cell_size(0.3))?;
-    assert_eq!(world.body("cube")?.surface().triangles, surface.triangles);
+    // The triangles are larger than the cells, so they are cut finer after the given vertices.
+    let shown = world.body("cube")?.surface();
+    assert!(shown.vertices.len() > surface.vertices.len());
+    for (now, given) in shown.vertices.iter().zip(&surface.vertices) {
+        assert!((0..3).all(|axis| (now[axis] - given[axis]).abs() < 1e-12));
+    }
     world.step(1)?;
     let stresses = world.solid("cube")?.surface_stress();
-    assert_eq!(stresses.len(), surface.vertices.len());
+    assert_eq!(stresses.len(), shown.vertices.len());
     assert!(stresses.iter().all(|stress| (stress[2] + 1e3).abs() < 10.0));
     Ok(())
 }
