@@ -106,7 +106,8 @@ fn is_zero(vector: &[DVec3]) -> bool {
     vector.iter().all(|&entry| entry == DVec3::ZERO)
 }
 
-fn dot(a: &[DVec3], b: &[DVec3]) -> f64 {
+/// The inner product of two block vectors.
+pub fn dot(a: &[DVec3], b: &[DVec3]) -> f64 {
     let products = a.iter().zip(b).map(|(&a, &b)| a * b);
     products.sum::<DVec3>().element_sum()
 }

@@ -15,7 +15,7 @@ mod tree;
 
 pub use analysis::Analysis;
 pub use cholesky::{Cholesky, NotPositiveDefinite, RankOne, Workspace};
-pub use krylov::{End, Krylov, Outcome, System, conjugate_gradients};
+pub use krylov::{End, Krylov, Outcome, System, conjugate_gradients, dot};
 pub use matrix::BlockMatrix;
 pub use ordering::{factor_cost, minimum_degree, nested_dissection};
 pub use pattern::Pattern;

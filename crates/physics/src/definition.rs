@@ -68,6 +68,11 @@ pub struct SolidMesh {
     pub closed: bool,
 }
 
+impl SolidMesh {
+    /// The corners at the ends of the edge under each of an element's `mid_nodes`.
+    pub const EDGES: [[usize; 2]; 6] = [[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]];
+}
+
 /// A point that an element with straight edges carries along.
 #[derive(Clone, Copy, Debug)]
 pub struct EmbeddedPoint {

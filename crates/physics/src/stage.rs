@@ -62,7 +62,6 @@ impl Stage {
         };
         let mut progress: Vec<Progress> = self.movers.iter().map(start).collect();
         let (mut moved, mut stuck) = (vec![true; self.movers.len()], 0);
-        self.hulls.iter_mut().for_each(Hull::rewind);
         for _ in 0..PASSES {
             self.place(&pairs, &moved);
             self.pair_up(&pairs, task.rules, &mut interfaces);

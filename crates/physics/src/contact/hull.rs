@@ -41,9 +41,9 @@ pub(crate) struct Hull {
     pub rest: Placement,
     /// Where the step began.
     pub start: Placement,
-    /// The furthest place that is known to be reachable, if that is not the start.
-    anchor: Placement,
-    has_advanced: bool,
+    /// The furthest place that is known to be reachable, once the separation before time 0 has
+    /// left the start.
+    anchor: Option<Placement>,
     /// The current iterate.
     pub target: Placement,
 }
@@ -61,8 +61,7 @@ impl Hull {
             ignored: Vec::new(),
             thickness: 0.0,
             start: rest.clone(),
-            anchor: rest.clone(),
-            has_advanced: false,
+            anchor: None,
             target: rest.clone(),
             rest,
         }
@@ -97,11 +96,7 @@ impl Hull {
 
     /// The way that is still to be swept.
     pub fn path(&self) -> Path<'_> {
-        let anchor = if self.has_advanced {
-            &self.anchor
-        } else {
-            &self.start
-        };
+        let anchor = self.anchor.as_ref().unwrap_or(&self.start);
         Path {
             shape: &self.shape,
             ends: [anchor, &self.target],
@@ -112,16 +107,10 @@ impl Hull {
         Path::still(&self.shape, &self.start)
     }
 
-    pub fn rewind(&mut self) {
-        self.has_advanced = false;
-    }
-
     /// Moves the anchor a `fraction` of the way to the target.
     pub fn advance(&mut self, fraction: f64) {
-        if !std::mem::replace(&mut self.has_advanced, true) {
-            self.anchor.clone_from(&self.start);
-        }
-        self.anchor.advance(&self.shape, &self.target, fraction);
+        let anchor = self.anchor.get_or_insert_with(|| self.start.clone());
+        anchor.advance(&self.shape, &self.target, fraction);
     }
 
     /// Whether two of these hulls, or one with itself, collide.

@@ -4,9 +4,6 @@ use glam::DVec3;
 
 use crate::{EmbeddedPoint, SolidMesh};
 
-/// The corners at the ends of each of a quadratic element's edges.
-const EDGES: [[usize; 2]; 6] = [[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]];
-
 #[derive(Debug)]
 pub(crate) struct Skin {
     /// The nodes of each point's element, with weights that sum to 1.
@@ -68,7 +65,7 @@ fn terms(mesh: &SolidMesh, point: &EmbeddedPoint) -> Vec<(u32, f64)> {
     };
     let edges = mid_nodes
         .iter()
-        .zip(EDGES)
+        .zip(SolidMesh::EDGES)
         .map(|(&node, [a, b])| (node, 4.0 * inside[a] * inside[b]));
     (0..4).map(corner).chain(edges).collect()
 }

@@ -6,11 +6,11 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use pliant_linear::{End, Krylov, Outcome, Workspace, conjugate_gradients};
+use pliant_linear::{End, Krylov, Outcome, Workspace, conjugate_gradients, dot};
 
 use super::Factor;
 use super::balance::Balance;
-use super::system::{System, dot};
+use super::system::System;
 use crate::StepReport;
 
 /// The most iterations on a fresh factor. One will do, unless a solid is nearly incompressible.

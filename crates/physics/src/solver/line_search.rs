@@ -5,8 +5,9 @@
 //! constraints, and the true energy is asked only to confirm it.
 
 use glam::DVec3;
+use pliant_linear::dot;
 
-use super::system::{Iterate, System, dot};
+use super::system::{Iterate, System};
 
 /// The share of the decrease that the slope promises which a step must deliver.
 const SUFFICIENT: f64 = 1e-4;

@@ -252,11 +252,3 @@ pub(super) fn release(holds: &[Hold], vector: &mut [DVec3]) {
         vector[block as usize] = free * vector[block as usize];
     }
 }
-
-pub(super) fn dot(a: &[DVec3], b: &[DVec3]) -> f64 {
-    a.iter()
-        .zip(b)
-        .map(|(&a, &b)| a * b)
-        .sum::<DVec3>()
-        .element_sum()
-}

@@ -41,6 +41,7 @@ impl Stepper<'_> {
         let motions: Vec<_> = states
             .map(|(state, body)| state.rigid_motion(body))
             .collect();
+        let turns: Vec<_> = self.stage.movers.iter().map(|mover| mover.turn()).collect();
         let mut entries = vec![Entry::default(); motions.len()];
         for group in self
             .motion
@@ -48,9 +49,7 @@ impl Stepper<'_> {
             .iter()
             .filter(|group| group.bodies[0] != group.bodies[1])
         {
-            let turns = group
-                .bodies
-                .map(|body| (self.stage.movers[body].turn(), motions[body].center));
+            let turns = group.bodies.map(|body| (turns[body], motions[body].center));
             for constraint in &group.constraints {
                 self.enter(constraint, group.bodies, turns, &mut entries);
             }

@@ -9,7 +9,7 @@ use glam::{DMat3, DVec3};
 use pliant_physics::SolidMesh;
 
 /// The corners between which an element's mid-edge nodes lie.
-pub(super) const EDGES: [[usize; 2]; 6] = [[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]];
+pub(super) const EDGES: [[usize; 2]; 6] = pliant_physics::SolidMesh::EDGES;
 
 /// Gives each edge of linear tetrahedra a node at its middle, numbered after the corners. Returns
 /// the ends of each.

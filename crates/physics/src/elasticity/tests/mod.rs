@@ -248,3 +248,13 @@ fn degenerate() -> impl Strategy<Value = DMat3> {
         stretches().prop_map(DMat3::from_diagonal)
     ]
 }
+
+/// A mesh at rest, however it is turned, is free of stress and needs no projection.
+fn check_rest(block: &Block, solid: &Solid, turn: DMat3) -> Result<(), TestCaseError> {
+    let [start, still] = [turn, DMat3::ZERO].map(|matrix| averaging::mapped(matrix, &block.rest));
+    let (energy, gradient) = solid.gradient(&start, &still);
+    prop_assert!(energy.abs() < 1e-25 && distance(&gradient, &still) < 1e-12);
+    let [exact, projected] = [false, true].map(|flag| solid.hessian(&start, &still, flag));
+    prop_assert!(exact.minus(&projected).size() < 1e-13 * exact.size());
+    Ok(())
+}

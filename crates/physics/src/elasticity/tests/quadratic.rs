@@ -101,11 +101,7 @@ proptest! {
     #[test]
     fn rest_is_free_of_stress_and_needs_no_projection(model in model(), turn in rotation()) {
         let (block, solid) = curved(model);
-        let [start, still] = [turn, DMat3::ZERO].map(|matrix| mapped(matrix, &block.rest));
-        let (energy, gradient) = solid.gradient(&start, &still);
-        prop_assert!(energy.abs() < 1e-25 && distance(&gradient, &still) < 1e-12);
-        let [exact, projected] = [false, true].map(|flag| solid.hessian(&start, &still, flag));
-        prop_assert!(exact.minus(&projected).size() < 1e-13 * exact.size());
+        check_rest(&block, &solid, turn)?;
     }
 
     #[test]
