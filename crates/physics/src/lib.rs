@@ -7,6 +7,8 @@ mod contact;
 mod definition;
 pub mod elasticity;
 mod error;
+mod frames;
+mod mapped;
 mod model;
 mod parameters;
 mod report;
@@ -19,16 +21,12 @@ mod state;
 mod step;
 mod track;
 
-pub use definition::{
-    BodyDefinition, BodyKind, Definition, EmbeddedPoint, LoadDefinition, MassProperties,
-    PinDefinition, RigidShape, SliderDefinition, SolidMesh,
-};
+pub use definition::*;
 pub use error::{Overlap, SetError, StartError, StepError, StepFailure};
-pub use parameters::{
-    BodyParameters, Elasticity, Integrator, Material, MaterialModel, Parameters, PinParameters,
-    Placing,
-};
-pub use report::{Energy, Notice, PinReaction, Pose, SliderReading, StepReport};
+pub use frames::Frames;
+pub use mapped::*;
+pub use parameters::*;
+pub use report::*;
 pub use simulation::Simulation;
 pub use state::State;
-pub use track::{Interpolate, Track};
+pub use track::*;

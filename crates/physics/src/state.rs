@@ -1,13 +1,12 @@
 //! All that changes in a run.
 
-use glam::{DAffine3, DVec3};
-use pliant_collide::Placement;
+use glam::DVec3;
 
-use crate::bodies::{RigidFit, RigidState, SolidState};
+use crate::bodies::BodyState;
 use crate::contact::{Coat, Hull, Reach};
-use crate::model::{Body, Kind, Model};
+use crate::model::Model;
 use crate::solver::{Group, Kept};
-use crate::{Parameters, PinReaction, Pose};
+use crate::{Parameters, PinReaction};
 
 /// All that changes in a run. Restoring a clone of it repeats the run bit for bit.
 #[derive(Clone, Debug)]
@@ -67,12 +66,6 @@ pub(crate) struct Motion {
     pub restarts: u32,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum BodyState {
-    Solid(SolidState),
-    Rigid(RigidState),
-}
-
 /// Mean forces over the last step.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Readings {
@@ -88,96 +81,16 @@ impl Readings {
     }
 }
 
-impl BodyState {
-    /// A body at rest in a pose.
-    pub fn new(body: &Body, pose: Pose) -> Self {
-        match body.solid() {
-            Some(solid) => Self::Solid(SolidState::still(solid, pose)),
-            None => Self::Rigid(RigidState::still(pose, body.center())),
-        }
-    }
-
-    pub fn pose(&self, body: &Body) -> Pose {
-        match self {
-            Self::Solid(solid) => solid.frame,
-            Self::Rigid(rigid) => rigid.pose(body.center()),
-        }
-    }
-
-    pub fn place(&self, body: &Body, placement: &mut Placement) {
-        match (self, body.solid()) {
-            (Self::Solid(state), Some(solid)) => placement.set_points(
-                &body.shape,
-                solid.surface_points(|node| state.positions[node]),
-            ),
-            _ => {
-                let Pose { position, rotation } = self.pose(body);
-                placement.set_frame(DAffine3::from_mat3_translation(rotation, position));
-            }
-        }
-    }
-
-    /// The rigid part of its motion. Mass and inertia are for a kilogram.
-    pub fn rigid_motion(&self, body: &Body) -> RigidFit {
-        match (self, &body.kind) {
-            (Self::Solid(state), Kind::Solid(solid)) => {
-                let fit = RigidFit::exact(&solid.mass, &state.positions, &state.velocities);
-                RigidFit {
-                    inertia: fit.inertia * fit.mass.recip(),
-                    mass: 1.0,
-                    ..fit
-                }
-            }
-            (Self::Rigid(state), kind) => RigidFit {
-                center: state.center,
-                linear: state.velocity,
-                angular: state.angular_velocity,
-                inertia: match kind {
-                    Kind::Rigid(mass) => state.turned(mass.unit_inertia),
-                    _ => glam::DMat3::ZERO,
-                },
-                mass: 1.0,
-            },
-            (Self::Solid(_), _) => unreachable!("a solid's state belongs to a solid"),
-        }
-    }
-
-    /// Adds an angular velocity about its centre of mass, which is at `center`.
-    pub fn add_spin(&mut self, center: DVec3, spin: DVec3) {
-        match self {
-            Self::Solid(solid) => {
-                for (velocity, &position) in solid.velocities.iter_mut().zip(&solid.positions) {
-                    *velocity += spin.cross(position - center);
-                }
-            }
-            Self::Rigid(rigid) => rigid.angular_velocity += spin,
-        }
-    }
-
-    /// Sets it moving rigidly about its centre of mass.
-    pub fn set_rigid_velocity(&mut self, body: &Body, linear: DVec3, angular: DVec3) {
-        let center = self.rigid_motion(body).center;
-        match self {
-            Self::Solid(solid) => {
-                for (velocity, &position) in solid.velocities.iter_mut().zip(&solid.positions) {
-                    *velocity = linear + angular.cross(position - center);
-                }
-            }
-            Self::Rigid(rigid) => (rigid.velocity, rigid.angular_velocity) = (linear, angular),
-        }
-    }
-}
-
 /// Gives the hulls the contact settings of a time.
 pub(crate) fn dress_hulls(model: &Model, parameters: &Parameters, time: f64, hulls: &mut [Hull]) {
     for ((hull, body), settings) in hulls.iter_mut().zip(&model.bodies).zip(&parameters.bodies) {
         hull.set_coat(Coat {
-            thickness: settings.thickness.at(time),
-            friction: settings.friction.at(time),
+            thickness: settings.thickness.course.at(time),
+            friction: settings.friction.course.at(time),
         });
         hull.reach = Reach {
-            bodies: settings.collide_with_bodies.at(time),
-            colliders: settings.collide_with_colliders.at(time),
+            bodies: settings.collide_with_bodies.course.at(time),
+            colliders: settings.collide_with_colliders.course.at(time),
             itself: body.solid().is_some() && settings.self_contact.at(time),
         };
     }

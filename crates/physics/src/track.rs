@@ -1,12 +1,13 @@
-//! Values that follow keys in time.
+//! Values that follow keys or a wave in time.
 
+use std::f64::consts::TAU;
 use std::ops::{Add, Mul};
 
 use glam::DVec3;
 
 /// A value that can stand between two keys.
 pub trait Interpolate: Copy {
-    /// The value a `fraction` (from 0, up to but excluding 1) of the way to `next`.
+    /// The value a `fraction` (from 0 to 1) of the way to `next`.
     fn interpolate(self, next: Self, fraction: f64) -> Self;
 }
 
@@ -28,10 +29,22 @@ impl Interpolate for bool {
     }
 }
 
-/// A value over time: interpolated between keys and held at the ends.
+/// The least number of parts in which a wave's period is stepped.
+const PARTS_PER_PERIOD: f64 = 16.0;
+
+/// A value over time: a sine wave, or interpolated between keys and held at the ends.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track<T> {
     keys: Vec<(f64, T)>,
+    wave: Option<Wave<T>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Wave<T> {
+    /// The values at which the sine is -1 and 1.
+    extremes: [T; 2],
+    frequency: f64,
+    phase: f64,
 }
 
 impl<T: Interpolate> Track<T> {
@@ -39,22 +52,52 @@ impl<T: Interpolate> Track<T> {
     pub fn constant(value: T) -> Self {
         Self {
             keys: vec![(0.0, value)],
+            wave: None,
         }
     }
 
     /// Keys of time and value; `None` unless there is one at least and the times rise.
     pub fn keyed(keys: Vec<(f64, T)>) -> Option<Self> {
         let rising = keys.windows(2).all(|pair| pair[0].0 < pair[1].0);
-        (rising && !keys.is_empty()).then_some(Self { keys })
+        (rising && !keys.is_empty()).then_some(Self { keys, wave: None })
     }
 
-    /// The keys, in order of time.
+    /// Swings between two `extremes`, the second of which it has where
+    /// `sin(2 pi frequency t + phase)` is 1. The frequency is above 0.
+    pub fn wave(extremes: [T; 2], frequency: f64, phase: f64) -> Self {
+        let first = |turns: f64| (turns - phase / TAU).rem_euclid(1.0) / frequency;
+        let mut keys = vec![(first(0.75), extremes[0]), (first(0.25), extremes[1])];
+        keys.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let wave = Some(Wave {
+            extremes,
+            frequency,
+            phase,
+        });
+        Self { keys, wave }
+    }
+
+    /// Whether it can change.
+    pub fn is_animated(&self) -> bool {
+        self.keys.len() > 1
+    }
+
+    /// The longest part of a step that follows it: infinite unless it is a wave, s.
+    pub(crate) fn longest_part(&self) -> f64 {
+        (self.wave).map_or(f64::INFINITY, |wave| {
+            (PARTS_PER_PERIOD * wave.frequency).recip()
+        })
+    }
+
+    /// The keys, in order of time; of a wave, its first crest and trough.
     pub fn keys(&self) -> &[(f64, T)] {
         &self.keys
     }
 
     /// The keys that lie inside an interval, by more than round-off.
     pub(crate) fn keys_within(&self, start: f64, end: f64) -> &[(f64, T)] {
+        if self.wave.is_some() {
+            return &[];
+        }
         let margin = 1e-6 * (end - start);
         let first = self.keys.partition_point(|key| key.0 <= start + margin);
         &self.keys[first
@@ -66,6 +109,15 @@ impl<T: Interpolate> Track<T> {
 
     /// The value at `time`.
     pub fn at(&self, time: f64) -> T {
+        if let Some(Wave {
+            extremes: [low, high],
+            frequency,
+            phase,
+        }) = self.wave
+        {
+            let sine = (TAU * (frequency * time).fract() + phase).sin();
+            return low.interpolate(high, 0.5 + 0.5 * sine);
+        }
         let next = self.keys.partition_point(|key| key.0 <= time);
         match (next.checked_sub(1), self.keys.get(next)) {
             (Some(last), Some(&(end, to))) => {

@@ -109,7 +109,7 @@ impl Inspection {
 
     fn of_surface(mesh: &TriMesh, unit: f64) -> Result<Self> {
         let mut remarks = Remarks::default();
-        let geometry = RigidGeometry::of_surface(mesh, DVec3::splat(unit), &mut remarks)?;
+        let geometry = RigidGeometry::of_surface(mesh, DVec3::splat(unit), None, &mut remarks)?;
         let [low, high] = geometry.surface.bounds();
         let mut lines = vec![
             format!(

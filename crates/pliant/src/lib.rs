@@ -23,6 +23,7 @@ mod error;
 mod inspection;
 mod mesh;
 mod model;
+mod query;
 mod run;
 mod scene;
 mod vocabulary;
@@ -32,16 +33,18 @@ mod world;
 pub use error::{Error, ErrorKind, Result};
 pub use inspection::Inspection;
 pub use mesh::*;
+pub use query::*;
 pub use run::{Outcome, Run, RunOptions, Summary};
+pub use scene::attachment::*;
 pub use scene::shape::*;
 pub use scene::{
-    Axes, Element, Integrator, Joint, JointType, Load, Material, MaterialModel, Names, Pin, Preset,
-    Rigid, Scale, Scene, Selection, Solid, WorldSettings,
+    Element, Integrator, Material, MaterialModel, Names, Preset, Rigid, Scale, Scene, Selection,
+    Solid, WorldSettings,
 };
 pub use vocabulary::{Animated, Value};
+pub use world::forces::*;
 pub use world::{
-    Body, BodyKind, BodyMut, Energy, JointReading, PinReaction, Pose, RigidBody, Snapshot,
-    SolidBody, StepReport, World,
+    Body, BodyKind, BodyMut, Energy, Pose, RigidBody, Snapshot, SolidBody, StepReport, World,
 };
 
 #[cfg(doctest)]

@@ -9,6 +9,7 @@ mod rigid_fit;
 mod scheme;
 mod site;
 mod solid;
+mod state;
 
 use glam::{DMat3, DVec3};
 use pliant_collide::{Placement, Shape};
@@ -17,8 +18,9 @@ use pliant_linear::BlockMatrix;
 pub(crate) use rigid::{RigidMover, RigidState};
 pub(crate) use rigid_fit::RigidFit;
 pub(crate) use scheme::{Scheme, Trend};
-pub(crate) use site::{Site, Stencil};
+pub(crate) use site::{Carrier, Site, Stencil};
 pub(crate) use solid::{Pinned, SolidMaterial, SolidMover, SolidState};
+pub(crate) use state::BodyState;
 
 /// A body's share of the energy that a step minimises: inertia, applied forces and strain.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,9 +3,9 @@
 use glam::DVec3;
 use pliant_collide::{Path, Placement, Shape, Surface, candidates, crossing, proximity};
 
+use crate::bodies::BodyState;
 use crate::contact::Hull;
 use crate::model::{Body, Model};
-use crate::state::BodyState;
 use crate::{Notice, Overlap, StartError};
 
 /// The deepest overlap that counts as slight, as a share of a body's diagonal...

@@ -11,14 +11,15 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use pliant_collide::crossing;
 
-use crate::bodies::{AnyMover, RigidMover, RigidState, Scheme, SolidMaterial, SolidMover};
+use crate::bodies::{AnyMover, RigidMover, RigidState, Scheme, SolidMover};
 use crate::contact::{Coat, Hull, Reach, Rules};
-use crate::elasticity::ElementMaterial;
+
+use crate::bodies::BodyState;
 use crate::model::{Body, Model};
 use crate::solver::{Accuracy, Failure};
 use crate::stage::{Stage, Task};
-use crate::state::{BodyState, place_hulls};
-use crate::{MaterialModel, Notice, Overlap, StartError, StepReport};
+use crate::state::place_hulls;
+use crate::{Notice, Overlap, StartError, StepReport};
 
 /// Gaps are opened this much too far, so that the first step has nothing to push apart.
 const GENEROUS: f64 = 1.002;
@@ -124,19 +125,7 @@ fn stand_ins(model: &Model, bodies: &[BodyState], hulls: &[Hull], yielding: &[bo
         let mass = if held { HELD } else { 1.0 };
         if let (true, Some(solid), BodyState::Solid(state)) = (yielding[index], body.solid(), state)
         {
-            let element = ElementMaterial {
-                lambda: 0.0,
-                mu: 1e3 * mass / solid.radius,
-                damping_time: 0.0,
-            };
-            let material = SolidMaterial {
-                model: MaterialModel::Corotated,
-                element,
-                density: mass / solid.mass.volume,
-            };
-            let mut mover = SolidMover::new(Arc::clone(solid), material);
-            mover.begin(state, Scheme::euler(1.0), material, DVec3::ZERO);
-            return AnyMover::Solid(Box::new(mover));
+            return AnyMover::Solid(Box::new(SolidMover::stand_in(solid, state, mass)));
         }
         let pose = state.pose(body);
         let still = RigidState::still(pose, body.center());

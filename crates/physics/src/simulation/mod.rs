@@ -1,5 +1,6 @@
 //! A running world.
 
+mod forces;
 mod readings;
 mod setters;
 
@@ -8,12 +9,13 @@ use std::sync::Arc;
 use glam::DVec3;
 use pliant_collide::self_crossing;
 
-use crate::bodies::{AnyMover, RigidMover, SolidMaterial, SolidMover};
+use crate::bodies::BodyState;
+use crate::bodies::{AnyMover, RigidMover, SolidMover};
 use crate::contact::Hull;
 use crate::model::{Body, Model, Pin, Slider};
 use crate::separation::separate;
 use crate::stage::Stage;
-use crate::state::{BodyState, Clock, Motion, Readings, State, dress_hulls};
+use crate::state::{Clock, Motion, Readings, State, dress_hulls};
 use crate::step::step;
 use crate::{Definition, Notice, Parameters, PinReaction, StartError, StepError, StepReport};
 
@@ -42,9 +44,9 @@ impl Simulation {
                 .placing
                 .as_ref()
                 .map_or(body.pose, |placing| placing.at(0.0));
-            let body_model = Body::new(body.kind);
-            states.push(BodyState::new(&body_model, pose));
             velocities.push((body.velocity, body.angular_velocity));
+            let body_model = Body::new(body);
+            states.push(BodyState::new(&body_model, pose));
             built.push(body_model);
         }
         let pins = pins.into_iter().map(|definition| Pin {
@@ -203,10 +205,9 @@ fn movers(model: &Model, parameters: &Parameters, states: &[BodyState]) -> Vec<A
     let movers =
         bodies.map(
             |((body, settings), state)| match (body.solid(), &settings.material, state) {
-                (Some(solid), Some(material), _) => AnyMover::Solid(Box::new(SolidMover::new(
-                    Arc::clone(solid),
-                    SolidMaterial::new(material, 0.0),
-                ))),
+                (Some(solid), Some(material), _) => {
+                    AnyMover::Solid(Box::new(SolidMover::made_of(solid, material)))
+                }
                 (None, _, BodyState::Rigid(state)) => {
                     AnyMover::Rigid(Box::new(RigidMover::new(body.center(), *state)))
                 }

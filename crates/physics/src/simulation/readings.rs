@@ -3,11 +3,11 @@
 use glam::DVec3;
 
 use super::Simulation;
+use crate::bodies::BodyState;
 use crate::bodies::{RigidFit, SolidMaterial, SolidState};
 use crate::elasticity::Materials;
 use crate::model::Solid;
-use crate::state::BodyState;
-use crate::{Energy, PinReaction, Pose, SliderReading};
+use crate::{Energy, Pose};
 
 impl Simulation {
     /// A body's mass; 0 for a collider.
@@ -129,36 +129,7 @@ impl Simulation {
         })
     }
 
-    /// The mean force of contact and friction over the last step, from one body or from all.
-    pub fn contact_force(&self, on: usize, by: Option<usize>) -> DVec3 {
-        let acts = |this: usize, other: usize| {
-            f64::from(u8::from(this == on && by.is_none_or(|by| by == other)))
-        };
-        let forces = self.state.readings.contacts.iter();
-        forces
-            .map(|&([a, b], force)| force * (acts(a, b) - acts(b, a)))
-            .sum()
-    }
-
-    /// What a pin applies to its body.
-    pub fn pin_reaction(&self, pin: usize) -> PinReaction {
-        self.state.readings.pins[pin]
-    }
-
-    /// The state of a slider.
-    pub fn slider_reading(&self, slider: usize) -> SliderReading {
-        let slider = &self.model.sliders[slider];
-        let (motion, axis) = (
-            self.rigid_motion(slider.definition.body),
-            slider.definition.axis,
-        );
-        SliderReading {
-            position: axis.dot(motion.center - slider.home),
-            speed: axis.dot(motion.linear),
-        }
-    }
-
-    fn rigid_motion(&self, body: usize) -> RigidFit {
+    pub(super) fn rigid_motion(&self, body: usize) -> RigidFit {
         self.state.motion.bodies[body].rigid_motion(&self.model.bodies[body])
     }
 

@@ -3,10 +3,11 @@
 use glam::{DVec3, EulerRot};
 
 use super::Simulation;
+use crate::bodies::BodyState;
 use crate::bodies::RigidState;
 use crate::contact::Hull;
 use crate::rotation::turn_between;
-use crate::state::{BodyState, dress_hulls, place_hulls};
+use crate::state::{dress_hulls, place_hulls};
 use crate::{Overlap, Placing, Pose, SetError, Track};
 
 /// How far a pose may be off a slider's rail, in radians and as a share of the body's size.

@@ -49,12 +49,18 @@ pub(crate) struct Constraint {
     pub force: DVec3,
 }
 
+/// What a group of constraints stands for, if not for contact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tie {
+    Pin(usize),
+}
+
 /// The constraints between two bodies, or of one pin, which share a penalty.
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     /// Ascending; the same body twice for self contact and for a pin.
     pub bodies: [usize; 2],
-    pub pin: Option<usize>,
+    pub tie: Option<Tie>,
     /// The stiffness of each constraint, N/m; 0 until the solver has chosen one.
     pub penalty: f64,
     /// Sorted by key.
@@ -62,10 +68,10 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub fn new(bodies: [usize; 2], pin: Option<usize>) -> Self {
+    pub fn new(bodies: [usize; 2], tie: Option<Tie>) -> Self {
         Self {
             bodies,
-            pin,
+            tie,
             penalty: 0.0,
             constraints: Vec::new(),
         }

@@ -16,7 +16,7 @@ mod relaxation;
 mod row;
 mod system;
 
-pub(crate) use constraint::{Constraint, Features, Group, Key, Law};
+pub(crate) use constraint::{Constraint, Features, Group, Key, Law, Tie};
 pub(crate) use direction::Kept;
 use factor::Factor;
 pub(crate) use island::{Problem, Progress, Solver};

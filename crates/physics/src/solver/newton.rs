@@ -247,7 +247,7 @@ impl<'a, 'b> Newton<'a, 'b> {
         let error = |row: &Row| row.error() / row.constraint.length;
         // A pin that drives a body into something is not itself at fault.
         let rank =
-            |(span, row): &(&Span, &Row)| span.pin.is_none() && row.force != glam::DVec3::ZERO;
+            |(span, row): &(&Span, &Row)| span.tie.is_none() && row.force != glam::DVec3::ZERO;
         let Some((span, row)) = rows.max_by(|a, b| {
             rank(a)
                 .cmp(&rank(b))
@@ -258,9 +258,11 @@ impl<'a, 'b> Newton<'a, 'b> {
             });
         };
         let near = row.constraint.sites[0].start;
-        let cause = span.pin.map_or(StepFailure::Crushed { near }, |pin| {
-            StepFailure::Overconstrained { pin }
-        });
+        let cause = span
+            .tie
+            .map_or(StepFailure::Crushed { near }, |super::Tie::Pin(pin)| {
+                StepFailure::Overconstrained { pin }
+            });
         let mut bodies = span.bodies.to_vec();
         let squeezing = self
             .penalties

@@ -56,7 +56,7 @@ impl Penalty {
     /// Gives a group's rows their starting penalty.
     pub fn start(system: &mut System, span: usize, group: &Group) -> Self {
         let Span {
-            rows, members, pin, ..
+            rows, members, tie, ..
         } = &system.spans[span];
         let scales = members
             .iter()
@@ -65,7 +65,7 @@ impl Penalty {
         let elastic_compliance: f64 = scales.clone().map(|each| each.elastic_compliance).sum();
         let compliance =
             elastic_compliance + scales.map(|each| each.inertial_compliance).sum::<f64>();
-        let least = pin.map_or(LEAST, |_| LEAST_FOR_PIN / rows.len() as f64) / compliance;
+        let least = tie.map_or(LEAST, |_| LEAST_FOR_PIN / rows.len() as f64) / compliance;
         let most = if elastic_compliance > 0.0 {
             (100.0 / elastic_compliance).max(1e4 * least)
         } else {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::{DMat3, DVec3};
 
-use super::Group;
 use super::row::Row;
+use super::{Group, Tie};
 use crate::bodies::{AnyMover, Evaluation, Hold};
 use crate::rotation::{outer, positive_part};
 
@@ -50,7 +50,7 @@ pub(super) struct Span {
     /// Each side's member; none for a collider.
     pub members: [Option<usize>; 2],
     pub bodies: [usize; 2],
-    pub pin: Option<usize>,
+    pub tie: Option<Tie>,
 }
 
 #[derive(Debug)]
@@ -108,7 +108,7 @@ impl<'a> System<'a> {
                 rows: first..rows.len(),
                 members: sides,
                 bodies: group.bodies,
-                pin: group.pin,
+                tie: group.tie,
             });
         }
         current.evaluate(&mut members);

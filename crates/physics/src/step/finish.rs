@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::interval::Interval;
 use super::{Answer, Stepper};
 use crate::bodies::AnyMover;
-use crate::state::BodyState;
+use crate::bodies::BodyState;
 use crate::{Integrator, PinReaction};
 
 impl Stepper<'_> {
@@ -45,11 +45,11 @@ impl Stepper<'_> {
     }
 
     fn read_ties(&mut self, share: f64) {
-        for (group, pin) in self
+        for (group, crate::solver::Tie::Pin(pin)) in self
             .motion
             .ties
             .iter()
-            .filter_map(|group| Some((group, group.pin?)))
+            .filter_map(|group| Some((group, group.tie?)))
         {
             let unknowns = self.stage.movers[group.bodies[0]].unknowns();
             let forces: Vec<_> = group

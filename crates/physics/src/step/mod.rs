@@ -105,7 +105,13 @@ impl Stepper<'_> {
             .filter_map(|body| body.placing.as_ref());
         let paths = placings.flat_map(|placing| [&placing.position, &placing.rotation]);
         let paths: Vec<_> = paths
-            .chain(self.parameters.pins.iter().map(|pin| &pin.offset))
+            .chain(
+                self.parameters
+                    .attachments
+                    .pins
+                    .iter()
+                    .map(|pin| &pin.offset),
+            )
             .collect();
         let mut pending = vec![whole];
         while let Some(interval) = pending.pop() {

@@ -5,9 +5,9 @@ use pliant_collide::Shape;
 
 use super::Stepper;
 use super::interval::Interval;
+use crate::bodies::BodyState;
 use crate::rotation::turn_between;
 use crate::solver::{Failure, Group};
-use crate::state::BodyState;
 use crate::{StepError, StepFailure};
 
 /// The most that a rigid body should turn in one part, rad. Its points are swept along chords.

@@ -1,11 +1,11 @@
 //! From the settings of pins and joints to their definitions.
 
 use glam::DVec3;
-use pliant_physics::{PinDefinition, SliderDefinition};
+use pliant_physics::{AttachmentParameters, PinDefinition, PinParameters, SliderDefinition};
 
 use super::{BodyModel, Geometry, Remarks, find, select};
 use crate::wording::{count, point};
-use crate::{Axes, Error, Joint, Pin, Result};
+use crate::{Animated, Axes, Error, Joint, Pin, Result, Scene};
 
 /// A definition, and what it takes hold of in words.
 pub(super) type Described<T> = (T, String);
@@ -101,4 +101,18 @@ pub(super) fn slider(
     };
     let error = Error::scene(format!("`{}` {fault}", joint.body));
     Err(error.with_remedy(remedy).under("body"))
+}
+
+pub(super) fn parameters(scene: &Scene) -> AttachmentParameters {
+    let pins = scene.pins.iter().map(|(_, pin)| PinParameters {
+        offset: Animated::track_or(&pin.offset, DVec3::ZERO),
+        enabled: Animated::track_or(&pin.enabled, true),
+    });
+    let loads = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.force, DVec3::ZERO));
+    let pressures = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.pressure, 0.0));
+    AttachmentParameters {
+        pins: pins.collect(),
+        loads: loads.collect(),
+        pressures: pressures.collect(),
+    }
 }

@@ -94,6 +94,9 @@ impl BodyModel {
             pose: self.pose,
             velocity: settings.velocity.unwrap_or_default().into(),
             angular_velocity: settings.angular_velocity.unwrap_or_default().into(),
+            layer: Vec::new(),
+            distance_field: None,
+            frames: None,
         })
     }
 }
@@ -140,9 +143,13 @@ fn geometry(body: &Body, world: &WorldSettings, remarks: &mut Remarks) -> Result
                 let normal = (normal / scale(&rigid.shape)).normalize_or(normal);
                 Ok(Geometry::Plane { normal })
             }
-            _ => {
-                RigidGeometry::new(&rigid.shape, scale(&rigid.shape), remarks).map(Geometry::Rigid)
-            }
+            _ => RigidGeometry::new(
+                &rigid.shape,
+                scale(&rigid.shape),
+                rigid.merge_distance,
+                remarks,
+            )
+            .map(Geometry::Rigid),
         },
     }
 }

@@ -81,10 +81,20 @@ impl std::ops::Deref for RigidGeometry {
 }
 
 impl RigidGeometry {
-    pub fn new(shape: &Shape, scale: DVec3, remarks: &mut Remarks) -> Result<Self> {
+    pub fn new(
+        shape: &Shape,
+        scale: DVec3,
+        merge_distance: Option<f64>,
+        remarks: &mut Remarks,
+    ) -> Result<Self> {
         let source = Source::for_rigid(shape)?;
         remarks.warnings.extend(source.warnings);
-        let mut geometry = Self::of_surface(&source.outline.into_surface()?, scale, remarks)?;
+        let mut geometry = Self::of_surface(
+            &source.outline.into_surface()?,
+            scale,
+            merge_distance,
+            remarks,
+        )?;
         geometry.exterior.groups = source.groups;
         if let ShapeKind::Sphere(ball) = &shape.0
             && scale == DVec3::splat(scale.x)
@@ -99,8 +109,13 @@ impl RigidGeometry {
         Ok(geometry)
     }
 
-    pub fn of_surface(mesh: &TriMesh, scale: DVec3, remarks: &mut Remarks) -> Result<Self> {
-        let exterior = Exterior::new(mesh, Vec::new(), scale, None, remarks)?;
+    pub fn of_surface(
+        mesh: &TriMesh,
+        scale: DVec3,
+        merge_distance: Option<f64>,
+        remarks: &mut Remarks,
+    ) -> Result<Self> {
+        let exterior = Exterior::new(mesh, Vec::new(), scale, merge_distance, remarks)?;
         Ok(Self {
             filled: exterior.surface.mass_properties().map_err(Error::mesh),
             exterior,

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod body;
+mod collision;
 mod geometry;
 mod load;
 mod outline;
@@ -93,7 +94,7 @@ impl Model {
         let pins = attachments.each("pin", &scene.pins, |pin, _, remarks| {
             attachment::pin(pin, &bodies, remarks)
         })?;
-        let definition = Definition {
+        let mut definition = Definition {
             bodies: definitions,
             loads: attachments.each("load", &scene.loads, |load, _, remarks| {
                 load::load(load, &bodies, remarks)
@@ -105,8 +106,10 @@ impl Model {
             ignored: ignored(scene)?,
             parameters: parameters::parameters(scene, &bodies)?,
         };
+        let attachments = attachments.lines;
+        collision::fit(scene, &bodies, &mut definition, remarks)?;
         let model = Self {
-            attachments: attachments.lines,
+            attachments,
             bodies,
             pins: names(&scene.pins),
             loads: names(&scene.loads),
@@ -125,7 +128,7 @@ impl Model {
     /// Refuses pins that would hold one vertex in two places at `time`.
     pub fn check_pins(&self, parameters: &Parameters, time: f64) -> Result<()> {
         for hold in &self.shared_holds {
-            let [a, b] = hold.pins.map(|pin| &parameters.pins[pin]);
+            let [a, b] = hold.pins.map(|pin| &parameters.attachments.pins[pin]);
             let (here, there) = (a.offset.at(time), b.offset.at(time));
             let differ = |axis: usize| {
                 hold.axes[axis] && (here[axis] - there[axis]).abs() > 1e-9 * here[axis].abs()

@@ -1,9 +1,7 @@
 //! From settings, with their defaults, to the parameters of a simulation.
 
 use glam::DVec3;
-use pliant_physics::{
-    self as physics, BodyParameters, Elasticity, Parameters, PinParameters, Track,
-};
+use pliant_physics::{self as physics, BodyParameters, Elasticity, Parameters, Track};
 
 use super::body::placing;
 use super::{BodyModel, Geometry, RigidGeometry};
@@ -17,21 +15,13 @@ pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Paramete
     let bodies = (scene.bodies.iter().zip(models)).map(|((name, body), model)| {
         body_parameters(body, model, thickness).map_err(|error| error.in_table(model.section, name))
     });
-    let pins = scene.pins.iter().map(|(_, pin)| PinParameters {
-        offset: Animated::track_or(&pin.offset, DVec3::ZERO),
-        enabled: Animated::track_or(&pin.enabled, true),
-    });
-    let loads = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.force, DVec3::ZERO));
-    let pressures = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.pressure, 0.0));
     Ok(Parameters {
         time_step: world.time_step.unwrap_or(0.01),
         tolerance: world.tolerance.unwrap_or(1e-3),
         envelope: world.envelope.unwrap_or(1.25),
         gravity: Animated::track_or(&world.gravity, DVec3::new(0.0, 0.0, -9.81)),
         bodies: bodies.collect::<Result<_>>()?,
-        pins: pins.collect(),
-        loads: loads.collect(),
-        pressures: pressures.collect(),
+        attachments: super::attachment::parameters(scene),
         integrator: match world.integrator {
             None | Some(Integrator::Euler) => physics::Integrator::Euler,
             Some(Integrator::Bdf2) => physics::Integrator::Bdf2,
@@ -49,18 +39,19 @@ fn default_thickness(models: &[BodyModel]) -> f64 {
 fn body_parameters(body: &Body, model: &BodyModel, thickness: f64) -> Result<BodyParameters> {
     let settings = body.shared();
     let mut parameters = BodyParameters {
-        gravity: settings.gravity.as_ref().map(Animated::track),
-        external_force: Animated::track_or(&settings.external_force, DVec3::ZERO),
-        friction: Animated::track_or(&settings.friction, 0.5),
-        thickness: Animated::track_or(&settings.thickness, thickness),
-        collide_with_bodies: Animated::track_or(&settings.collide_with_bodies, true),
-        collide_with_colliders: Animated::track_or(&settings.collide_with_colliders, true),
+        gravity: settings.gravity.as_ref().map(|own| own.track().into()),
+        contact_stiffness: None,
+        external_force: Animated::track_or(&settings.external_force, DVec3::ZERO).into(),
+        friction: Animated::track_or(&settings.friction, 0.5).into(),
+        thickness: Animated::track_or(&settings.thickness, thickness).into(),
+        collide_with_bodies: Animated::track_or(&settings.collide_with_bodies, true).into(),
+        collide_with_colliders: Animated::track_or(&settings.collide_with_colliders, true).into(),
         self_contact: Animated::track_or(&settings.self_contact, true),
         material: None,
         mass: None,
         placing: None,
     };
-    model.check_precision(parameters.thickness.at(0.0))?;
+    model.check_precision(parameters.thickness.course.at(0.0))?;
     match (body, &model.geometry) {
         (Body::Solid(solid), _) => {
             let material = material(&solid.made_of()).map_err(|error| error.under("material"))?;
@@ -95,15 +86,16 @@ fn material(material: &Material) -> Result<physics::Material> {
     let elasticity = match (&material.lambda, &material.mu) {
         (Some(lambda), Some(mu)) => lame(lambda.track(), mu.track())?,
         _ => Elasticity::Engineering {
-            young: Animated::track_or(&material.young, handbook.young),
-            poisson: Animated::track_or(&material.poisson, handbook.poisson),
+            young: Animated::track_or(&material.young, handbook.young).into(),
+            poisson: Animated::track_or(&material.poisson, handbook.poisson).into(),
         },
     };
     Ok(physics::Material {
         model: Animated::track_or(&material.model, physics::MaterialModel::NeoHookean),
         elasticity,
-        density: Animated::track_or(&material.density, handbook.density),
+        density: Animated::track_or(&material.density, handbook.density).into(),
         damping_time: Animated::track_or(&material.damping_time, 0.0),
+        pulls: Vec::new(),
     })
 }
 
@@ -118,7 +110,10 @@ pub(crate) fn lame(lambda: Track<f64>, mu: Track<f64>) -> Result<Elasticity> {
             )));
         }
     }
-    Ok(Elasticity::Lame { lambda, mu })
+    Ok(Elasticity::Lame {
+        lambda: lambda.into(),
+        mu: mu.into(),
+    })
 }
 
 impl From<MaterialModel> for physics::MaterialModel {

@@ -53,19 +53,20 @@ impl Schedule {
     /// A static run solves only at the ends of its steps. A load that peaked between them would be
     /// reported as harmless.
     fn check_peaks(&self, parameters: &Parameters) -> Result<()> {
-        let offsets = parameters.pins.iter().map(|pin| &pin.offset);
-        let forces = parameters.bodies.iter().map(|body| &body.external_force);
-        let vectors = parameters
-            .loads
+        let forces = parameters
+            .bodies
             .iter()
-            .chain(offsets)
+            .map(|body| &body.external_force.course);
+        let vectors = parameters
+            .attachments
+            .vectors()
             .chain(forces)
             .chain([&parameters.gravity]);
         let step = parameters.time_step;
         let missed = (vectors.map(|track| self.missed_peak(track, step, DVec3::length))).chain(
             parameters
-                .pressures
-                .iter()
+                .attachments
+                .numbers()
                 .map(|track| self.missed_peak(track, step, f64::abs)),
         );
         missed.flatten().next().map_or(Ok(()), |time| {
@@ -111,20 +112,17 @@ impl Schedule {
 /// Whether any setting changes with time.
 fn has_keys(parameters: &Parameters) -> bool {
     let mut counts = vec![parameters.gravity.keys().len()];
-    counts.extend(parameters.loads.iter().map(|own| own.keys().len()));
-    counts.extend(parameters.pressures.iter().map(|own| own.keys().len()));
-    for pin in &parameters.pins {
-        counts.extend([pin.offset.keys().len(), pin.enabled.keys().len()]);
-    }
     for body in &parameters.bodies {
         let placing = (body.placing.iter()).flat_map(|own| [&own.position, &own.rotation]);
-        let vectors = placing.chain(&body.gravity).chain([&body.external_force]);
-        let numbers = [&body.friction, &body.thickness]
+        let vectors = placing
+            .chain(body.gravity.iter().map(|own| &own.course))
+            .chain([&body.external_force.course]);
+        let numbers = [&body.friction.course, &body.thickness.course]
             .into_iter()
             .chain(&body.mass);
         let flags = [
-            &body.collide_with_bodies,
-            &body.collide_with_colliders,
+            &body.collide_with_bodies.course,
+            &body.collide_with_colliders.course,
             &body.self_contact,
         ];
         counts.extend(vectors.map(|own| own.keys().len()));
@@ -132,7 +130,7 @@ fn has_keys(parameters: &Parameters) -> bool {
         counts.extend(flags.map(|own| own.keys().len()));
         counts.extend(body.material.as_ref().map(most_keys));
     }
-    counts.iter().any(|&count| count > 1)
+    parameters.attachments.is_animated() || counts.iter().any(|&count| count > 1)
 }
 
 fn most_keys(material: &Material) -> usize {
@@ -141,7 +139,13 @@ fn most_keys(material: &Material) -> usize {
         poisson: b,
     }
     | Elasticity::Lame { lambda: a, mu: b }) = &material.elasticity;
-    let numbers = [a, b, &material.density, &material.damping_time].map(|own| own.keys().len());
+    let numbers = [
+        &a.course,
+        &b.course,
+        &material.density.course,
+        &material.damping_time,
+    ]
+    .map(|own| own.keys().len());
     numbers
         .into_iter()
         .fold(material.model.keys().len(), usize::max)

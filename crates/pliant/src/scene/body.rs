@@ -45,6 +45,9 @@ shared_settings! {
         /// The radius of the contact layer on each side of the surface. Two bodies rest apart by
         /// the sum of theirs. Default: the world's.
         thickness: Animated<f64> = Rule::positive(Dimension::LENGTH),
+        /// Sets the surface in by its `thickness`, so that it touches others at its drawn size, with
+        /// only its edges rounded. An open surface is left as it is. Default: false.
+        shrink: bool = Rule::PLAIN,
         /// Whether it meets solids and moving rigid bodies. Default: true.
         collide_with_bodies: Animated<bool> = Rule::PLAIN,
         /// Whether it meets planes and kinematic bodies. Default: true.
@@ -54,7 +57,7 @@ shared_settings! {
         /// The bodies that it passes through. Default: none.
         ignore: Names = Rule::PLAIN,
     }
-    reserved ["shrink", "contact_stiffness"]
+    reserved ["contact_stiffness"]
 }
 
 choices! {
@@ -107,8 +110,14 @@ settings! {
         /// Makes it a collider, which follows its `position` and `rotation` whatever pushes on it.
         /// A plane always is one. Default: false.
         kinematic: bool = Rule::PLAIN,
+        /// Vertices closer than this, after scaling, are welded; 0 welds only those in one place.
+        /// Default: 1e-6, or a millionth of the diagonal if that is less.
+        merge_distance: f64 = Rule::of(Dimension::LENGTH).at_least(0.0),
+        /// The cell size of a signed distance field by which a closed mesh collides instead. That
+        /// is approximate, and does not guarantee that nothing passes through. Default: none.
+        distance_field: f64 = Rule::positive(Dimension::LENGTH),
     }
-    reserved ["distance_field", "frames"]
+    reserved ["frames"]
 }
 
 impl BodySettings {

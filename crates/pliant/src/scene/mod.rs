@@ -1,6 +1,6 @@
 //! The description of a world, the same in TOML, Python and Rust.
 
-mod attachment;
+pub(crate) mod attachment;
 mod body;
 mod material;
 #[cfg(test)]
@@ -14,7 +14,7 @@ mod world_settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use attachment::{Axes, Joint, JointType, Load, Pin};
+use attachment::{Joint, Load, Pin};
 pub(crate) use body::BodySettings;
 pub use body::{Element, Names, Rigid, Scale, Solid};
 pub use material::{Material, MaterialModel, Preset};

@@ -127,7 +127,7 @@ impl<'a> Body<'a> {
     /// The radius of its contact layer, m.
     pub fn thickness(&self) -> f64 {
         let parameters = &self.simulation().parameters().bodies[self.index];
-        parameters.thickness.at(self.world.time())
+        parameters.thickness.course.at(self.world.time())
     }
 
     /// Its own axes. A solid's stay where they were put, while its vertices move.

@@ -2,6 +2,7 @@
 
 mod body;
 mod body_mut;
+pub(crate) mod forces;
 mod messages;
 mod parts;
 mod readings;
@@ -19,11 +20,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use body::{Body, BodyKind, RigidBody};
 pub use body_mut::BodyMut;
-pub use readings::{Energy, JointReading, PinReaction, Pose, StepReport};
+pub use readings::{Energy, Pose, StepReport};
 use solid::Measures;
 pub use solid::SolidBody;
 
-use crate::model::{Model, Remarks, find};
+use crate::model::{Model, Remarks};
 use crate::{Error, Result, Scene, Value};
 
 const MOST_THREADS: usize = 1024;
@@ -176,42 +177,6 @@ impl World {
     pub fn body_mut(&mut self, name: &str) -> Result<BodyMut<'_>> {
         let index = self.model.find_body(name)?;
         Ok(BodyMut::new(self, index))
-    }
-
-    /// The names of the pins, in the scene's order.
-    pub fn pin_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.model.pins.iter().map(String::as_str)
-    }
-
-    /// What the pin of this name applies to its body.
-    pub fn pin(&self, name: &str) -> Result<PinReaction> {
-        let reaction = (self.simulation).pin_reaction(find("pin", name, self.pin_names())?);
-        Ok(PinReaction {
-            force: reaction.force.into(),
-            torque: reaction.torque.into(),
-        })
-    }
-
-    /// The names of the joints, in the scene's order.
-    pub fn joint_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.model.joints.iter().map(String::as_str)
-    }
-
-    /// The state of the joint of this name.
-    pub fn joint(&self, name: &str) -> Result<JointReading> {
-        let reading = (self.simulation).slider_reading(find("joint", name, self.joint_names())?);
-        Ok(JointReading {
-            position: reading.position,
-            speed: reading.speed,
-        })
-    }
-
-    /// The force of contact and friction on a body, from one other or from all: the mean over the
-    /// last step, N.
-    pub fn contact_force(&self, on: &str, by: Option<&str>) -> Result<[f64; 3]> {
-        let on = self.model.find_body(on)?;
-        let by = by.map(|name| self.model.find_body(name)).transpose()?;
-        Ok(self.simulation.contact_force(on, by).into())
     }
 
     /// The present state. Restoring it repeats the run from here, bit for bit.

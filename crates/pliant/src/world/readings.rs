@@ -79,26 +79,6 @@ pub struct Energy {
     pub potential: f64,
 }
 
-/// What a pin applies to its body, as a mean over the last step, in world axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PinReaction {
-    /// The total force, N.
-    pub force: [f64; 3],
-    /// The torque about the mean of the held points, N m.
-    pub torque: [f64; 3],
-}
-
-/// The state of a joint.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct JointReading {
-    /// A slider's travel along its axis since the start, m.
-    pub position: f64,
-    /// Its rate, m/s.
-    pub speed: f64,
-}
-
 /// A rigid placement: `world = rotation * own + position`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -21,9 +21,9 @@ pub(crate) use guess::Pinned;
 pub(crate) use state::{SolidMaterial, SolidState};
 
 use super::{Hold, RigidFit, Scheme};
-use crate::LoadDefinition;
-use crate::elasticity::{Materials, Scratch, Tangent};
+use crate::elasticity::{ElementMaterial, Materials, Scratch, Tangent};
 use crate::model::Solid;
+use crate::{LoadDefinition, Material, MaterialModel};
 use pressure::Pressure;
 
 /// How pins leave a solid free to turn.
@@ -80,6 +80,28 @@ impl SolidMover {
             scratch: Scratch::default(),
             spare: [zeros.clone(), zeros],
         }
+    }
+
+    pub fn made_of(solid: &Arc<Solid>, material: &Material) -> Self {
+        Self::new(Arc::clone(solid), SolidMaterial::new(material, 0.0))
+    }
+
+    /// A weightless stand-in of this `mass`, at the start of a step of one second. It is stiff
+    /// enough to shift rather than deform, wherever there is room.
+    pub fn stand_in(solid: &Arc<Solid>, state: &SolidState, mass: f64) -> Self {
+        let element = ElementMaterial {
+            lambda: 0.0,
+            mu: 1e3 * mass / solid.radius,
+            damping_time: 0.0,
+        };
+        let material = SolidMaterial {
+            model: MaterialModel::Corotated,
+            element,
+            density: mass / solid.mass.volume,
+        };
+        let mut mover = Self::new(Arc::clone(solid), material);
+        mover.begin(state, Scheme::euler(1.0), material, DVec3::ZERO);
+        mover
     }
 
     /// Begins a step, with a force that would give a free body this `acceleration`.

@@ -61,7 +61,7 @@ impl SolidMaterial {
                 mu,
                 damping_time,
             },
-            density: material.density.at(time),
+            density: material.density.course.at(time),
         }
     }
 

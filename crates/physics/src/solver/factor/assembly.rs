@@ -56,7 +56,7 @@ pub(super) fn analyse(system: &System) -> Analysis {
     let meets_itself = system
         .spans
         .iter()
-        .any(|span| span.pin.is_none() && span.bodies[0] == span.bodies[1]);
+        .any(|span| span.tie.is_none() && span.bodies[0] == span.bodies[1]);
     if solid.len() > 1 || rigid.len() > DENSE_BODIES || meets_itself {
         let other = minimum_degree(&pattern);
         if factor_cost(&pattern, &other) < factor_cost(&pattern, &order) {

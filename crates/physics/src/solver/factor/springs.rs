@@ -4,8 +4,8 @@ use glam::{DMat3, DVec3};
 use pliant_linear::RankOne;
 use smallvec::SmallVec;
 
-use crate::solver::Key;
 use crate::solver::system::System;
+use crate::solver::{Key, Tie};
 
 /// A term this much softer than the bodies is no matter to a preconditioner.
 const NEGLIGIBLE: f64 = 0.2;
@@ -13,7 +13,7 @@ const NEGLIGIBLE: f64 = 0.2;
 #[derive(Clone, Debug)]
 pub(super) struct Spring {
     /// The group's bodies and pin, the constraint, and which of its springs this is.
-    name: ([usize; 2], Option<usize>, Key, usize),
+    name: ([usize; 2], Option<Tie>, Key, usize),
     /// In the axes that the bodies had when they were factored.
     pub term: RankOne,
     /// The square of `term` over this is its stiffness relative to that of the bodies.
@@ -64,7 +64,7 @@ pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
                         term.values.push(value);
                     }
                 }
-                let name = (span.bodies, span.pin, row.constraint.key, axis);
+                let name = (span.bodies, span.tie, row.constraint.key, axis);
                 springs.push(Spring {
                     name,
                     term,

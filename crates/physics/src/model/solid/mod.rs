@@ -1,10 +1,15 @@
 //! What never changes in a solid.
 
+mod mass;
+mod skin;
+
 use glam::DVec3;
 use pliant_linear::{factor_cost, minimum_degree, nested_dissection};
 
-use super::mass::Mass;
-use super::skin::Skin;
+pub(crate) use mass::Mass;
+use skin::Skin;
+pub(crate) use skin::blend;
+
 use crate::SolidMesh;
 use crate::elasticity::Tetrahedra;
 

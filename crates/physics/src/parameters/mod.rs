@@ -1,8 +1,14 @@
 //! Everything that can be keyed, or set between steps.
 
+mod attachment;
+mod solid;
+
 use glam::{DMat3, DVec3};
 
-use crate::{Interpolate, Pose, Track};
+pub use attachment::*;
+pub use solid::*;
+
+use crate::{Mapped, Pose, Track};
 
 /// The changeable settings of a world. The lists run parallel to those of its definition.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,12 +25,8 @@ pub struct Parameters {
     pub gravity: Track<DVec3>,
     /// Each body's settings.
     pub bodies: Vec<BodyParameters>,
-    /// Each pin's settings.
-    pub pins: Vec<PinParameters>,
-    /// Each load's total force, N.
-    pub loads: Vec<Track<DVec3>>,
-    /// Each load's pressure, Pa. It pushes into its faces, and follows them.
-    pub pressures: Vec<Track<f64>>,
+    /// The settings of pins, loads and joints.
+    pub attachments: AttachmentParameters,
     /// How a step is taken.
     pub integrator: Integrator,
 }
@@ -47,26 +49,31 @@ impl Parameters {
         self.bodies[body]
             .gravity
             .as_ref()
-            .unwrap_or(&self.gravity)
+            .map_or(&self.gravity, |own| &own.course)
             .at(time)
     }
 }
 
 /// The changeable settings of a body.
+///
+/// Maps of forces have an entry for each node of a solid, and those of contact for each point that
+/// collides.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyParameters {
     /// Gravity in place of the world's, m/s^2.
-    pub gravity: Option<Track<DVec3>>,
+    pub gravity: Option<Mapped<DVec3>>,
     /// A total force spread by mass, N.
-    pub external_force: Track<DVec3>,
+    pub external_force: Mapped<DVec3>,
     /// Coulomb's coefficient; a pair uses the geometric mean.
-    pub friction: Track<f64>,
+    pub friction: Mapped<f64>,
     /// The radius of the layer around the surface, m, above 0.
-    pub thickness: Track<f64>,
+    pub thickness: Mapped<f64>,
+    /// The pressure on the layer for each metre that it is pressed in, Pa/m; none if it is hard.
+    pub contact_stiffness: Option<Mapped<f64>>,
     /// Whether it meets solids and rigid bodies.
-    pub collide_with_bodies: Track<bool>,
+    pub collide_with_bodies: Mapped<bool>,
     /// Whether it meets colliders.
-    pub collide_with_colliders: Track<bool>,
+    pub collide_with_colliders: Mapped<bool>,
     /// Whether a solid meets itself.
     pub self_contact: Track<bool>,
     /// A solid's material.
@@ -75,67 +82,6 @@ pub struct BodyParameters {
     pub mass: Option<Track<f64>>,
     /// A collider's motion.
     pub placing: Option<Placing>,
-}
-
-/// An isotropic, viscous, hyperelastic material.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Material {
-    /// The form of its energy.
-    pub model: Track<MaterialModel>,
-    /// Its stiffness.
-    pub elasticity: Elasticity,
-    /// Density, kg/m^3.
-    pub density: Track<f64>,
-    /// Viscosity over stiffness, s.
-    pub damping_time: Track<f64>,
-}
-
-/// The forms of strain energy. They agree at small strain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MaterialModel {
-    /// Stable Neo-Hookean.
-    NeoHookean,
-    /// Corotated linear.
-    Corotated,
-}
-
-impl Interpolate for MaterialModel {
-    fn interpolate(self, _next: Self, _fraction: f64) -> Self {
-        self
-    }
-}
-
-/// Two elastic constants, interpolated in the form in which they were given.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Elasticity {
-    /// The handbook's constants.
-    Engineering {
-        /// Young's modulus, Pa.
-        young: Track<f64>,
-        /// Poisson's ratio.
-        poisson: Track<f64>,
-    },
-    /// Lame's constants.
-    Lame {
-        /// The first, Pa.
-        lambda: Track<f64>,
-        /// The shear modulus, Pa.
-        mu: Track<f64>,
-    },
-}
-
-impl Elasticity {
-    /// Lame's constants `(lambda, mu)` at `time`.
-    pub fn lame(&self, time: f64) -> (f64, f64) {
-        match self {
-            Self::Engineering { young, poisson } => {
-                let poisson = poisson.at(time);
-                let mu = young.at(time) / (2.0 * (1.0 + poisson));
-                (2.0 * mu * poisson / (1.0 - 2.0 * poisson), mu)
-            }
-            Self::Lame { lambda, mu } => (lambda.at(time), mu.at(time)),
-        }
-    }
 }
 
 /// Where a collider is. A value set between steps is reached, in a sweep, by the end of the next.
@@ -158,13 +104,4 @@ impl Placing {
                 * DMat3::from_rotation_x(angles.x),
         }
     }
-}
-
-/// The changeable settings of a pin.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PinParameters {
-    /// How far the held points are moved from where they started, m.
-    pub offset: Track<DVec3>,
-    /// Whether it holds.
-    pub enabled: Track<bool>,
 }

@@ -1,5 +1,7 @@
 //! Starts the movers on a part of a step: their forces, their holds and their first guess.
 
+mod solid;
+
 use std::ops::{Add, Mul};
 
 use glam::DVec3;
@@ -8,13 +10,11 @@ use pliant_collide::Feature;
 use super::Stepper;
 use super::interval::Interval;
 use super::pace::Pace;
-use crate::bodies::{
-    AnyMover, Pinned, RigidMover, RigidState, Scheme, Site, SolidMaterial, SolidMover, SolidState,
-};
+use crate::bodies::BodyState;
+use crate::bodies::{AnyMover, Pinned, RigidMover, RigidState, Scheme, Site, SolidState};
 use crate::model::{Kind, Model, Pin};
 use crate::rotation::{Turn, turn_between};
-use crate::solver::{Constraint, Group, Law};
-use crate::state::BodyState;
+use crate::solver::{Constraint, Group, Law, Tie};
 use crate::{Integrator, Interpolate, Parameters, Placing, Pose, Track};
 
 /// The length against which a pin on a rigid body is judged, as a share of the body's size.
@@ -100,7 +100,7 @@ impl Outset<'_> {
 
     /// The force that is spread by mass.
     fn body_force(&self) -> DVec3 {
-        let external = self.force(&self.parameters.bodies[self.body].external_force);
+        let external = self.force(&self.parameters.bodies[self.body].external_force.course);
         self.parameters.gravity_on(self.body, self.part.end) * self.mass() + external
     }
 
@@ -112,46 +112,8 @@ impl Outset<'_> {
         self.body_force()
             + self
                 .loads()
-                .map(|load| self.force(&self.parameters.loads[load]))
+                .map(|load| self.force(&self.parameters.attachments.loads[load]))
                 .sum::<DVec3>()
-    }
-
-    fn begin_solid(&self, mover: &mut SolidMover, state: &SolidState) {
-        let (parameters, time) = (self.parameters, self.part.end);
-        let Some(material) = &parameters.bodies[self.body].material else {
-            unreachable!("a solid has a material");
-        };
-        mover.begin(
-            state,
-            self.scheme,
-            SolidMaterial::new(material, time),
-            self.body_force() / self.mass(),
-        );
-        for load in self.loads() {
-            mover.add_load(
-                &self.model.loads[load],
-                self.force(&parameters.loads[load]),
-                self.force(&parameters.pressures[load]),
-            );
-        }
-        let mut pinned = Vec::new();
-        for (index, pin) in self.model.pins_on(parameters, self.body, time) {
-            pinned.extend(
-                pin.definition
-                    .vertices
-                    .iter()
-                    .zip(&pin.homes)
-                    .map(|(&node, &home)| Pinned {
-                        node,
-                        axes: pin.axes(),
-                        target: self.pin_target(index, home, state.positions[node as usize]),
-                    }),
-            );
-        }
-        if state.tangled {
-            mover.untangle((!pinned.is_empty()).then_some(state.frame));
-        }
-        mover.guess(&mut pinned, self.is_clear);
     }
 
     /// Returns the body's ties, which take their forces from the `old` ones.
@@ -179,13 +141,35 @@ impl Outset<'_> {
         ties
     }
 
+    /// The nodes of a solid that are held to the world.
+    fn pinned(&self, state: &SolidState) -> Vec<Pinned> {
+        let mut pinned = Vec::new();
+        for (index, pin) in self
+            .model
+            .pins_on(self.parameters, self.body, self.part.end)
+        {
+            pinned.extend(
+                pin.definition
+                    .vertices
+                    .iter()
+                    .zip(&pin.homes)
+                    .map(|(&node, &home)| Pinned {
+                        node,
+                        axes: pin.axes(),
+                        target: self.pin_target(index, home, state.positions[node as usize]),
+                    }),
+            );
+        }
+        pinned
+    }
+
     fn pin_target(&self, pin: usize, home: DVec3, now: DVec3) -> DVec3 {
-        let (offset, part) = (&self.parameters.pins[pin].offset, self.part);
+        let (offset, part) = (&self.parameters.attachments.pins[pin].offset, self.part);
         home + offset.at(part.end) + (now - home - offset.at(part.start)) * part.lag()
     }
 
     fn tie(&self, index: usize, pin: &Pin, mover: &RigidMover, old: &[Group]) -> Group {
-        let old = old.iter().find(|group| group.pin == Some(index));
+        let old = old.iter().find(|group| group.tie == Some(Tie::Pin(index)));
         let points = pin.definition.points.iter().zip(&pin.homes).enumerate();
         let constraints = points.map(|(place, (&point, &home))| {
             let site = mover.site_at(point);
@@ -204,7 +188,7 @@ impl Outset<'_> {
         Group {
             penalty: old.map_or(0.0, |old| old.penalty),
             constraints: constraints.collect(),
-            ..Group::new([self.body; 2], Some(index))
+            ..Group::new([self.body; 2], Some(Tie::Pin(index)))
         }
     }
 }

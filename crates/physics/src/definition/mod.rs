@@ -3,9 +3,13 @@
 //! Everything is in SI units and already checked by the caller: numbers are finite, indices are in
 //! range. Bodies, pins, loads and sliders are known by their place in these lists.
 
+mod solid;
+
 use glam::{DMat3, DVec3};
 
-use crate::{Parameters, Pose};
+pub use solid::*;
+
+use crate::{Frames, Parameters, Pose};
 
 /// A whole world.
 #[derive(Clone, Debug)]
@@ -36,6 +40,12 @@ pub struct BodyDefinition {
     pub velocity: DVec3,
     /// Angular velocity about the centre of mass, rad/s, world axes.
     pub angular_velocity: DVec3,
+    /// The share of its thickness that each point of its surface has; empty if all have the whole.
+    pub layer: Vec<f64>,
+    /// The cell size of a distance field by which a rigid mesh collides instead, m.
+    pub distance_field: Option<f64>,
+    /// The animation of a collider's vertices, in its own coordinates.
+    pub frames: Option<Frames>,
 }
 
 /// The kinds of body.
@@ -47,39 +57,6 @@ pub enum BodyKind {
     Rigid(RigidShape, MassProperties),
     /// A rigid body that follows the placing in its parameters.
     Collider(RigidShape),
-}
-
-/// Linear or quadratic tetrahedra, and the surface by which they collide.
-#[derive(Clone, Debug, Default)]
-pub struct SolidMesh {
-    /// The rest position of each node, those on edges included. Every one belongs to an element.
-    pub vertices: Vec<DVec3>,
-    /// Tetrahedra of positive volume.
-    pub tets: Vec<[u32; 4]>,
-    /// For each quadratic element, the nodes on its edges 01, 12, 02, 03, 13 and 23, which may be
-    /// curved. Empty for linear elements.
-    pub mid_nodes: Vec<[u32; 6]>,
-    /// The points of an embedded surface. Empty if the boundary itself collides.
-    pub skin: Vec<EmbeddedPoint>,
-    /// What collides, counter-clockwise seen from outside: indices of `skin`, or of `vertices` if
-    /// there is none. A quadratic face is four triangles.
-    pub triangles: Vec<[u32; 3]>,
-    /// Whether the triangles enclose a volume, as a boundary always does.
-    pub closed: bool,
-}
-
-impl SolidMesh {
-    /// The corners at the ends of the edge under each of an element's `mid_nodes`.
-    pub const EDGES: [[usize; 2]; 6] = [[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]];
-}
-
-/// A point that an element with straight edges carries along.
-#[derive(Clone, Copy, Debug)]
-pub struct EmbeddedPoint {
-    /// The element.
-    pub tet: u32,
-    /// Its weights on the element's corners at rest. They sum to 1, and may be negative.
-    pub barycentric: [f64; 4],
 }
 
 /// What a rigid body collides by.

@@ -1,0 +1,94 @@
+//! A body of any kind between steps.
+
+use glam::{DAffine3, DVec3};
+use pliant_collide::Placement;
+
+use super::{RigidFit, RigidState, SolidState};
+use crate::Pose;
+use crate::model::{Body, Kind};
+
+#[derive(Clone, Debug)]
+pub(crate) enum BodyState {
+    Solid(SolidState),
+    Rigid(RigidState),
+}
+
+impl BodyState {
+    /// A body at rest in a pose.
+    pub fn new(body: &Body, pose: Pose) -> Self {
+        match body.solid() {
+            Some(solid) => Self::Solid(SolidState::still(solid, pose)),
+            None => Self::Rigid(RigidState::still(pose, body.center())),
+        }
+    }
+
+    pub fn pose(&self, body: &Body) -> Pose {
+        match self {
+            Self::Solid(solid) => solid.frame,
+            Self::Rigid(rigid) => rigid.pose(body.center()),
+        }
+    }
+
+    pub fn place(&self, body: &Body, placement: &mut Placement) {
+        match (self, body.solid()) {
+            (Self::Solid(state), Some(solid)) => placement.set_points(
+                &body.shape,
+                solid.surface_points(|node| state.positions[node]),
+            ),
+            _ => {
+                let Pose { position, rotation } = self.pose(body);
+                placement.set_frame(DAffine3::from_mat3_translation(rotation, position));
+            }
+        }
+    }
+
+    /// The rigid part of its motion. Mass and inertia are for a kilogram.
+    pub fn rigid_motion(&self, body: &Body) -> RigidFit {
+        match (self, &body.kind) {
+            (Self::Solid(state), Kind::Solid(solid)) => {
+                let fit = RigidFit::exact(&solid.mass, &state.positions, &state.velocities);
+                RigidFit {
+                    inertia: fit.inertia * fit.mass.recip(),
+                    mass: 1.0,
+                    ..fit
+                }
+            }
+            (Self::Rigid(state), kind) => RigidFit {
+                center: state.center,
+                linear: state.velocity,
+                angular: state.angular_velocity,
+                inertia: match kind {
+                    Kind::Rigid(mass) => state.turned(mass.unit_inertia),
+                    _ => glam::DMat3::ZERO,
+                },
+                mass: 1.0,
+            },
+            (Self::Solid(_), _) => unreachable!("a solid's state belongs to a solid"),
+        }
+    }
+
+    /// Adds an angular velocity about its centre of mass, which is at `center`.
+    pub fn add_spin(&mut self, center: DVec3, spin: DVec3) {
+        match self {
+            Self::Solid(solid) => {
+                for (velocity, &position) in solid.velocities.iter_mut().zip(&solid.positions) {
+                    *velocity += spin.cross(position - center);
+                }
+            }
+            Self::Rigid(rigid) => rigid.angular_velocity += spin,
+        }
+    }
+
+    /// Sets it moving rigidly about its centre of mass.
+    pub fn set_rigid_velocity(&mut self, body: &Body, linear: DVec3, angular: DVec3) {
+        let center = self.rigid_motion(body).center;
+        match self {
+            Self::Solid(solid) => {
+                for (velocity, &position) in solid.velocities.iter_mut().zip(&solid.positions) {
+                    *velocity = linear + angular.cross(position - center);
+                }
+            }
+            Self::Rigid(rigid) => (rigid.velocity, rigid.angular_velocity) = (linear, angular),
+        }
+    }
+}

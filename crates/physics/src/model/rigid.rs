@@ -1,0 +1,19 @@
+//! What a rigid body or a collider collides by.
+
+use pliant_collide::{Shape, Surface};
+
+use crate::RigidShape;
+
+pub(super) fn shape(shape: RigidShape, _distance_field: Option<f64>, _deforms: bool) -> Shape {
+    match shape {
+        RigidShape::Mesh {
+            vertices,
+            triangles,
+            closed,
+        } => Shape::Mesh(Box::new(
+            Surface::new(vertices, triangles, closed).into_rigid(),
+        )),
+        RigidShape::Sphere { radius } => Shape::Sphere { radius },
+        RigidShape::Plane { normal } => Shape::Plane { normal },
+    }
+}

@@ -1,0 +1,1 @@
+//! The contact query on its own.

@@ -1,0 +1,63 @@
+//! What contacts, pins and joints do.
+
+use super::World;
+use crate::Result;
+use crate::model::find;
+
+/// What a pin applies to its body, as a mean over the last step, in world axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PinReaction {
+    /// The total force, N.
+    pub force: [f64; 3],
+    /// The torque about the mean of the held points, N m.
+    pub torque: [f64; 3],
+}
+
+/// The state of a joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointReading {
+    /// A slider's travel along its axis since the start, m.
+    pub position: f64,
+    /// Its rate, m/s.
+    pub speed: f64,
+}
+
+impl World {
+    /// The names of the pins, in the scene's order.
+    pub fn pin_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.model.pins.iter().map(String::as_str)
+    }
+
+    /// What the pin of this name applies to its body.
+    pub fn pin(&self, name: &str) -> Result<PinReaction> {
+        let reaction = (self.simulation).pin_reaction(find("pin", name, self.pin_names())?);
+        Ok(PinReaction {
+            force: reaction.force.into(),
+            torque: reaction.torque.into(),
+        })
+    }
+
+    /// The names of the joints, in the scene's order.
+    pub fn joint_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.model.joints.iter().map(String::as_str)
+    }
+
+    /// The state of the joint of this name.
+    pub fn joint(&self, name: &str) -> Result<JointReading> {
+        let reading = (self.simulation).slider_reading(find("joint", name, self.joint_names())?);
+        Ok(JointReading {
+            position: reading.position,
+            speed: reading.speed,
+        })
+    }
+
+    /// The force of contact and friction on a body, from one other or from all: the mean over the
+    /// last step, N.
+    pub fn contact_force(&self, on: &str, by: Option<&str>) -> Result<[f64; 3]> {
+        let on = self.model.find_body(on)?;
+        let by = by.map(|name| self.model.find_body(name)).transpose()?;
+        Ok(self.simulation.contact_force(on, by).into())
+    }
+}
