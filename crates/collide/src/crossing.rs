@@ -3,8 +3,9 @@
 use glam::DVec3;
 use robust::{Coord3D, orient3d};
 
-use crate::traversal::{Triangle, Walker, own_triangle_pairs, triangle_pairs};
-use crate::{Feature, Path, Simplex, candidates, closest, proximity};
+use crate::traversal::{own_triangle_pairs, triangle_pairs};
+use crate::walker::{Triangle, Walker};
+use crate::{Feature, Margins, Path, Simplex, candidates, closest, proximity};
 
 /// Where two shapes meet.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +44,8 @@ impl Findings {
 pub fn crossing(paths: [Path; 2], clearance: f64) -> Option<Crossing> {
     let mut findings = Findings::default();
     if let [Some(a), Some(b)] = paths.map(Walker::new) {
-        triangle_pairs([a, b], clearance, |first, second| {
+        let margins = Margins::uniform(clearance);
+        triangle_pairs([a, b], margins, false, |first, second, _| {
             if let Some(point) = meeting([first, second], [[false; 3]; 2], clearance) {
                 findings.add([&[first.index], &[second.index]], point);
             }

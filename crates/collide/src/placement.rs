@@ -21,6 +21,12 @@ impl Placement {
         self.frame = Some(frame);
     }
 
+    /// The frame, unless it was placed point by point.
+    #[inline]
+    pub fn frame(&self) -> Option<DAffine3> {
+        self.frame
+    }
+
     /// Places each point of a mesh, and refits its tree.
     pub fn set_points(&mut self, shape: &Shape, points: impl IntoIterator<Item = DVec3>) {
         self.frame = None;

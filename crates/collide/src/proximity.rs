@@ -69,9 +69,9 @@ fn reduced(shape: &Shape, feature: Feature, weights: [f64; 3]) -> (Feature, [f64
 /// The time at which two features have closed to about a tenth of `gap`, or of their starting
 /// distance if that is less. Until then they do not touch; with `None`, not on the whole path.
 pub fn first_contact(paths: [Path; 2], features: [Feature; 2], gap: f64) -> Option<f64> {
-    let distance = |time: f64| proximity(paths.map(|path| path.at(time)), features).distance;
-    let start = distance(0.0);
     if paths.iter().any(|path| path.shape.is_plane()) {
+        let distance = |time: f64| proximity(paths.map(|path| path.at(time)), features).distance;
+        let start = distance(0.0);
         // On the way, a turning plane may pass a point that is clear of it at both ends.
         let keep = 0.1 * if start > 0.0 { start.min(gap) } else { gap };
         let end = distance(1.0);
@@ -79,5 +79,6 @@ pub fn first_contact(paths: [Path; 2], features: [Feature; 2], gap: f64) -> Opti
     }
     let core = paths[0].shape.core() + paths[1].shape.core();
     let [a, b] = [0, 1].map(|side| paths[side].segment(features[side]));
+    let start = closest(&a[0], &b[0]).distance - core;
     first_approach(&a, &b, core, 0.1 * start.min(gap))
 }

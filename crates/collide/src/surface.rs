@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::Bounds;
+use crate::oriented::OrientedTree;
 use crate::tree::Tree;
 
 /// What a body collides by, in its own coordinates.
@@ -128,13 +129,21 @@ pub struct Surface {
     /// Each vertex and edge has one owner, so that a pair of features is met once. Bits 0 to 2 mark
     /// a triangle's own corners, and bits 3 to 5 its own edges.
     pub(crate) owned: Vec<u8>,
+    /// As `owned`, without seams and flat vertices; empty for a surface that deforms.
+    pub(crate) sharp: Vec<u8>,
     /// Edges inside a flat region of a rigid surface; empty for one that deforms.
     seams: Vec<bool>,
     /// The vertices that only seams meet.
     flat_vertices: Vec<bool>,
     pub(crate) tree: Tree,
     pub(crate) rest_boxes: Vec<Bounds>,
+    /// Marked by `sharp`; empty for a surface that deforms.
+    pub(crate) oriented: OrientedTree,
 }
+
+/// The bits of `Surface::owned` that stand for corners, and for edges.
+pub(crate) const CORNERS: u8 = 0b000_111;
+pub(crate) const SIDES: u8 = 0b111_000;
 
 /// Two faces lie in one plane if their normals differ by less than this angle.
 const FLAT: f64 = 1e-9;
@@ -183,10 +192,12 @@ impl Surface {
             vertex_faces,
             edge_faces,
             owned,
+            sharp: Vec::new(),
             seams: Vec::new(),
             flat_vertices: Vec::new(),
             tree,
             rest_boxes,
+            oriented: OrientedTree::default(),
         }
     }
 
@@ -207,7 +218,20 @@ impl Surface {
                 self.flat_vertices[end as usize] &= seam;
             }
         }
+        let flat = |face: usize| {
+            (0..3).fold(0, |bits, i| {
+                bits | u8::from(self.flat_vertices[self.triangles[face][i] as usize]) << i
+                    | u8::from(self.seams[self.triangle_edges[face][i] as usize]) << (3 + i)
+            })
+        };
+        let faces = 0..self.triangles.len();
+        self.sharp = faces.map(|face| self.owned[face] & !flat(face)).collect();
+        self.oriented = OrientedTree::new(&self.rest, &self.triangles, &self.sharp);
         self
+    }
+
+    pub(crate) fn is_rigid(&self) -> bool {
+        !self.sharp.is_empty()
     }
 
     /// The points at rest.

@@ -3,82 +3,11 @@
 use glam::DVec3;
 
 use crate::bounds::stay_apart;
+use crate::relative::Relative;
 use crate::tree::Node;
-use crate::{Bounds, Path, Surface};
-
-/// A triangle at both ends of its path.
-#[derive(Clone, Copy)]
-pub(crate) struct Triangle {
-    pub index: u32,
-    pub corners: [[DVec3; 3]; 2],
-    pub bounds: [Bounds; 2],
-}
-
-/// A moving surface.
-#[derive(Clone, Copy)]
-pub(crate) struct Walker<'a> {
-    pub path: Path<'a>,
-    pub surface: &'a Surface,
-}
-
-/// A node with its boxes.
-type Visit = (u32, [Bounds; 2]);
-
-impl<'a> Walker<'a> {
-    pub fn new(path: Path<'a>) -> Option<Self> {
-        let surface = path.shape.surface()?;
-        (!surface.triangles.is_empty()).then_some(Self { path, surface })
-    }
-
-    #[inline]
-    fn node(&self, node: u32) -> Node {
-        self.surface.tree.nodes[node as usize]
-    }
-
-    #[inline]
-    fn visit(&self, node: u32) -> Visit {
-        (node, self.path.node_bounds(node))
-    }
-
-    #[inline]
-    fn triangle(&self, index: u32) -> Triangle {
-        let [a, b, c] = self.surface.triangles[index as usize];
-        let at = |end: usize| {
-            let point = |vertex| self.path.ends[end].point(self.path.shape, vertex);
-            [point(a), point(b), point(c)]
-        };
-        let corners = [at(0), at(1)];
-        let bounds = [Bounds::around(corners[0]), Bounds::around(corners[1])];
-        Triangle {
-            index,
-            corners,
-            bounds,
-        }
-    }
-
-    /// Meets each triangle that `is_far` cannot rule out by its boxes or those above it.
-    pub fn select(&self, is_far: impl Fn(&[Bounds; 2]) -> bool, mut meet: impl FnMut(&Triangle)) {
-        self.descend(self.visit(0), &is_far, &mut meet);
-    }
-
-    fn descend(
-        &self,
-        (node, bounds): Visit,
-        is_far: &impl Fn(&[Bounds; 2]) -> bool,
-        meet: &mut impl FnMut(&Triangle),
-    ) {
-        if is_far(&bounds) {
-            return;
-        }
-        match self.node(node) {
-            Node::Leaf(face) => meet(&self.triangle(face)),
-            Node::Branch(second) => {
-                self.descend(self.visit(node + 1), is_far, meet);
-                self.descend(self.visit(second), is_far, meet);
-            }
-        }
-    }
-}
+use crate::walker::{Triangle, Visit, Walker};
+use crate::window::Window;
+use crate::{Bounds, Margins};
 
 /// The room that a moving triangle takes along its starting normal. A large, slanted triangle has
 /// a box that holds much else, which this rules out.
@@ -159,16 +88,21 @@ impl<F: FnMut(&Triangle, &Triangle)> Search<'_, F> {
     }
 }
 
-/// Meets each pair of triangles, one from each surface, that may come within `margin`.
+/// Meets each pair of triangles, one from each surface, that may come within the margins. With
+/// `sharp_only`, those that can meet only by seams and flat vertices may be passed over.
 pub(crate) fn triangle_pairs(
     walkers: [Walker; 2],
-    margin: f64,
-    meet: impl FnMut(&Triangle, &Triangle),
+    margins: Margins,
+    sharp_only: bool,
+    mut meet: impl FnMut(&Triangle, &Triangle, Window),
 ) {
+    if let Some(relative) = Relative::new(walkers, margins, sharp_only) {
+        return relative.search(&mut meet);
+    }
     let mut search = Search {
         walkers,
-        margin,
-        meet,
+        margin: margins.widest(),
+        meet: |first: &Triangle, second: &Triangle| meet(first, second, Window::WHOLE),
     };
     search.across(&walkers[0].visit(0), &walkers[1].visit(0));
 }

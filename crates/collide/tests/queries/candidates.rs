@@ -10,7 +10,7 @@ use proptest::prelude::*;
 
 use crate::shapes::{Body, body, crumpled, frame, sheet};
 
-fn every_pair(bodies: [&Body; 2]) -> Vec<[Feature; 2]> {
+pub fn every_pair(bodies: [&Body; 2]) -> Vec<[Feature; 2]> {
     let [first, second] = bodies.map(Body::features);
     let spheres = bodies.iter().all(|body| body.shape.core() > 0.0);
     let kinds = if spheres {
@@ -28,7 +28,7 @@ fn every_pair(bodies: [&Body; 2]) -> Vec<[Feature; 2]> {
 }
 
 /// Whether a pair is seen within the margin, which it is if it enters by more than 1%.
-fn comes_within(paths: [Path; 2], features: [Feature; 2], margin: f64) -> bool {
+pub fn comes_within(paths: [Path; 2], features: [Feature; 2], margin: f64) -> bool {
     let distance = |time: f64| proximity(paths.map(|path| path.at(time)), features).distance;
     if paths.iter().any(|path| path.shape.is_plane()) {
         return distance(1.0) < margin;

@@ -5,5 +5,6 @@ mod closest;
 mod cone;
 mod crossing;
 mod ground_truth;
+mod rigid;
 mod shapes;
 mod sweep;
