@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::Frames;
 
-/// Linear or quadratic tetrahedra, and the surface by which they collide.
+/// Linear or quadratic tetrahedra or a grid, and the surface by which they collide.
 #[derive(Clone, Debug, Default)]
 pub struct SolidMesh {
     /// The rest position of each node, those on edges included. Every one belongs to an element.
@@ -14,6 +14,9 @@ pub struct SolidMesh {
     /// For each quadratic element, the nodes on its edges 01, 12, 02, 03, 13 and 23, which may be
     /// curved. Empty for linear elements.
     pub mid_nodes: Vec<[u32; 6]>,
+    /// The cells of a grid. `tets` then splits each in turn into [`GridCells::TETS`], by which
+    /// points are embedded and stress is listed, and there is a `skin`.
+    pub grid: Option<GridCells>,
     /// The points of an embedded surface. Empty if the boundary itself collides.
     pub skin: Vec<EmbeddedPoint>,
     /// What collides, counter-clockwise seen from outside: indices of `skin`, or of `vertices` if
@@ -30,6 +33,63 @@ pub struct SolidMesh {
 impl SolidMesh {
     /// The corners at the ends of the edge under each of an element's `mid_nodes`.
     pub const EDGES: [[usize; 2]; 6] = [[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]];
+
+    /// The nodes that carry a point, with weights that sum to 1.
+    ///
+    /// A quadratic element's shape functions would swing a point outside it wildly. So they carry a
+    /// point inside, and the corners carry the offset from there.
+    pub fn weights(&self, point: EmbeddedPoint) -> Vec<(u32, f64)> {
+        let (corners, outside) = (self.tets[point.tet as usize], point.barycentric);
+        if let Some(grid) = &self.grid {
+            let cell = grid.cells[point.tet as usize / GridCells::TETS];
+            let from_origin =
+                |node: u32| self.vertices[node as usize] - self.vertices[cell[0] as usize];
+            let place: DVec3 = (0..4).map(|i| from_origin(corners[i]) * outside[i]).sum();
+            let weights = GridCells::weights(place / grid.size);
+            return cell.into_iter().zip(weights).collect();
+        }
+        let Some(mid_nodes) = self.mid_nodes.get(point.tet as usize) else {
+            return corners.into_iter().zip(outside).collect();
+        };
+        let total: f64 = outside.iter().map(|weight| weight.max(0.0)).sum();
+        let inside = outside.map(|weight| weight.max(0.0) / total);
+        let corner = |i: usize| {
+            (
+                corners[i],
+                inside[i] * (2.0 * inside[i] - 1.0) + outside[i] - inside[i],
+            )
+        };
+        let edges = mid_nodes
+            .iter()
+            .zip(Self::EDGES)
+            .map(|(&node, [a, b])| (node, 4.0 * inside[a] * inside[b]));
+        (0..4).map(corner).chain(edges).collect()
+    }
+}
+
+/// Cubes of one size, along the body's own axes. Separate pieces of material in one place have a
+/// cell each.
+#[derive(Clone, Debug, Default)]
+pub struct GridCells {
+    /// The nodes of each cell. Corner `x + 2y + 4z` lies at `(x, y, z)` times the size.
+    pub cells: Vec<[u32; 8]>,
+    /// The share of each cell that material fills.
+    pub fill: Vec<f64>,
+    /// The centre of that material, from 0 to 1 along each axis; empty for the cells' own centres.
+    pub centroids: Vec<DVec3>,
+    /// The side of a cell, m.
+    pub size: f64,
+}
+
+impl GridCells {
+    /// The tetrahedra into which a cell is split.
+    pub const TETS: usize = 6;
+
+    /// The trilinear weights of a cell's corners at a place, from 0 to 1 along each axis.
+    pub fn weights(place: DVec3) -> [f64; 8] {
+        let sides = [1.0 - place, place];
+        std::array::from_fn(|i| sides[i & 1].x * sides[i >> 1 & 1].y * sides[i >> 2].z)
+    }
 }
 
 /// A point that an element with straight edges carries along.

@@ -82,3 +82,17 @@ pub enum PullStrength {
     /// The frequency at which the body would swing on the springs, Hz.
     Frequency(Mapped<f64>),
 }
+
+/// How a grid's equations are solved. What is not set is chosen by the solver, and no setting
+/// changes the answer by more than the tolerance.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Multigrid {
+    /// The number of lattices, the grid's own included.
+    pub levels: Option<usize>,
+    /// The weight of a damped Jacobi smoother, in place of Chebyshev's.
+    pub smoother_damping: Option<Track<f64>>,
+    /// The sweeps of the smoother on the way down, and again on the way up.
+    pub smoothing_iterations: Option<Track<f64>>,
+    /// The sweeps on the coarsest lattice, in place of a direct solve.
+    pub bottom_iterations: Option<Track<f64>>,
+}

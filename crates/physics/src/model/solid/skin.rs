@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::{EmbeddedPoint, SolidMesh};
+use crate::SolidMesh;
 
 #[derive(Debug)]
 pub(crate) struct Skin {
@@ -17,7 +17,7 @@ impl Skin {
         let terms: Vec<_> = mesh
             .skin
             .iter()
-            .flat_map(|point| terms(mesh, point))
+            .flat_map(|&point| mesh.weights(point))
             .collect();
         let terms_per_point = terms.len().checked_div(mesh.skin.len())?;
         Some(Self {
@@ -46,26 +46,4 @@ pub(crate) fn blend(terms: &[(u32, f64)], node: impl Fn(usize) -> DVec3) -> DVec
             .iter()
             .map(|&(index, weight)| (node(index as usize) - origin) * weight)
             .sum::<DVec3>()
-}
-
-/// A quadratic element's shape functions would swing a point outside it wildly. So they carry a
-/// point inside, and the corners carry the offset from there.
-fn terms(mesh: &SolidMesh, point: &EmbeddedPoint) -> Vec<(u32, f64)> {
-    let (corners, outside) = (mesh.tets[point.tet as usize], point.barycentric);
-    let Some(mid_nodes) = mesh.mid_nodes.get(point.tet as usize) else {
-        return corners.into_iter().zip(outside).collect();
-    };
-    let total: f64 = outside.iter().map(|weight| weight.max(0.0)).sum();
-    let inside = outside.map(|weight| weight.max(0.0) / total);
-    let corner = |i: usize| {
-        (
-            corners[i],
-            inside[i] * (2.0 * inside[i] - 1.0) + outside[i] - inside[i],
-        )
-    };
-    let edges = mid_nodes
-        .iter()
-        .zip(SolidMesh::EDGES)
-        .map(|(&node, [a, b])| (node, 4.0 * inside[a] * inside[b]));
-    (0..4).map(corner).chain(edges).collect()
 }
