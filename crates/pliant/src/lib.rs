@@ -41,7 +41,7 @@ pub use scene::{
     Element, Integrator, Material, MaterialModel, Names, Preset, Rigid, Scale, Scene, Selection,
     Solid, WorldSettings,
 };
-pub use vocabulary::{Animated, Value};
+pub use vocabulary::{Animated, Limits, Quantity, Value};
 pub use world::forces::*;
 pub use world::{
     Body, BodyKind, BodyMut, Energy, Pose, RigidBody, Snapshot, SolidBody, StepReport, World,

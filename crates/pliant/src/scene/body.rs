@@ -125,7 +125,7 @@ impl BodySettings {
     fn check_as_moving(&self, remedy: &str) -> Result<()> {
         for (key, value) in [("position", &self.position), ("rotation", &self.rotation)] {
             if value.as_ref().is_some_and(Animated::is_keyed) {
-                let error = Error::scene("only a kinematic body can follow keys");
+                let error = Error::scene("only a kinematic body can follow keys or a wave");
                 return Err(error.with_remedy(remedy).under(key));
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Bound;
 use serde_json::{Map, Value as Json, json};
 
 use super::{FORMAT, Joint, Load, Pin, Rigid, Solid, WorldSettings};
-use crate::vocabulary::{Dimension, Form, Key, Rule, Setting};
+use crate::vocabulary::{Form, Key, Rule, Setting};
 
 pub(super) fn scene() -> Json {
     let named = |form: Form| json!({ "type": "object", "additionalProperties": schema(&form, &Rule::PLAIN) });
@@ -36,20 +36,41 @@ fn schema(form: &Form, rule: &Rule) -> Json {
         Form::List(item, None) => json!({ "type": "array", "items": schema(item, rule) }),
         Form::List(item, Some(count)) => fixed_list(schema(item, rule), *count),
         Form::Animated(form) => {
-            let time = schema(&Form::Number, &Rule::of(Dimension::TIME));
-            let key = fixed_list(json!([time, schema(form, rule)]), 2);
-            json!({ "anyOf": [schema(form, rule), {
-                "type": "object",
-                "additionalProperties": false,
-                "required": ["keys"],
-                "properties": { "keys": { "type": "array", "minItems": 1, "items": key } },
-            }] })
+            let mut course = object(courses(form, rule), &[]);
+            (course["minProperties"], course["maxProperties"]) = (1.into(), 1.into());
+            json!({ "anyOf": [schema(form, rule), course] })
         }
         Form::Table(keys) => table(keys),
         Form::Either(forms) => {
             json!({ "anyOf": Vec::from_iter(forms.iter().map(|form| schema(form, rule))) })
         }
     }
+}
+
+/// The properties by which a value of this form is animated.
+fn courses(form: &Form, rule: &Rule) -> Json {
+    let number = |rule| schema(&Form::Number, &rule);
+    let key = fixed_list(json!([number(Rule::PLAIN), schema(form, rule)]), 2);
+    let mut courses = json!({ "keys": { "type": "array", "minItems": 1, "items": key } });
+    if matches!(form, Form::Number | Form::List(..)) {
+        let wave = json!({
+            "mean": schema(form, rule),
+            "amplitude": schema(form, &Rule::PLAIN),
+            "frequency": number(Rule::PLAIN.above(0.0)),
+            "phase": number(Rule::PLAIN),
+        });
+        courses["wave"] = object(wave, &["amplitude", "frequency"]);
+    }
+    courses
+}
+
+fn object(properties: Json, required: &[&str]) -> Json {
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": required,
+        "properties": properties,
+    })
 }
 
 fn fixed_list(items: Json, count: usize) -> Json {
@@ -80,10 +101,6 @@ fn table(keys: &[Key]) -> Json {
         (key.name.to_owned(), property)
     };
     let required = keys.iter().filter(|key| key.required).map(|key| key.name);
-    json!({
-        "type": "object",
-        "additionalProperties": false,
-        "required": Vec::from_iter(required),
-        "properties": Map::from_iter(keys.iter().map(property)),
-    })
+    let properties = Map::from_iter(keys.iter().map(property));
+    object(properties.into(), &Vec::from_iter(required))
 }

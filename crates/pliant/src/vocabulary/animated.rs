@@ -1,14 +1,15 @@
-//! Settings that may follow keys in time.
+//! Settings that may follow keys or a wave in time.
 
 use pliant_physics::{Interpolate, Track};
 
+use super::wave::Wave;
 use super::{Dimension, Form, Rule, Setting, Value};
 use crate::wording::exact;
 use crate::{Error, Result};
 
 const TIME: Rule = Rule::of(Dimension::TIME);
 
-/// A constant, or keys in time. A plain value converts into a constant.
+/// A constant, keys in time, or a wave. A plain value converts into a constant.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Animated<T>(Course<T>);
 
@@ -16,6 +17,7 @@ pub struct Animated<T>(Course<T>);
 enum Course<T> {
     Constant(T),
     Keys(Vec<(f64, T)>),
+    Wave(Wave<T>),
 }
 
 impl<T> Animated<T> {
@@ -25,6 +27,37 @@ impl<T> Animated<T> {
     pub fn keys(keys: impl IntoIterator<Item = (f64, T)>) -> Self {
         Self(Course::Keys(keys.into_iter().collect()))
     }
+
+    /// `mean + amplitude sin(2 pi frequency t + phase)`, in hertz and radians, for a number or a
+    /// vector.
+    pub fn wave(mean: T, amplitude: T, frequency: f64, phase: f64) -> Self {
+        Self(Course::Wave(Wave {
+            mean,
+            amplitude,
+            frequency,
+            phase,
+        }))
+    }
+
+    /// Whether it follows keys or a wave.
+    pub(crate) fn is_keyed(&self) -> bool {
+        !matches!(self.0, Course::Constant(_))
+    }
+
+    /// The same course of other values. A refusal is given its place.
+    pub(super) fn convert<U>(&self, convert: impl Fn(&T) -> Result<U>) -> Result<Animated<U>> {
+        Ok(Animated(match &self.0 {
+            Course::Constant(value) => Course::Constant(convert(value)?),
+            Course::Keys(keys) => {
+                let key = |(index, (time, value)): (usize, &(f64, T))| {
+                    let place = |error: Error| error.in_item(1).in_item(index).under("keys");
+                    Ok((*time, convert(value).map_err(place)?))
+                };
+                Course::Keys(keys.iter().enumerate().map(key).collect::<Result<_>>()?)
+            }
+            Course::Wave(wave) => Course::Wave(wave.convert(convert).map_err(|e| e.under("wave"))?),
+        }))
+    }
 }
 
 impl<T> From<T> for Animated<T> {
@@ -33,11 +66,8 @@ impl<T> From<T> for Animated<T> {
     }
 }
 
-impl<T: Copy> Animated<T> {
-    pub(crate) fn is_keyed(&self) -> bool {
-        matches!(self.0, Course::Keys(_))
-    }
-
+#[expect(private_bounds, reason = "the methods are private too")]
+impl<T: Copy + Setting> Animated<T> {
     /// The track of a checked setting, with each value converted.
     pub(crate) fn track_of<U: Interpolate>(&self, convert: impl Fn(T) -> U) -> Track<U> {
         match &self.0 {
@@ -45,6 +75,10 @@ impl<T: Copy> Animated<T> {
             Course::Keys(keys) => {
                 let keys = keys.iter().map(|&(time, value)| (time, convert(value)));
                 Track::keyed(keys.collect()).expect("keys are checked as they enter a scene")
+            }
+            Course::Wave(wave) => {
+                let extremes = (wave.extremes()).expect("waves are checked as they enter a scene");
+                Track::wave(extremes.map(convert), wave.frequency, wave.phase)
             }
         }
     }
@@ -92,13 +126,28 @@ impl<T: Setting> Setting for Animated<T> {
         let Value::Table(entries) = value else {
             return T::read(value, rule).map(Self::from);
         };
-        let usage = "write a value, or { keys = [[time, value], ...] }";
-        if let Some((key, _)) = entries.iter().find(|entry| entry.0 != "keys") {
+        let usage = match T::zero() {
+            Some(_) => {
+                "write a value, or { keys = [[time, value], ...] }, \
+                 or { wave = { amplitude = ..., frequency = ... } }"
+            }
+            None => "write a value, or { keys = [[time, value], ...] }",
+        };
+        let known = ["keys", "wave"];
+        if let Some((key, _)) = entries.iter().find(|entry| !known.contains(&&*entry.0)) {
             let error = match key.as_str() {
-                "wave" | "map" | "value" => Error::unsupported(key),
-                _ => Error::unknown("key", key, &["keys"]),
+                "map" => Error::scene("this setting cannot vary from vertex to vertex"),
+                "value" => Error::scene("only stands beside a `map`"),
+                _ => Error::unknown("key", key, &known),
             };
             return Err(error.with_remedy(usage).under(key));
+        }
+        if let Some(wave) = value.get("wave") {
+            return match entries.len() {
+                1 => Wave::read(wave, rule).map(|wave| Self(Course::Wave(wave))),
+                _ => Err(Error::scene("give `keys` or `wave`, not both")),
+            }
+            .map_err(|error| error.under("wave"));
         }
         let keys = (value.get("keys").and_then(Value::items))
             .ok_or_else(|| Error::scene("expected a list of keys").with_remedy(usage))?;
@@ -117,6 +166,7 @@ impl<T: Setting> Setting for Animated<T> {
             Course::Keys(keys) => (0..keys.len()).try_for_each(|index| {
                 check_key(keys, index, rule).map_err(|error| error.in_item(index).under("keys"))
             }),
+            Course::Wave(wave) => wave.check(rule).map_err(|error| error.under("wave")),
         }
     }
 

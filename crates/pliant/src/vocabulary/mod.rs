@@ -3,13 +3,16 @@
 //! The settings themselves are in `scene`.
 
 mod animated;
+mod quantity;
 mod rule;
 mod setting;
 mod table;
 mod units;
 mod value;
+mod wave;
 
 pub use animated::Animated;
+pub use quantity::{Limits, Quantity};
 pub(crate) use rule::Rule;
 pub(crate) use setting::{Form, Setting};
 pub(crate) use table::{Key, Table, choices, setters, settings, table};

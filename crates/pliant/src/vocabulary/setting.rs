@@ -30,6 +30,16 @@ pub(crate) trait Setting: Sized {
 
     fn form() -> Form;
 
+    /// Nought, if it is made of numbers.
+    fn zero() -> Option<Self> {
+        None
+    }
+
+    /// `self + factor * other`, if it is made of numbers.
+    fn plus(&self, _other: &Self, _factor: f64) -> Option<Self> {
+        None
+    }
+
     fn read_checked(value: &Value, rule: &Rule) -> Result<Self> {
         let setting = Self::read(value, rule)?;
         setting.check(rule)?;
@@ -55,6 +65,14 @@ impl Setting for f64 {
 
     fn form() -> Form {
         Form::Number
+    }
+
+    fn zero() -> Option<Self> {
+        Some(0.0)
+    }
+
+    fn plus(&self, other: &Self, factor: f64) -> Option<Self> {
+        Some(self + factor * other)
     }
 }
 
@@ -143,6 +161,16 @@ impl<T: Setting, const N: usize> Setting for [T; N] {
 
     fn form() -> Form {
         Form::List(Box::new(T::form()), Some(N))
+    }
+
+    fn zero() -> Option<Self> {
+        let zeros = (0..N).map(|_| T::zero());
+        zeros.collect::<Option<Vec<T>>>()?.try_into().ok()
+    }
+
+    fn plus(&self, other: &Self, factor: f64) -> Option<Self> {
+        let sums = (self.iter().zip(other)).map(|(own, other)| own.plus(other, factor));
+        sums.collect::<Option<Vec<T>>>()?.try_into().ok()
     }
 }
 

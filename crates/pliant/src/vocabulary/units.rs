@@ -7,11 +7,13 @@ use std::f64::consts::{PI, TAU};
 
 use crate::{Error, Result};
 
+/// Of length, mass, time and angle.
+pub(super) type Powers = [i32; 4];
+
 /// What a quantity measures.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Dimension {
-    /// Of length, mass, time and angle.
-    powers: [i32; 4],
+    powers: Powers,
     /// With its article.
     pub name: &'static str,
     /// The unit of a bare number.
@@ -41,6 +43,9 @@ dimensions! {
     ANGULAR_SPEED [0, 0, -1, 1], "an angular speed", "rad/s", "deg/s or rpm";
     ACCELERATION [1, 0, -2, 0], "an acceleration", "m/s^2", "mm/s^2 or ft/s^2";
     FORCE [1, 1, -2, 0], "a force", "N", "kN, kgf or lbf";
+    TORQUE [2, 1, -2, 0], "a torque", "N m", "mN m, N mm or lbf ft";
+    STIFFNESS [0, 1, -2, 0], "a stiffness", "N/m", "N/mm or dyn/cm";
+    CONTACT_STIFFNESS [-2, 1, -2, 0], "a pressure per length", "Pa/m", "kPa/mm or dyn/cm^3";
     PRESSURE [-1, 1, -2, 0], "a pressure", "Pa", "kPa, MPa, GPa or psi";
     DENSITY [-3, 1, 0, 0], "a density", "kg/m^3", "g/cm^3 or lb/in^3";
 }
@@ -83,12 +88,19 @@ const UNITS: &[Unit] = &[
     (&["MN"], 1.0, 6, Dimension::FORCE),
     (&["kgf"], 9.806_65, 0, Dimension::FORCE),
     (&["lbf"], POUND_FORCE, 0, Dimension::FORCE),
+    (&["dyn", "dyne"], 1.0, -5, Dimension::FORCE),
+    (&["Nm", "J"], 1.0, 0, Dimension::TORQUE),
+    (&["mNm"], 1.0, -3, Dimension::TORQUE),
+    (&["kNm"], 1.0, 3, Dimension::TORQUE),
+    (&["erg"], 1.0, -7, Dimension::TORQUE),
+    (&["Gal"], 1.0, -2, Dimension::ACCELERATION),
     (&["Pa"], 1.0, 0, Dimension::PRESSURE),
     (&["kPa"], 1.0, 3, Dimension::PRESSURE),
     (&["MPa"], 1.0, 6, Dimension::PRESSURE),
     (&["GPa"], 1.0, 9, Dimension::PRESSURE),
     (&["TPa"], 1.0, 12, Dimension::PRESSURE),
     (&["bar"], 1.0, 5, Dimension::PRESSURE),
+    (&["barye", "Ba"], 1.0, -1, Dimension::PRESSURE),
     (&["psi"], PSI, 0, Dimension::PRESSURE),
     (&["ksi"], PSI, 3, Dimension::PRESSURE),
     (&["%"], 1.0, -2, Dimension::NONE),
@@ -102,6 +114,14 @@ pub(crate) fn spellings(dimension: Dimension) -> Vec<&'static str> {
 }
 
 impl Dimension {
+    /// Stands in for a dimension that is not yet known.
+    pub(super) const ANY: Self = Self {
+        powers: [0; 4],
+        name: "a number",
+        unit: "mm",
+        others: "deg, mm/s, rpm, N or N m",
+    };
+
     /// Each dimension that has units of its own, with their spellings.
     #[cfg(test)]
     pub fn catalogue() -> Vec<(Self, Vec<&'static str>)> {
@@ -111,6 +131,27 @@ impl Dimension {
 
     /// The SI value of a text such as "1.3 MPa" or "1/60 s".
     pub fn parse(self, text: &str) -> Result<f64> {
+        let (value, powers) = self.measure(text)?;
+        if let Some(powers) = powers {
+            self.check(powers, &format!("{:?}", text.trim()))?;
+        }
+        Ok(value)
+    }
+
+    /// Refuses the powers of another dimension, in which `subject` was written.
+    pub(super) fn check(self, powers: Powers, subject: &str) -> Result<()> {
+        if powers == self.powers {
+            return Ok(());
+        }
+        let message = match Self::ALL.iter().find(|known| known.powers == powers) {
+            Some(found) => format!("{subject} is {}, not {}", found.name, self.name),
+            None => format!("{subject} is not {}", self.name),
+        };
+        Err(Error::scene(message).with_remedy(self.advice()))
+    }
+
+    /// The SI value of a text of any dimension, and the powers of its unit if it has one.
+    pub(super) fn measure(self, text: &str) -> Result<(f64, Option<Powers>)> {
         let text = text.trim().replace('\u{2212}', "-");
         if text.contains(',') {
             return Err(Error::scene(format!("{text:?} has a comma")).with_remedy(
@@ -125,18 +166,10 @@ impl Dimension {
             (value, unit) = (value / divisor, rest);
         }
         if unit.is_empty() {
-            return Ok(value);
+            return Ok((value, None));
         }
         let (factor, exponent, powers) = self.compound(unit)?;
-        if powers != self.powers {
-            let found = Self::ALL.iter().find(|known| known.powers == powers);
-            let message = match found {
-                Some(found) => format!("{text:?} is {}, not {}", found.name, self.name),
-                None => format!("{text:?} is not {}", self.name),
-            };
-            return Err(Error::scene(message).with_remedy(self.advice()));
-        }
-        Ok(shift_decimal(value * factor, exponent))
+        Ok((shift_decimal(value * factor, exponent), Some(powers)))
     }
 
     fn advice(self) -> String {
@@ -147,7 +180,7 @@ impl Dimension {
     }
 
     /// The factor, decimal exponent and powers of a product of units. All after a slash divide.
-    fn compound(self, text: &str) -> Result<(f64, i32, [i32; 4])> {
+    fn compound(self, text: &str) -> Result<(f64, i32, Powers)> {
         let text = (text.replace("**", "^").replace('²', "^2")).replace('³', "^3");
         let (mut factor, mut exponent, mut powers) = (1.0, 0, [0; 4]);
         for (place, part) in text.split('/').enumerate() {
@@ -228,6 +261,14 @@ mod tests {
             ("1 in", Dimension::LENGTH, 0.0254),
             ("0.07 mm", Dimension::LENGTH, 7e-5),
             ("90 deg", Dimension::ANGLE, PI / 2.0),
+            ("20 mN m", Dimension::TORQUE, 0.02),
+            ("3 erg", Dimension::TORQUE, 3e-7),
+            ("4 dyn", Dimension::FORCE, 4e-5),
+            ("5 dyn/cm", Dimension::STIFFNESS, 5e-3),
+            ("6e4 barye", Dimension::PRESSURE, 6e3),
+            ("6e4 dyn/cm^2", Dimension::PRESSURE, 6e3),
+            ("7 dyn/cm^3", Dimension::CONTACT_STIFFNESS, 70.0),
+            ("981 Gal", Dimension::ACCELERATION, 9.81),
             ("5 %", Dimension::NONE, 0.05),
         ] {
             assert_eq!(dimension.parse(text).unwrap(), value, "{text}");

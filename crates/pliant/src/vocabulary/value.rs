@@ -43,6 +43,17 @@ impl Value {
         Self::table([("keys", Self::List(keys.into_iter().map(pair).collect()))])
     }
 
+    /// `{ wave = { mean, amplitude, frequency, phase } }`, in hertz and radians.
+    pub fn wave<T: Into<Value>>(mean: T, amplitude: T, frequency: f64, phase: f64) -> Self {
+        let wave = Self::table([
+            ("mean", mean.into()),
+            ("amplitude", amplitude.into()),
+            ("frequency", frequency.into()),
+            ("phase", phase.into()),
+        ]);
+        Self::table([("wave", wave)])
+    }
+
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
         let Self::Table(entries) = self else {
             return None;
@@ -91,7 +102,7 @@ impl Value {
             }
         };
         let error = Error::scene(format!("expected {expected}, found {found}"));
-        match self.get("keys") {
+        match self.get("keys").or(self.get("wave")) {
             Some(_) => error.with_remedy("this setting cannot be animated: give one value"),
             None => error,
         }
