@@ -1,5 +1,6 @@
-//! What a mesh file holds, whatever its format.
+//! What a file of a mesh or its animation holds, whatever its format.
 
+use glam::DVec3;
 use pliant_mesh::{TetMesh, TriMesh};
 
 /// All of a file's vertices, in its order and units and not welded, and its elements.
@@ -32,6 +33,49 @@ pub struct Group {
     pub vertices: Vec<u32>,
     /// Triangles by their corners, wound as in the file. Empty unless the group is made of faces.
     pub faces: Vec<[u32; 3]>,
+}
+
+/// Which part of a file of animation to read, and how it is to play.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Playback<'a> {
+    /// A glTF clip's name or index. It may be left out if there is only one.
+    pub clip: Option<&'a str>,
+    /// Frames a second. OBJ, NumPy and PC2 files need it; it replaces the times of an MDD file; and
+    /// it is the least rate at which a glTF clip is sampled, by default 120.
+    pub rate: Option<f64>,
+    /// Whether the first frame will follow the last. A last frame that repeats it is left out.
+    pub looped: bool,
+}
+
+/// Positions of the same vertices at even times.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Animation {
+    /// One frame at least, all of one length, which is not 0.
+    pub positions: Vec<Vec<DVec3>>,
+    /// How many of them to play in a second. It may differ from the rate that was asked for.
+    pub rate: f64,
+}
+
+/// Finite numbers on each of a file's vertices, in its order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VertexData {
+    /// Numbers for each vertex, at least 1.
+    pub width: usize,
+    /// Vertex by vertex.
+    pub values: Vec<f64>,
+}
+
+impl VertexData {
+    /// One number for each vertex, if it has one or if all of its own are equal, as in a grey.
+    pub fn scalars(&self) -> Option<Vec<f64>> {
+        let single = |row: &[f64]| row.iter().all(|&own| own == row[0]).then_some(row[0]);
+        self.values.chunks(self.width).map(single).collect()
+    }
+
+    /// One vector for each vertex, if it has three numbers.
+    pub fn vectors(&self) -> Option<Vec<DVec3>> {
+        (self.width == 3).then(|| self.values.chunks(3).map(DVec3::from_slice).collect())
+    }
 }
 
 /// The edges on which a format puts the last six nodes of a 10-node tetrahedron.

@@ -1,4 +1,4 @@
-//! Mesh readers and result writers.
+//! Readers of meshes, animation and values on vertices, and result writers.
 //!
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
 
@@ -6,8 +6,11 @@ mod content;
 mod read;
 mod write;
 
-pub use content::{Group, Mesh, MeshFile};
-pub use read::{Place, ReadError, read_file, states_unit};
+pub use content::{Animation, Group, Mesh, MeshFile, Playback, VertexData};
+pub use read::{
+    Place, ReadError, close_loop, read_animation, read_attribute, read_file, read_vertex_array,
+    sequence_files, states_unit,
+};
 pub use write::{
     DataSet, Field, Grid, Values, WriteError, write_atomically, write_mesh, write_pvd,
     write_quadratic_vtu, write_vtu,

@@ -112,3 +112,12 @@ pub(super) fn quoted(text: &str) -> String {
     let is_cut = text.chars().nth(LONGEST).is_some();
     format!("`{shown}{}`", if is_cut { "..." } else { "" })
 }
+
+/// The choices that a message offers, cut short if they are very many.
+pub(super) fn listed(choices: &[String]) -> String {
+    const MOST: usize = 50;
+    match choices.split_at_checked(MOST) {
+        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => choices.join(", "),
+    }
+}

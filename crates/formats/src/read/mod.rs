@@ -3,12 +3,15 @@
 //! A reader takes lines, numbers or XML from `input`, and hands nodes and cells to `build`.
 
 mod abaqus;
+mod animation;
+mod attributes;
 mod build;
 mod error;
 mod gltf;
 mod gmsh;
 mod input;
 mod medit;
+mod npy;
 mod obj;
 mod off;
 mod ply;
@@ -20,10 +23,13 @@ mod vtk;
 
 use std::path::Path;
 
-use crate::MeshFile;
-use error::CUT_SHORT;
+use crate::{MeshFile, VertexData};
+pub use animation::{close_loop, read_animation, sequence_files};
+use attributes::Attributes;
+use error::{CUT_SHORT, Spot};
 pub use error::{Place, ReadError};
 use input::Text;
+pub use npy::read_vertex_array;
 
 const CONVERT: &str = "give tetrahedra as .node, .ele, .msh, .mesh, .meshb, .vtk, .vtu or .inp, \
     or a surface as .obj, .stl, .ply, .off, .gltf, .glb, .3mf, .step or .stp";
@@ -31,7 +37,23 @@ const CONVERT: &str = "give tetrahedra as .node, .ele, .msh, .mesh, .meshb, .vtk
 /// Reads a mesh file, with its mid-edge nodes and groups. A TetGen pair may be given by either
 /// file or by their base name.
 pub fn read_file(path: impl AsRef<Path>) -> Result<MeshFile, ReadError> {
-    let path = path.as_ref();
+    read_with(path.as_ref(), &mut Attributes::default())
+}
+
+/// Reads the values that a mesh file has on its vertices under a name, or a group as 0 and 1. A
+/// suffix such as `.x` or `.r` takes one column.
+pub fn read_attribute(path: impl AsRef<Path>, name: &str) -> Result<VertexData, ReadError> {
+    let (path, mut attributes) = (path.as_ref(), Attributes::wanting(name));
+    let file = read_with(path, &mut attributes)?;
+    attributes.finish(Spot(path, Place::File), &file)
+}
+
+fn extension(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}
+
+fn read_with(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
     if path
         .metadata()
         .is_ok_and(|file| file.is_file() && file.len() == 0)
@@ -43,19 +65,18 @@ pub fn read_file(path: impl AsRef<Path>) -> Result<MeshFile, ReadError> {
             CUT_SHORT,
         ));
     }
-    let extension = path.extension().unwrap_or_default();
-    match extension.to_string_lossy().to_lowercase().as_str() {
+    match extension(path).as_str() {
         "node" | "ele" => tetgen::read_pair(path),
-        "msh" => gmsh::read(path),
+        "msh" => gmsh::read(path, attributes),
         "mesh" | "meshb" => medit::read(path),
-        "vtk" => vtk::read_legacy(path),
-        "vtu" => vtk::read_vtu(path),
+        "vtk" => vtk::read_legacy(path, attributes),
+        "vtu" => vtk::read_vtu(path, attributes),
         "inp" => abaqus::read(path),
-        "obj" => obj::read(&Text::open(path)?),
+        "obj" => obj::read(&Text::open(path)?, attributes),
         "stl" => stl::read(path),
-        "ply" => ply::read(path),
+        "ply" => ply::read(path, attributes),
         "off" => off::read(&Text::open(path)?),
-        "gltf" | "glb" => gltf::read(path),
+        "gltf" | "glb" => gltf::read(path, attributes),
         "3mf" => three_mf::read(path),
         "step" | "stp" => step::read(path),
         other => match tetgen::file_of_base(path) {

@@ -3,7 +3,8 @@
 
 use glam::DVec3;
 
-use super::build::{Builder, Cell, GroupKind};
+use super::attributes::Attributes;
+use super::build::{Builder, Cell, GroupId, GroupKind, sorted};
 use super::error::{DAMAGED, ReadError, quoted};
 use super::input::{Line, Text};
 use crate::MeshFile;
@@ -13,7 +14,36 @@ use crate::MeshFile;
 const IGNORED: &str = "vt vn vp vc s mg usemtl mtllib usemap maplib l p bevel c_interp \
     d_interp lod shadow_obj trace_obj ctech stech cstype deg bmat step curv curv2 parm end";
 
-pub(super) fn read(text: &Text) -> Result<MeshFile, ReadError> {
+type Face<'a> = (Line<'a>, Vec<u32>, Vec<GroupId>);
+
+pub(super) fn read(text: &Text, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
+    let (mut mesh, faces) = parse(text, attributes)?;
+    for (line, corners, groups) in faces {
+        let count = mesh.vertices.len();
+        if let Some(index) = corners.iter().find(|&&index| index as usize >= count) {
+            let number = u64::from(*index) + 1;
+            let cause = format!("the face uses vertex {number}, but the file has {count}");
+            return Err(line.error(cause, DAMAGED));
+        }
+        mesh.add(line.spot(), Cell::Face(corners.len()), &corners, &groups)?;
+    }
+    mesh.finish()
+}
+
+/// The vertices, and the edges of each face, of which there need be none.
+pub(super) fn read_frame(text: &Text) -> Result<(Vec<DVec3>, Vec<[u32; 2]>), ReadError> {
+    let (mesh, faces) = parse(text, &mut Attributes::default())?;
+    let edges = faces.iter().flat_map(|(_, corners, _)| {
+        let ends = corners.iter().zip(corners.iter().cycle().skip(1));
+        ends.map(|(&from, &to)| sorted([from, to]))
+    });
+    Ok((mesh.vertices, edges.collect()))
+}
+
+fn parse<'a>(
+    text: &'a Text,
+    attributes: &mut Attributes,
+) -> Result<(Builder<'a>, Vec<Face<'a>>), ReadError> {
     let mut mesh = Builder::new(text.path());
     let (mut object, mut groups) = (None, Vec::new());
     let mut faces = Vec::new();
@@ -33,7 +63,13 @@ pub(super) fn read(text: &Text) -> Result<MeshFile, ReadError> {
             part = lines.require("the rest of a line that ends in `\\`")?.text;
         }
         match fields[..] {
-            ["v", ref numbers @ ..] => mesh.vertices.push(vertex(line, numbers)?),
+            ["v", ref numbers @ ..] => {
+                mesh.vertices.push(vertex(line, numbers)?);
+                if numbers.len() >= 6 && attributes.offer("color") {
+                    let place = (mesh.vertices.len() - 1, 3);
+                    attributes.put(line.spot(), "color", place, &color(line, &numbers[3..])?)?;
+                }
+            }
             ["f" | "fo", ref corners @ ..] => {
                 let groups: Vec<_> = groups.iter().copied().chain(object).collect();
                 faces.push((line, face(line, corners, mesh.vertices.len())?, groups));
@@ -50,16 +86,7 @@ pub(super) fn read(text: &Text) -> Result<MeshFile, ReadError> {
             [] => {}
         }
     }
-    for (line, corners, groups) in faces {
-        let count = mesh.vertices.len();
-        if let Some(index) = corners.iter().find(|&&index| index as usize >= count) {
-            let number = u64::from(*index) + 1;
-            let cause = format!("the face uses vertex {number}, but the file has {count}");
-            return Err(line.error(cause, DAMAGED));
-        }
-        mesh.add(line.spot(), Cell::Face(corners.len()), &corners, &groups)?;
-    }
-    mesh.finish()
+    Ok((mesh, faces))
 }
 
 fn check_ignored(line: Line, keyword: &str) -> Result<(), ReadError> {
@@ -83,6 +110,15 @@ fn vertex(line: Line, numbers: &[&str]) -> Result<DVec3, ReadError> {
         return Err(line.expected("`v` and three coordinates", line.text));
     }
     line.point(numbers)
+}
+
+/// Of four numbers, some programs put a weight first, and others an opacity last.
+fn color(line: Line, numbers: &[&str]) -> Result<Vec<f64>, ReadError> {
+    if numbers.len() != 3 {
+        let cause = "four numbers follow the position, so it is unclear which are the colour";
+        return Err(line.error(cause, "write `v x y z r g b`, or export the mesh as PLY"));
+    }
+    numbers.iter().map(|number| line.real(number)).collect()
 }
 
 /// Indices from 0. A negative number counts back from the last of the `seen` vertices.

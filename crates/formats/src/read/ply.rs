@@ -4,6 +4,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
+use super::attributes::Attributes;
 use super::build::{Builder, Cell, index};
 use super::error::ReadError;
 use super::input::{Endian, Number, Scanner, coordinate, file, whole};
@@ -23,19 +24,30 @@ struct Property<'a> {
 }
 
 const AXES: [&str; 3] = ["x", "y", "z"];
+const COLORS: [&str; 4] = ["red", "green", "blue", "alpha"];
 const CORNERS: [&str; 2] = ["vertex_indices", "vertex_index"];
 
-pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
+pub(super) fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
     let bytes = file::without_mark(file::read(path)?);
     let (mut input, mut mesh) = (Scanner::new(path, &bytes), Builder::new(path));
     let elements = read_header(&mut input)?;
     let vertices = elements.iter().find(|element| element.name == "vertex");
     let vertex_count = vertices.map_or(0, |element| element.count);
     // Faces may come before their vertices.
-    let mut faces = Vec::new();
+    let (mut faces, mut row) = (Vec::new(), Vec::new());
     for element in &elements {
-        for _ in 0..element.count {
-            let (point, corners) = input.row(|input| read_row(input, element, vertex_count))?;
+        let wanted = match element.name {
+            "vertex" => offer(element, attributes),
+            _ => Vec::new(),
+        };
+        for vertex in 0..element.count {
+            let (point, corners) =
+                input.row(|input| read_row(input, element, vertex_count, &mut row))?;
+            for (name, columns) in &wanted {
+                let value = |&at: &usize| row[at] / element.properties[at].unit();
+                let values: Vec<_> = columns.iter().map(value).collect();
+                attributes.put(input.spot(), name, (vertex, values.len()), &values)?;
+            }
             match element.name {
                 "vertex" => mesh.vertices.push(point),
                 "face" => faces.push((input.spot(), corners)),
@@ -51,6 +63,22 @@ pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
         mesh.add(spot, Cell::Face(corners.len()), &corners, &[])?;
     }
     mesh.finish()
+}
+
+/// The attributes that are wanted, each with the indices of its properties.
+fn offer<'a>(vertices: &Element<'a>, attributes: &mut Attributes) -> Vec<(&'a str, Vec<usize>)> {
+    let singles = vertices
+        .properties
+        .iter()
+        .enumerate()
+        .filter(|(_, own)| own.length.is_none());
+    let mut all: Vec<_> = singles.map(|(at, own)| (own.name, vec![at])).collect();
+    let find = |name: &&str| Some(all.iter().find(|own| own.0 == *name)?.1[0]);
+    if let (None, Some(columns)) = (find(&"color"), COLORS[..3].iter().map(find).collect()) {
+        all.push(("color", columns));
+    }
+    all.retain(|(name, _)| attributes.offer(name));
+    all
 }
 
 fn read_header<'a>(input: &mut Scanner<'a>) -> Result<Vec<Element<'a>>, ReadError> {
@@ -120,19 +148,34 @@ fn check(input: &Scanner, element: &Element) -> Result<(), ReadError> {
     Err(input.spot().damaged(format!("the header {cause}")))
 }
 
-/// The position that a vertex has, and the corners that a face has.
+impl Property<'_> {
+    /// What a stored number is divided by: colours run from 0 to 1.
+    fn unit(&self) -> f64 {
+        match self.kind {
+            Number::Unsigned(2) if COLORS.contains(&self.name) => 65535.0,
+            Number::Signed(_) | Number::Unsigned(_) if COLORS.contains(&self.name) => 255.0,
+            _ => 1.0,
+        }
+    }
+}
+
+/// The position that a vertex has, and the corners that a face has. `row` gets a number for each
+/// property.
 fn read_row(
     input: &mut Scanner,
     element: &Element,
     vertex_count: usize,
+    row: &mut Vec<f64>,
 ) -> Result<(DVec3, Vec<u32>), ReadError> {
     let (mut point, mut corners) = (DVec3::ZERO, Vec::new());
-    for property in &element.properties {
+    row.resize(element.properties.len(), 0.0);
+    for (property, last) in element.properties.iter().zip(row) {
         let length = property
             .length
             .map(|kind| input.whole(kind, "a list's length"));
         for _ in 0..length.unwrap_or(Ok(1))? {
             let value = input.real(property.kind, "the next number that the header lists")?;
+            *last = value;
             let (spot, name) = (input.spot(), property.name);
             match (element.name, AXES.iter().position(|&axis| axis == name)) {
                 ("vertex", Some(axis)) => point[axis] = coordinate(spot, value)?,

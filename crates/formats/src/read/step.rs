@@ -61,8 +61,8 @@ pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
     })?;
     check(spot, &output)?;
     let unreadable = |cause| spot.damaged(format!("Gmsh gave no surface for it: {cause}"));
-    let mut file =
-        gmsh::read(&folder.path().join("part.msh")).map_err(|error| unreadable(error.cause))?;
+    let mut file = gmsh::read(&folder.path().join("part.msh"), &mut Default::default())
+        .map_err(|error| unreadable(error.cause))?;
     if let Mesh::Triangles(mesh) = &mut file.mesh {
         *mesh = mesh
             .scaled(DVec3::splat(1e-3))

@@ -8,16 +8,26 @@ use std::path::Path;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::document::{Document, Start};
-use super::item;
+use super::document::{Document, Start, item};
 use crate::read::error::{CUT_SHORT, Place, ReadError, Spot, quoted};
 use crate::read::input::{Endian, Number, file};
+
+const SHAPES: [(&str, usize); 5] = [
+    ("SCALAR", 1),
+    ("VEC2", 2),
+    ("VEC3", 3),
+    ("VEC4", 4),
+    ("MAT4", 16),
+];
+/// A small file can use one array any number of times.
+const MOST_NUMBERS: usize = 300_000_000;
 
 pub struct Accessors<'a> {
     path: &'a Path,
     document: &'a Document,
     /// Those that have been needed so far.
     buffers: HashMap<usize, Cow<'a, [u8]>>,
+    numbers_read: usize,
 }
 
 impl<'a> Accessors<'a> {
@@ -32,19 +42,77 @@ impl<'a> Accessors<'a> {
             path,
             document,
             buffers: chunk.into_iter().collect(),
+            numbers_read: 0,
         }
     }
 
-    /// The numbers of an accessor that `user` needs to have `width` in each item: 1 or 3.
-    pub fn read(&mut self, user: Spot, index: usize, width: usize) -> Result<Vec<f64>, ReadError> {
+    /// The numbers in each item of an accessor.
+    pub fn width(&self, user: Spot, index: usize) -> Result<usize, ReadError> {
+        let shape = &item(user, &self.document.accessors, "accessor", index)?.shape;
+        let known = SHAPES.iter().find(|own| own.0 == shape);
+        let spot = Spot(self.path, Place::Item("accessor", index));
+        Ok(known
+            .ok_or_else(|| spot.expected("a type such as `VEC3`", shape))?
+            .1)
+    }
+
+    /// As `read`, for numbers that must be finite.
+    pub fn read_finite(
+        &mut self,
+        user: Spot,
+        index: usize,
+        width: usize,
+        count: Option<usize>,
+    ) -> Result<Vec<f64>, ReadError> {
+        let numbers = self.read(user, index, width, count)?;
+        match numbers.iter().position(|number| !number.is_finite()) {
+            None => Ok(numbers),
+            Some(at) => Err(user.damaged(format!(
+                "item {} of accessor {index} is not finite",
+                at / width
+            ))),
+        }
+    }
+
+    /// The numbers of an accessor that `user` needs to have `width` in each item, and perhaps a
+    /// `count` of items. Only then may it go without a view, and so start from zeros.
+    pub fn read(
+        &mut self,
+        user: Spot,
+        index: usize,
+        width: usize,
+        count: Option<usize>,
+    ) -> Result<Vec<f64>, ReadError> {
         let accessor = item(user, &self.document.accessors, "accessor", index)?;
         let spot = Spot(self.path, Place::Item("accessor", index));
-        let shape = if width == 1 { "SCALAR" } else { "VEC3" };
+        let shape = SHAPES
+            .iter()
+            .find(|own| own.1 == width)
+            .map_or("", |own| own.0);
         if accessor.shape != shape {
             return Err(spot.expected(&format!("the type `{shape}`"), &accessor.shape));
         }
+        if let Some(count) = count.filter(|&count| count != accessor.count) {
+            let cause = format!("it has {} items, where {count} are needed", accessor.count);
+            return Err(spot.damaged(cause));
+        }
+        let length = accessor.count.saturating_mul(width);
+        self.numbers_read = self.numbers_read.saturating_add(length);
+        if self.numbers_read > MOST_NUMBERS {
+            let cause = format!(
+                "with its {} items, the arrays pass {MOST_NUMBERS} numbers",
+                accessor.count
+            );
+            return Err(spot.error(
+                cause,
+                "correct the count, or export only the part that you need",
+            ));
+        }
         let kind = number(spot, &accessor.start)?;
-        let mut numbers = self.array(spot, &accessor.start, kind, accessor.count, width)?;
+        let mut numbers = match (accessor.start.buffer_view, count) {
+            (None, Some(_)) => vec![0.0; length],
+            _ => self.array(spot, &accessor.start, kind, accessor.count, width)?,
+        };
         if let Some(sparse) = &accessor.sparse {
             let index_kind = number(spot, &sparse.indices)?;
             let indices = self.array(spot, &sparse.indices, index_kind, sparse.count, 1)?;

@@ -1,8 +1,10 @@
-//! The parts of glTF 2's JSON that tell of shape.
+//! The parts of glTF 2's JSON that tell of shape and motion.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
+
+use crate::read::error::{ReadError, Spot};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -13,6 +15,8 @@ pub struct Document {
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
+    pub skins: Vec<Skin>,
+    pub animations: Vec<Clip>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<View>,
     pub buffers: Vec<Buffer>,
@@ -24,12 +28,14 @@ pub struct Scene {
     pub nodes: Vec<usize>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Node {
     pub name: String,
     pub children: Vec<usize>,
     pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    pub weights: Vec<f64>,
     pub matrix: Option<[f64; 16]>,
     pub translation: [f64; 3],
     pub rotation: Option<[f64; 4]>,
@@ -39,13 +45,53 @@ pub struct Node {
 #[derive(Deserialize)]
 pub struct Mesh {
     pub primitives: Vec<Primitive>,
+    #[serde(default)]
+    pub weights: Vec<f64>,
 }
 
 #[derive(Deserialize)]
 pub struct Primitive {
-    pub attributes: HashMap<String, usize>,
+    pub attributes: BTreeMap<String, usize>,
+    #[serde(default)]
+    pub targets: Vec<BTreeMap<String, usize>>,
     pub indices: Option<usize>,
     pub mode: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Clip {
+    pub name: String,
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<Sampler>,
+}
+
+#[derive(Deserialize)]
+pub struct Channel {
+    pub sampler: usize,
+    pub target: Target,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Target {
+    pub node: Option<usize>,
+    pub path: String,
+    pub extensions: serde_json::Value,
+}
+
+#[derive(Deserialize)]
+pub struct Sampler {
+    pub input: usize,
+    pub output: usize,
+    pub interpolation: Option<String>,
 }
 
 /// Where an array begins.
@@ -91,4 +137,20 @@ pub struct View {
 #[derive(Deserialize)]
 pub struct Buffer {
     pub uri: Option<String>,
+}
+
+/// The item that `user` refers to by its index.
+pub fn item<'a, T>(
+    user: Spot,
+    items: &'a [T],
+    kind: &str,
+    index: usize,
+) -> Result<&'a T, ReadError> {
+    let count = items.len();
+    let fault = || {
+        user.damaged(format!(
+            "it uses {kind} {index}, but there are {count}, counted from 0"
+        ))
+    };
+    items.get(index).ok_or_else(fault)
 }

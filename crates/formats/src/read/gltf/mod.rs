@@ -1,23 +1,61 @@
-//! glTF 2, as JSON or in its binary container: the triangles of the default scene, placed by
-//! their nodes but not skinned or morphed, and turned from y-up to z-up.
+//! glTF 2, as JSON or in its binary container: the triangles of the default scene, turned from y-up
+//! to z-up. The mesh is posed by the nodes as they are stored, just as a clip's frames are posed by
+//! the nodes as it moves them, so both lie in one space.
 
 mod accessors;
+mod clip;
 mod document;
+mod rig;
+mod tree;
 
 use std::path::Path;
 
-use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use glam::DAffine3;
 
+use super::attributes::Attributes;
 use super::build::{Builder, GroupKind, strip};
 use super::error::{CUT_SHORT, Place, ReadError, Spot, quoted};
-use super::input::{coordinate, file, whole};
-use crate::MeshFile;
+use super::input::{file, whole};
+use crate::{Animation, MeshFile, Playback};
 use accessors::Accessors;
-use document::{Document, Node, Primitive};
+use document::Document;
+use rig::{Part, Rig};
 
-const Z_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
+pub(super) fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
+    open(path, |file, document, accessors| {
+        let rig = Rig::new(file, document, accessors, false)?;
+        let (pose, mut mesh) = (rig.pose(&rig.nodes), Builder::new(path));
+        for part in &rig.parts {
+            read_attributes(part, mesh.vertices.len(), accessors, attributes)?;
+            let (vertices, mirrored): (Vec<_>, Vec<_>) = part.posed(&pose).unzip();
+            let mut triangles = triangles(part, accessors)?;
+            if 2 * mirrored.iter().filter(|&&is| is).count() > vertices.len() {
+                triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+            }
+            let group = mesh
+                .groups
+                .named(&rig.nodes[part.node].name, GroupKind::Surface);
+            mesh.add_placed(
+                part.spot,
+                (&vertices, &triangles),
+                DAffine3::IDENTITY,
+                group.as_slice(),
+            )?;
+        }
+        mesh.finish()
+    })
+}
 
-pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
+pub(super) fn read_clip(path: &Path, playback: Playback) -> Result<Animation, ReadError> {
+    open(path, |file, document, accessors| {
+        clip::sample(file, document, accessors, playback)
+    })
+}
+
+fn open<T>(
+    path: &Path,
+    read: impl FnOnce(Spot, &Document, &mut Accessors) -> Result<T, ReadError>,
+) -> Result<T, ReadError> {
     let bytes = file::without_mark(file::read(path)?);
     let whole_file = Spot(path, Place::File);
     let (json, chunk) = match bytes.starts_with(b"glTF") {
@@ -27,34 +65,11 @@ pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
     let document: Document = serde_json::from_slice(json)
         .map_err(|error| whole_file.damaged(format!("this is not the JSON of glTF 2: {error}")))?;
     check_extensions(whole_file, &document)?;
-    let mut accessors = Accessors::new(path, &document, chunk);
-    let mut mesh = Builder::new(path);
-    let roots = roots(whole_file, &document)?.into_iter().rev();
-    let upright = DAffine3::from_mat3(Z_UP);
-    let mut waiting: Vec<_> = roots.map(|root| (whole_file, root, upright)).collect();
-    let mut is_seen = vec![false; document.nodes.len()];
-    while let Some((parent, index, outer)) = waiting.pop() {
-        let node = item(parent, &document.nodes, "node", index)?;
-        let spot = Spot(path, Place::Item("node", index));
-        if std::mem::replace(&mut is_seen[index], true) {
-            return Err(spot.damaged("it has two parents, or is its own ancestor"));
-        }
-        let transform = outer * placement(node);
-        waiting.extend(
-            node.children
-                .iter()
-                .rev()
-                .map(|&child| (spot, child, transform)),
-        );
-        let Some(own) = node.mesh else { continue };
-        let group = mesh.groups.named(&node.name, GroupKind::Surface);
-        for primitive in &item(spot, &document.meshes, "mesh", own)?.primitives {
-            let spot = Spot(path, Place::Item("mesh", own));
-            let (vertices, triangles) = surface(spot, primitive, &mut accessors)?;
-            mesh.add_placed(spot, (&vertices, &triangles), transform, group.as_slice())?;
-        }
-    }
-    mesh.finish()
+    read(
+        whole_file,
+        &document,
+        &mut Accessors::new(path, &document, chunk),
+    )
 }
 
 /// A header of 12 bytes; then the JSON and the binary chunk, each after its length and its type.
@@ -95,70 +110,20 @@ fn check_extensions(spot: Spot, document: &Document) -> Result<(), ReadError> {
     }
 }
 
-fn item<'a, T>(user: Spot, items: &'a [T], kind: &str, index: usize) -> Result<&'a T, ReadError> {
-    let count = items.len();
-    let fault = || {
-        user.damaged(format!(
-            "it uses {kind} {index}, but there are {count}, counted from 0"
-        ))
-    };
-    items.get(index).ok_or_else(fault)
-}
-
-/// The nodes of the default scene or, without scenes, all that have no parent.
-fn roots(spot: Spot, document: &Document) -> Result<Vec<usize>, ReadError> {
-    if !document.scenes.is_empty() {
-        return Ok(item(spot, &document.scenes, "scene", document.scene)?
-            .nodes
-            .clone());
-    }
-    let children = document.nodes.iter().flat_map(|node| &node.children);
-    let children: std::collections::HashSet<_> = children.collect();
-    Ok((0..document.nodes.len())
-        .filter(|node| !children.contains(node))
-        .collect())
-}
-
-fn placement(node: &Node) -> DAffine3 {
-    match &node.matrix {
-        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
-        None => DAffine3::from_scale_rotation_translation(
-            node.scale.map_or(DVec3::ONE, DVec3::from),
-            node.rotation
-                .map_or(DQuat::IDENTITY, DQuat::from_array)
-                .normalize(),
-            node.translation.into(),
-        ),
-    }
-}
-
-/// Empty for points and lines.
-fn surface(
-    spot: Spot,
-    primitive: &Primitive,
-    accessors: &mut Accessors,
-) -> Result<(Vec<DVec3>, Vec<[u32; 3]>), ReadError> {
-    let mode = primitive.mode.unwrap_or(4);
-    let (Some(&positions), 4..) = (primitive.attributes.get("POSITION"), mode) else {
-        return Ok(Default::default());
-    };
-    let numbers = accessors.read(spot, positions, 3)?;
-    numbers
-        .iter()
-        .try_for_each(|&number| coordinate(spot, number).map(drop))?;
-    let vertices: Vec<_> = numbers.chunks(3).map(DVec3::from_slice).collect();
-    let indices: Vec<_> = match primitive.indices {
-        None => (0..vertices.len() as u32).collect(),
+fn triangles(part: &Part, accessors: &mut Accessors) -> Result<Vec<[u32; 3]>, ReadError> {
+    let (spot, mode) = (part.spot, part.primitive.mode.unwrap_or(4));
+    let indices: Vec<_> = match part.primitive.indices {
+        None => (0..part.vertices.len() as u32).collect(),
         Some(accessor) => {
             let index = |number| whole(spot, number, "a vertex").map(|index| index as u32);
             accessors
-                .read(spot, accessor, 1)?
+                .read(spot, accessor, 1, None)?
                 .into_iter()
                 .map(index)
                 .collect::<Result<_, _>>()?
         }
     };
-    let triangles = match (mode, indices.as_chunks()) {
+    Ok(match (mode, indices.as_chunks()) {
         (4, (triangles, [])) => triangles.to_vec(),
         (4, _) => return Err(spot.damaged("the count of its corners is no multiple of 3")),
         (5, _) => strip(&indices).collect(),
@@ -168,6 +133,35 @@ fn surface(
             .map(|&[b, c]| [indices[0], b, c])
             .collect(),
         _ => return Err(spot.damaged(format!("{mode} is not a mode of primitives"))),
-    };
-    Ok((vertices, triangles))
+    })
+}
+
+/// Colours and the application's own attributes, for a part whose vertices begin at `first`.
+fn read_attributes(
+    part: &Part,
+    first: usize,
+    accessors: &mut Accessors,
+    attributes: &mut Attributes,
+) -> Result<(), ReadError> {
+    for (name, &accessor) in &part.primitive.attributes {
+        let is_color = name.starts_with("COLOR_");
+        if !attributes.is_any_wanted() || !(is_color || name.starts_with('_')) {
+            continue;
+        }
+        let width = accessors.width(part.spot, accessor)?;
+        // Opacity stands apart, so that a grey has equal components.
+        let offers = match (is_color, width) {
+            (true, 4) => vec![(name.clone(), 0..3), (format!("{name}.a"), 3..4)],
+            _ => vec![(name.clone(), 0..width)],
+        };
+        for (name, columns) in offers {
+            if attributes.offer(&name) {
+                let all = accessors.read(part.spot, accessor, width, Some(part.vertices.len()))?;
+                let values = all.chunks(width).flat_map(|row| &row[columns.clone()]);
+                let values: Vec<_> = values.copied().collect();
+                attributes.put(part.spot, &name, (first, columns.len()), &values)?;
+            }
+        }
+    }
+    Ok(())
 }

@@ -4,10 +4,12 @@
 mod blocks;
 mod elements;
 mod lists;
+mod node_data;
 
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::attributes::Attributes;
 use super::build::{Builder, GroupId, GroupKind, Numbering};
 use super::error::{ReadError, quoted};
 use super::input::{Endian, Number, Scanner, file};
@@ -34,7 +36,7 @@ struct Reader<'a> {
     entities: HashMap<(usize, usize), Vec<usize>>,
 }
 
-pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
+pub(super) fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
     let bytes = file::without_mark(file::read(path)?);
     let mut reader = Reader {
         input: Scanner::new(path, &bytes),
@@ -46,7 +48,10 @@ pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
         entities: HashMap::new(),
     };
     while let Some(heading) = reader.input.word() {
-        reader.read_section(heading)?;
+        match heading {
+            "$NodeData" if attributes.is_any_wanted() => reader.read_node_data(attributes)?,
+            _ => reader.read_section(heading)?,
+        }
     }
     reader.mesh.finish()
 }

@@ -74,6 +74,15 @@ impl<'a> Scanner<'a> {
         String::from_utf8_lossy(text).into_owned()
     }
 
+    /// The next line that is not blank, without any quotes around it.
+    pub fn quoted_line(&mut self) -> Result<String, ReadError> {
+        self.skip_space();
+        match self.rest_of_line() {
+            line if line.is_empty() => Err(self.missing("a name")),
+            line => Ok(line.trim_matches('"').to_owned()),
+        }
+    }
+
     /// Passes everything up to and including `marker`, if it comes.
     pub fn skip_past(&mut self, marker: &str) -> Result<(), ReadError> {
         let mut windows = self.rest().windows(marker.len());

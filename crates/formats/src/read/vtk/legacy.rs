@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use super::cells::{self, POLY_LINE, POLYGON, TRIANGLE_STRIP};
+use super::lists::{comes_next, read_field, read_numbers, read_type, skip_metadata};
+use super::point_data;
 use crate::MeshFile;
+use crate::read::attributes::Attributes;
 use crate::read::build::Builder;
 use crate::read::error::{Place, ReadError, Spot, quoted};
 use crate::read::input::{Endian, Number, Scanner, file};
@@ -11,12 +14,15 @@ use crate::read::input::{Endian, Number, Scanner, file};
 /// The points of each cell, with where they are listed.
 type Cells<'a> = Vec<(Spot<'a>, Vec<f64>)>;
 
-pub fn read(path: &Path) -> Result<MeshFile, ReadError> {
+pub fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
     let bytes = file::without_mark(file::read(path)?);
     let (mut input, mut mesh) = (Scanner::new(path, &bytes), Builder::new(path));
     read_header(&mut input)?;
     let mut untyped = Vec::new();
-    while let Some(keyword) = input.word() {
+    while !comes_next(&input, "POINT_DATA")
+        && !comes_next(&input, "CELL_DATA")
+        && let Some(keyword) = input.word()
+    {
         let (cells, kinds) = match keyword.to_ascii_uppercase().as_str() {
             "CELL_TYPES" => {
                 let kinds = read_kinds(&mut input, untyped.len())?;
@@ -25,12 +31,11 @@ pub fn read(path: &Path) -> Result<MeshFile, ReadError> {
             "VERTICES" | "LINES" => (read_cells(&mut input)?, vec![POLY_LINE]),
             "POLYGONS" => (read_cells(&mut input)?, vec![POLYGON]),
             "TRIANGLE_STRIPS" => (read_cells(&mut input)?, vec![TRIANGLE_STRIP]),
-            "POINT_DATA" | "CELL_DATA" => break,
             other => {
                 match other {
                     "POINTS" => read_points(&mut input, &mut mesh)?,
                     "CELLS" => untyped.extend(read_cells(&mut input)?),
-                    "FIELD" => skip_field(&mut input)?,
+                    "FIELD" => read_field(&mut input, |_, _, _| Ok(()))?,
                     _ => return Err(input.spot().expected("a keyword such as `CELLS`", keyword)),
                 }
                 continue;
@@ -43,6 +48,9 @@ pub fn read(path: &Path) -> Result<MeshFile, ReadError> {
     }
     if !untyped.is_empty() {
         return Err(input.spot().damaged("no `CELL_TYPES` follow the cells"));
+    }
+    if attributes.is_any_wanted() {
+        point_data::read(&mut input, mesh.vertices.len(), attributes)?;
     }
     mesh.finish()
 }
@@ -74,35 +82,6 @@ fn read_header(input: &mut Scanner) -> Result<(), ReadError> {
         ),
         "convert it to tetrahedra, as ParaView's Tetrahedralize filter does",
     ))
-}
-
-/// The type that ends the heading of an array.
-fn read_type(input: &mut Scanner) -> Result<Number, ReadError> {
-    let name = input.require("the array's type")?;
-    let kind = Number::named(name).ok_or_else(|| input.spot().expected("a type of number", name));
-    input.start_data();
-    kind
-}
-
-fn read_numbers(input: &mut Scanner, count: usize, kind: Number) -> Result<Vec<f64>, ReadError> {
-    let numbers = (0..count).map(|_| input.real(kind, "the array's next number"));
-    let numbers = numbers.collect::<Result<_, _>>()?;
-    skip_metadata(input);
-    Ok(numbers)
-}
-
-fn comes_next(input: &Scanner, keyword: &str) -> bool {
-    let word = input.clone().word();
-    word.is_some_and(|word| word.eq_ignore_ascii_case(keyword))
-}
-
-/// It may follow any array, and ends at an empty line.
-fn skip_metadata(input: &mut Scanner) {
-    if comes_next(input, "METADATA") {
-        input.word();
-        input.rest_of_line();
-        while !input.rest_of_line().is_empty() {}
-    }
 }
 
 fn read_points(input: &mut Scanner, mesh: &mut Builder) -> Result<(), ReadError> {
@@ -156,21 +135,4 @@ fn read_kinds(input: &mut Scanner, cells: usize) -> Result<Vec<f64>, ReadError> 
     }
     input.start_data();
     read_numbers(input, count, Number::INT)
-}
-
-/// Values of the data set as a whole, such as its time.
-fn skip_field(input: &mut Scanner) -> Result<(), ReadError> {
-    input.require("the field's name")?;
-    for _ in 0..input.text_count("arrays")? {
-        input.require("an array's name")?;
-        let components = input.text_count("components")?;
-        let count = components.saturating_mul(input.text_count("values")?);
-        if comes_next(input, "string") && input.binary.is_none() {
-            (0..=count.min(input.rest().len())).for_each(|_| drop(input.rest_of_line()));
-            continue;
-        }
-        let kind = read_type(input)?;
-        read_numbers(input, count, kind)?;
-    }
-    Ok(())
 }

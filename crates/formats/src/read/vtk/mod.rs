@@ -3,6 +3,8 @@
 mod arrays;
 mod cells;
 mod legacy;
+mod lists;
+mod point_data;
 mod vtu;
 
 pub(super) use legacy::read as read_legacy;

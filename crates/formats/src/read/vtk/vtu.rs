@@ -1,5 +1,6 @@
 //! VTK's XML unstructured grid. All its pieces make one mesh.
 
+use std::ops::Range;
 use std::path::Path;
 
 use glam::DVec3;
@@ -8,11 +9,12 @@ use roxmltree::Node;
 use super::arrays::Arrays;
 use super::cells;
 use crate::MeshFile;
+use crate::read::attributes::Attributes;
 use crate::read::build::Builder;
 use crate::read::error::{Place, ReadError, Spot};
 use crate::read::input::{Xml, coordinate, file};
 
-pub fn read(path: &Path) -> Result<MeshFile, ReadError> {
+pub fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
     let bytes = file::without_mark(file::read(path)?);
     let (text, appended) = split(&bytes);
     let xml = Xml::parse(path, &text)?;
@@ -22,6 +24,7 @@ pub fn read(path: &Path) -> Result<MeshFile, ReadError> {
     for piece in Xml::children(xml.child(xml.root(), "UnstructuredGrid")?, "Piece") {
         let first = mesh.vertices.len();
         read_points(&xml, &arrays, piece, &mut mesh)?;
+        read_point_data(&xml, &arrays, piece, first..mesh.vertices.len(), attributes)?;
         let count = xml.attribute(piece, "NumberOfCells")?;
         if count == 0 {
             continue;
@@ -86,5 +89,28 @@ fn read_points(
     }
     mesh.vertices
         .extend(numbers.chunks(3).map(DVec3::from_slice));
+    Ok(())
+}
+
+fn read_point_data(
+    xml: &Xml,
+    arrays: &Arrays,
+    piece: Node,
+    points: Range<usize>,
+    attributes: &mut Attributes,
+) -> Result<(), ReadError> {
+    let sections = Xml::children(piece, "PointData");
+    for array in sections.flat_map(|section| Xml::children(section, "DataArray")) {
+        let name = array.attribute("Name").unwrap_or_default();
+        if points.is_empty() || !attributes.offer(name) {
+            continue;
+        }
+        let width = match array.attribute("NumberOfComponents") {
+            None | Some("") => 1,
+            Some(_) => xml.attribute(array, "NumberOfComponents")?,
+        };
+        let values = arrays.read(array, points.len().saturating_mul(width))?;
+        attributes.put(xml.spot(array), name, (points.start, width), &values)?;
+    }
     Ok(())
 }
