@@ -4,6 +4,7 @@
 
 mod adjacency;
 mod error;
+pub mod lattice;
 mod mass;
 pub mod meshing;
 mod orient;

@@ -51,7 +51,7 @@ pub enum FillError {
 }
 
 /// A number with three digits.
-pub(super) fn rounded(value: f64) -> String {
+pub(crate) fn rounded(value: f64) -> String {
     let short = format!("{value:.2e}");
     match short.parse::<f64>() {
         Ok(plain) if plain == 0.0 || (1e-4..1e6).contains(&plain.abs()) => plain.to_string(),

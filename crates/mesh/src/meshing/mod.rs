@@ -4,14 +4,14 @@ mod complex;
 mod creases;
 mod cutting;
 mod embedding;
-mod error;
+pub(crate) mod error;
 mod fitting;
 mod improvement;
 mod lattice;
 mod losses;
 mod pieces;
 mod reconnection;
-mod sets;
+pub(crate) mod sets;
 mod simplex;
 mod smoothing;
 mod snapping;
@@ -132,6 +132,18 @@ pub fn nearest_triangles(surface: &TriMesh, points: &[DVec3]) -> Vec<(u32, DVec3
         let squared = |triangle| closest(triangle).distance_squared(point);
         let triangle = tree.nearest(point, f64::INFINITY, squared).unwrap_or(0);
         (triangle, closest(triangle))
+    };
+    points.iter().map(nearest).collect()
+}
+
+/// For each point, the nearest tetrahedron, the point's weights on its corners, and its distance.
+pub fn nearest_tets(mesh: &TetMesh, points: &[DVec3]) -> Vec<(u32, [f64; 4], f64)> {
+    let locator = Locator::new(mesh);
+    let nearest = |&point: &DVec3| {
+        let tet = locator.nearest(point, f64::INFINITY).unwrap_or(0);
+        let corners = crate::vertices::corners(mesh.vertices(), mesh.tets()[tet as usize]);
+        let distance = locator.squared_distance(tet, point).sqrt();
+        (tet, simplex::barycentric(corners, point), distance)
     };
     points.iter().map(nearest).collect()
 }

@@ -1,7 +1,7 @@
 //! Sets of indices, in an order that never varies.
 
 /// For each of `count` items, the lowest item to which a chain of pairs joins it.
-pub(super) fn connected(count: usize, pairs: impl IntoIterator<Item = [u32; 2]>) -> Vec<u32> {
+pub(crate) fn connected(count: usize, pairs: impl IntoIterator<Item = [u32; 2]>) -> Vec<u32> {
     let mut parents: Vec<u32> = (0..count as u32).collect();
     for pair in pairs {
         let [a, b] = pair.map(|mut item| {
