@@ -37,6 +37,14 @@ impl TriMesh {
     /// It is oriented before welding too: once two parts that touch are joined, one that is inside
     /// out can no longer be told from the other, and its volume would be subtracted.
     pub fn repaired(&self, merge_distance: f64) -> Result<Oriented, MeshError> {
+        Ok(self.repaired_from(merge_distance)?.0)
+    }
+
+    /// The repaired mesh, and the index in it of each given vertex.
+    pub(crate) fn repaired_from(
+        &self,
+        merge_distance: f64,
+    ) -> Result<(Oriented, Vec<Option<u32>>), MeshError> {
         let apart = self.oriented().mesh;
         let (welded, sources) = apart.welded_from(merge_distance)?;
         let mesh = welded.mesh.oriented().mesh;
@@ -45,10 +53,11 @@ impl TriMesh {
             at_first != (welded.mesh.triangles[at] != mesh.triangles[at])
         };
         let flipped_count = sources.iter().enumerate().filter(is_flipped).count();
-        Ok(Oriented {
+        let oriented = Oriented {
             mesh,
             flipped_count,
-        })
+        };
+        Ok((oriented, welded.index))
     }
 
     /// Winds each connected part consistently, and closed parts away from the material.

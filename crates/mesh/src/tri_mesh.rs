@@ -79,8 +79,9 @@ impl TriMesh {
 
     /// Merges vertices that coincide or are closer than `distance`, and drops unused ones.
     ///
-    /// Triangles that lose a corner are dropped, and so are repeats with the same winding. A pair
-    /// wound against each other stays: it is the wall between two closed parts that touch.
+    /// Triangles that lose a corner are dropped, and so are repeats with the same winding, unless
+    /// that would open a closed surface. A pair wound against each other stays: it is the wall
+    /// between two closed parts that touch.
     pub fn welded(&self, distance: f64) -> Result<Welded<Self>, MeshError> {
         Ok(self.welded_from(distance)?.0)
     }
@@ -91,14 +92,23 @@ impl TriMesh {
         distance: f64,
     ) -> Result<(Welded<Self>, Vec<usize>), MeshError> {
         let target = weld::targets(&self.vertices, &self.triangles, distance)?;
-        let mut seen = HashSet::new();
-        let (sources, triangles): (Vec<_>, Vec<_>) = self
+        let merged = self
             .triangles
             .iter()
             .map(|triangle| triangle.map(|vertex| target[vertex as usize]))
             .enumerate()
-            .filter(|&(_, triangle)| !is_collapsed(triangle) && seen.insert(lowest_first(triangle)))
+            .filter(|&(_, triangle)| !is_collapsed(triangle));
+        let mut seen = HashSet::new();
+        let (mut sources, mut triangles): (Vec<_>, Vec<_>) = (merged.clone())
+            .filter(|&(_, triangle)| seen.insert(lowest_first(triangle)))
             .unzip();
+        let is_balanced = |triangles: &[_]| Sides::of_triangles(triangles).unbalanced_count() == 0;
+        if triangles.len() < merged.clone().count() && !is_balanced(&triangles) {
+            let all: (Vec<_>, Vec<_>) = merged.unzip();
+            if is_balanced(&all.1) {
+                (sources, triangles) = all;
+            }
+        }
         if triangles.is_empty() {
             return Err(MeshError::CollapsedSurface { distance });
         }

@@ -3,12 +3,14 @@
 mod complex;
 mod creases;
 mod cutting;
+mod editing;
 mod embedding;
 pub(crate) mod error;
 mod fitting;
 mod improvement;
 mod lattice;
 mod losses;
+pub mod mending;
 mod pieces;
 mod reconnection;
 pub(crate) mod sets;

@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 use pliant_formats::Group;
+use pliant_mesh::meshing::mending::{Closing, Mended, mend};
 use pliant_mesh::{MassProperties, TriMesh};
 use pliant_physics::RigidShape;
 
 use super::{Remarks, SolidGeometry, Source};
 use crate::scene::ShapeKind;
-use crate::wording::count;
+use crate::wording::{count, length, point};
 use crate::{Error, Result, Shape};
 
 /// The default reach of welding, m.
@@ -20,7 +21,7 @@ pub(crate) struct Exterior {
     pub given: Vec<DVec3>,
     /// For each given vertex, its place among those of `surface`, if it is one of them.
     pub index: Vec<Option<u32>>,
-    /// Welded and wound outward.
+    /// Welded, mended and wound outward.
     pub surface: TriMesh,
     /// The file's named sets of given vertices and faces.
     pub groups: Vec<Group>,
@@ -35,20 +36,70 @@ impl Exterior {
         remarks: &mut Remarks,
     ) -> Result<Self> {
         let given = mesh.scaled(scale).map_err(Error::mesh)?;
+        // The mesher copes with holes, and says so itself.
+        let exterior = Self::mended(&given, merge_distance, Closing::Cracks, remarks)?;
+        Ok(Self { groups, ..exterior })
+    }
+
+    fn mended(
+        given: &TriMesh,
+        merge_distance: Option<f64>,
+        closing: Closing,
+        remarks: &mut Remarks,
+    ) -> Result<Self> {
         let [low, high] = given.bounds();
         let reach = merge_distance.unwrap_or(MERGE_DISTANCE * low.distance(high).min(1.0));
-        let oriented = given.repaired(reach).map_err(Error::mesh)?;
-        if oriented.flipped_count > 0 {
-            let flipped = count(oriented.flipped_count, "triangle", "triangles");
-            remarks.note(format!("turned {flipped} to face outward"));
-        }
+        let closing = if reach > 0.0 {
+            closing
+        } else {
+            Closing::Nothing
+        };
+        let mended = mend(given, reach, closing).map_err(Error::mesh)?;
+        tell_of_repairs(&mended, remarks);
         Ok(Self {
             given: given.vertices().to_vec(),
-            // Turning triangles does not change how their vertices are welded.
-            index: given.welded(reach).map_err(Error::mesh)?.index,
-            surface: oriented.mesh,
-            groups,
+            index: mended.index,
+            surface: mended.mesh,
+            groups: Vec::new(),
         })
+    }
+}
+
+fn tell_of_repairs(mended: &Mended, remarks: &mut Remarks) {
+    for (number, verb, rest) in [
+        (mended.flipped_count, "turned", "to face outward"),
+        (mended.repeated_count, "dropped", "given twice"),
+        (mended.flat_count, "removed", "without area"),
+    ] {
+        if number > 0 {
+            let triangles = count(number, "triangle", "triangles");
+            remarks.note(format!("{verb} {triangles} {rest}"));
+        }
+    }
+    let closure = &mended.closure;
+    if closure.stitched_edges > 0 {
+        remarks.note(format!(
+            "closed cracks along {}, none wider than {}",
+            count(closure.stitched_edges, "edge", "edges"),
+            length(closure.crack_width)
+        ));
+    }
+    let undo = "to keep the surface as drawn, set `merge_distance = 0`";
+    if let Some(&first) = closure.strays.first() {
+        remarks.warn(format!(
+            "dropped {} that stuck out of its surface or divided its inside, the first near {} in \
+             its own coordinates; {undo}",
+            count(closure.strays.len(), "triangle", "triangles"),
+            point(first)
+        ));
+    }
+    if let Some(&(middle, width)) = closure.holes.iter().max_by(|a, b| a.1.total_cmp(&b.1)) {
+        remarks.warn(format!(
+            "covered {} in its surface, up to {} wide, near {} in its own coordinates; {undo}",
+            count(closure.holes.len(), "hole", "holes"),
+            length(width),
+            point(middle)
+        ));
     }
 }
 
@@ -115,7 +166,8 @@ impl RigidGeometry {
         merge_distance: Option<f64>,
         remarks: &mut Remarks,
     ) -> Result<Self> {
-        let exterior = Exterior::new(mesh, Vec::new(), scale, merge_distance, remarks)?;
+        let given = mesh.scaled(scale).map_err(Error::mesh)?;
+        let exterior = Exterior::mended(&given, merge_distance, Closing::Holes, remarks)?;
         Ok(Self {
             filled: exterior.surface.mass_properties().map_err(Error::mesh),
             exterior,
