@@ -18,4 +18,4 @@ pub use cholesky::{Cholesky, NotPositiveDefinite, RankOne, Workspace};
 pub use krylov::{End, Krylov, Outcome, System, conjugate_gradients, dot};
 pub use matrix::BlockMatrix;
 pub use ordering::{factor_cost, minimum_degree, nested_dissection};
-pub use pattern::Pattern;
+pub use pattern::{Neighbours, Pattern};

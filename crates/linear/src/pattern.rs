@@ -55,3 +55,50 @@ impl Pattern {
         found.ok().map(|offset| slots.start + offset)
     }
 }
+
+/// Both triangles of a [`Pattern`], by which a whole row can be read.
+#[derive(Clone, Debug)]
+pub struct Neighbours {
+    starts: Vec<u32>,
+    /// For each row, the columns off the diagonal, ascending, each with its slot. Left of the
+    /// diagonal, the block in that slot is the transpose.
+    entries: Vec<[u32; 2]>,
+}
+
+impl Neighbours {
+    /// Lists both ends of every coupling.
+    pub fn new(pattern: &Pattern) -> Self {
+        let couplings = || {
+            let slots = |row: usize| pattern.row(row).skip(1).map(move |slot| (row, slot));
+            (0..pattern.size()).flat_map(slots)
+        };
+        let mut starts = vec![0; pattern.size() + 1];
+        for (row, slot) in couplings() {
+            starts[row + 1] += 1;
+            starts[pattern.columns[slot] as usize + 1] += 1;
+        }
+        for row in 0..pattern.size() {
+            starts[row + 1] += starts[row];
+        }
+        let mut entries = vec![[0; 2]; starts[pattern.size()] as usize];
+        let mut ends = starts.clone();
+        for (row, slot) in couplings() {
+            let column = pattern.columns[slot] as usize;
+            for (from, to) in [(row, column), (column, row)] {
+                entries[ends[from] as usize] = [to as u32, slot as u32];
+                ends[from] += 1;
+            }
+        }
+        Self { starts, entries }
+    }
+
+    /// The other rows to which a row is coupled, ascending.
+    pub fn of(&self, row: usize) -> impl Iterator<Item = u32> {
+        self.entries(row).iter().map(|entry| entry[0])
+    }
+
+    #[inline]
+    pub(crate) fn entries(&self, row: usize) -> &[[u32; 2]] {
+        &self.entries[self.starts[row] as usize..self.starts[row + 1] as usize]
+    }
+}

@@ -19,7 +19,7 @@ pub(crate) use rigid::{RigidMover, RigidState};
 pub(crate) use rigid_fit::RigidFit;
 pub(crate) use scheme::{Scheme, Trend};
 pub(crate) use site::{Carrier, Site, Stencil};
-pub(crate) use solid::{Pinned, SolidMaterial, SolidMover, SolidState};
+pub(crate) use solid::{Density, Pinned, SolidMaterial, SolidMover, SolidState, pull_stiffness};
 pub(crate) use state::BodyState;
 
 /// A body's share of the energy that a step minimises: inertia, applied forces and strain.

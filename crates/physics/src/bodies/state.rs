@@ -45,14 +45,7 @@ impl BodyState {
     /// The rigid part of its motion. Mass and inertia are for a kilogram.
     pub fn rigid_motion(&self, body: &Body) -> RigidFit {
         match (self, &body.kind) {
-            (Self::Solid(state), Kind::Solid(solid)) => {
-                let fit = RigidFit::exact(&solid.mass, &state.positions, &state.velocities);
-                RigidFit {
-                    inertia: fit.inertia * fit.mass.recip(),
-                    mass: 1.0,
-                    ..fit
-                }
-            }
+            (Self::Solid(state), _) => state.rigid_motion(&state.density),
             (Self::Rigid(state), kind) => RigidFit {
                 center: state.center,
                 linear: state.velocity,
@@ -63,7 +56,6 @@ impl BodyState {
                 },
                 mass: 1.0,
             },
-            (Self::Solid(_), _) => unreachable!("a solid's state belongs to a solid"),
         }
     }
 
@@ -81,7 +73,11 @@ impl BodyState {
 
     /// Sets it moving rigidly about its centre of mass.
     pub fn set_rigid_velocity(&mut self, body: &Body, linear: DVec3, angular: DVec3) {
-        let center = self.rigid_motion(body).center;
+        self.move_rigidly(self.rigid_motion(body).center, linear, angular);
+    }
+
+    /// Sets it moving rigidly about its centre of mass, which is at `center`.
+    pub fn move_rigidly(&mut self, center: DVec3, linear: DVec3, angular: DVec3) {
         match self {
             Self::Solid(solid) => {
                 for (velocity, &position) in solid.velocities.iter_mut().zip(&solid.positions) {

@@ -9,15 +9,20 @@ use pliant_linear::Pattern;
 use super::layout::slot_of;
 use super::shape_functions::{PAIRS, Shape, values};
 
-/// Each element's volume, and the integral of `N_a N_b` for each slot of the pattern.
-pub fn integrate(rest: &[DVec3], tets: &[[u32; 10]], pattern: &Pattern) -> (Vec<f64>, Vec<f64>) {
+/// Each element's volume, and the integral of its `density` times `N_a N_b` for each slot of the pattern.
+pub fn integrate(
+    rest: &[DVec3],
+    tets: &[[u32; 10]],
+    pattern: &Pattern,
+    density: impl Fn(usize) -> f64,
+) -> (Vec<f64>, Vec<f64>) {
     let products = |at| {
         let values = values(at);
         PAIRS.map(|[a, b]| values[a] * values[b])
     };
     let rule: Vec<_> = (rule().map(|(at, weight)| (at, weight, products(at)))).collect();
     let (mut volumes, mut matrix) = (Vec::new(), vec![0.0; pattern.columns().len()]);
-    for tet in tets {
+    for (element, tet) in tets.iter().enumerate() {
         let shape = Shape::new(&tet.map(|node| rest[node as usize]));
         let (mut volume, mut masses) = (0.0, [0.0; PAIRS.len()]);
         for (at, weight, products) in &rule {
@@ -29,7 +34,7 @@ pub fn integrate(rest: &[DVec3], tets: &[[u32; 10]], pattern: &Pattern) -> (Vec<
         }
         volumes.push(volume);
         for (mass, [a, b]) in masses.into_iter().zip(PAIRS) {
-            matrix[slot_of(pattern, tet[a], tet[b]) as usize] += mass;
+            matrix[slot_of(pattern, tet[a], tet[b]) as usize] += mass * density(element);
         }
     }
     (volumes, matrix)

@@ -123,7 +123,7 @@ impl Tetrahedra {
         let pattern = Pattern::new(rest.len(), whole.iter().flat_map(pairs));
         let order = layout::spatial_order(rest, tets);
         let sorted: Vec<_> = order.iter().map(|&given| whole[given as usize]).collect();
-        let (volumes, mass_matrix) = mass::integrate(rest, &whole, &pattern);
+        let (volumes, mass_matrix) = mass::integrate(rest, &whole, &pattern, |_| 1.0);
         Self {
             chunks: layout::chunks(rest, &sorted, &pattern, Batches::Quadratic),
             order,
@@ -156,6 +156,28 @@ impl Tetrahedra {
     /// [`pattern`](Self::pattern). Linear elements have none, as their mass is lumped.
     pub fn mass_matrix(&self) -> Option<&[f64]> {
         self.mass_matrix.as_deref()
+    }
+
+    /// The same for a `density` of each element.
+    pub fn weighted_mass_matrix(
+        &self,
+        rest: &[DVec3],
+        density: impl Fn(usize) -> f64,
+    ) -> Option<Vec<f64>> {
+        let integrate =
+            || mass::integrate(rest, self.nodes.as_chunks().0, &self.pattern, density).1;
+        self.is_quadratic().then(integrate)
+    }
+
+    /// The nodes of an element: its corners, and then any on its edges.
+    pub fn nodes(&self, element: usize) -> &[u32] {
+        let count = if self.is_quadratic() { 10 } else { 4 };
+        &self.nodes[element * count..][..count]
+    }
+
+    /// The corners of an element.
+    pub fn corners(&self, element: usize) -> &[u32] {
+        &self.nodes(element)[..4]
     }
 
     fn is_quadratic(&self) -> bool {

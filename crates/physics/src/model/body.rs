@@ -31,7 +31,9 @@ impl Model {
         let settings = &parameters.bodies[body];
         match (&self.bodies[body].kind, &settings.material, &settings.mass) {
             (Kind::Solid(solid), Some(material), _) => {
-                solid.mass.volume * material.density.course.at(time)
+                let map = material.density.map.as_ref();
+                map.map_or(solid.mass.volume, |map| solid.integral(map))
+                    * material.density.course.at(time)
             }
             (Kind::Rigid(_), _, Some(mass)) => mass.at(time),
             _ => 0.0,
@@ -50,7 +52,7 @@ impl Body {
         };
         let (shape, kind) = match definition.kind {
             BodyKind::Solid(mesh) => {
-                let solid = Arc::new(Solid::new(&mesh));
+                let solid = Arc::new(Solid::new(&mesh, definition.pose));
                 let surface = Surface::new(
                     solid.surface_points(|node| mesh.vertices[node]).collect(),
                     mesh.triangles,

@@ -52,17 +52,21 @@ pub enum Elasticity {
 }
 
 impl Elasticity {
-    /// Lame's constants `(lambda, mu)` at `time`.
+    /// Lame's constants `(lambda, mu)` at `time`, maps aside.
     pub fn lame(&self, time: f64) -> (f64, f64) {
         match self {
             Self::Engineering { young, poisson } => {
-                let poisson = poisson.course.at(time);
-                let mu = young.course.at(time) / (2.0 * (1.0 + poisson));
-                (2.0 * mu * poisson / (1.0 - 2.0 * poisson), mu)
+                lame(young.course.at(time), poisson.course.at(time))
             }
             Self::Lame { lambda, mu } => (lambda.course.at(time), mu.course.at(time)),
         }
     }
+}
+
+/// Lame's constants `(lambda, mu)`.
+pub(crate) fn lame(young: f64, poisson: f64) -> (f64, f64) {
+    let mu = young / (2.0 * (1.0 + poisson));
+    (2.0 * mu * poisson / (1.0 - 2.0 * poisson), mu)
 }
 
 /// The changeable settings of a target or a bone. Maps have an entry for each of its points.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Simulation;
 use crate::bodies::BodyState;
-use crate::bodies::{RigidFit, SolidMaterial, SolidState};
+use crate::bodies::{Density, RigidFit, SolidMaterial, SolidState};
 use crate::elasticity::Materials;
 use crate::model::Solid;
 use crate::{Energy, Pose};
@@ -39,13 +39,9 @@ impl Simulation {
     /// A body's energy.
     pub fn energy(&self, body: usize) -> Energy {
         let (motion, mass) = (self.rigid_motion(body), self.mass(body));
-        let potential = -mass
-            * self
-                .state
-                .parameters
-                .gravity_on(body, self.time())
-                .dot(motion.center);
-        let Some((solid, state)) = self.solid(body) else {
+        let gravity = self.state.parameters.gravity_on(body, self.time());
+        let mut potential = -mass * gravity.dot(motion.center);
+        let Some(((solid, state), density)) = self.solid(body).zip(self.density(body)) else {
             let squares = motion.linear.length_squared()
                 + motion.angular.dot(motion.inertia * motion.angular);
             return Energy {
@@ -54,16 +50,22 @@ impl Simulation {
                 potential,
             };
         };
+        let own_gravity = self.state.parameters.bodies[body].gravity.as_ref();
+        if let Some(map) = own_gravity.and_then(|own| own.map.as_ref()) {
+            let shares = density.mass.times(map).into_iter().zip(&state.positions);
+            let moment: DVec3 = shares.map(|(share, &position)| share * position).sum();
+            potential = -density.scale * gravity.dot(moment);
+        }
         let squares = state
             .velocities
             .iter()
-            .zip(solid.mass.times(&state.velocities))
+            .zip(density.mass.times(&state.velocities))
             .map(|(velocity, momentum)| velocity.dot(momentum));
         let elastic = self.materials(body).map_or(0.0, |materials| {
             solid.elements.strain_energy(&materials, &state.positions)
         });
         Energy {
-            kinetic: 0.5 * mass / solid.mass.volume * squares.sum::<f64>(),
+            kinetic: 0.5 * density.scale * squares.sum::<f64>(),
             elastic,
             potential,
         }
@@ -103,22 +105,19 @@ impl Simulation {
     /// The mass whose weight each of a solid's nodes bears, which is negative at the corners of
     /// quadratic elements. Empty for other bodies.
     pub fn node_masses(&self, body: usize) -> Vec<f64> {
-        self.solid(body).map_or(Vec::new(), |(solid, _)| {
-            let density = self.mass(body) / solid.mass.volume;
-            solid
-                .mass
-                .shares
-                .iter()
-                .map(|share| share * density)
-                .collect()
+        self.density(body).map_or(Vec::new(), |density| {
+            let shares = density.mass.shares.iter();
+            shares.map(|share| share * density.scale).collect()
         })
     }
 
     /// The points of a solid's embedded surface in the world; empty if it has none.
     pub fn skin_points(&self, body: usize) -> Vec<DVec3> {
-        let skinned = self.solid(body).filter(|(solid, _)| solid.skin.is_some());
-        skinned.map_or(Vec::new(), |(solid, state)| {
-            solid.surface_points(|node| state.positions[node]).collect()
+        let skinned = self
+            .solid(body)
+            .and_then(|(solid, state)| Some((solid.skin.as_ref()?, state)));
+        skinned.map_or(Vec::new(), |(skin, state)| {
+            skin.points(|node| state.positions[node]).collect()
         })
     }
 
@@ -130,7 +129,21 @@ impl Simulation {
     }
 
     pub(super) fn rigid_motion(&self, body: usize) -> RigidFit {
-        self.state.motion.bodies[body].rigid_motion(&self.model.bodies[body])
+        match self.solid(body).zip(self.density(body)) {
+            Some(((_, state), density)) => state.rigid_motion(&density),
+            None => self.state.motion.bodies[body].rigid_motion(&self.model.bodies[body]),
+        }
+    }
+
+    /// A solid's density, as it is now set.
+    fn density(&self, body: usize) -> Option<Density> {
+        let (solid, state) = self.solid(body)?;
+        let material = self.state.parameters.bodies[body].material.as_ref()?;
+        Some(
+            state
+                .density
+                .changed_to(solid, &material.density, self.time()),
+        )
     }
 
     fn solid(&self, body: usize) -> Option<(&Solid, &SolidState)> {
@@ -149,6 +162,6 @@ impl Simulation {
                 self.time(),
             ))
         };
-        Some(state.material.or_else(starting)?.pack(solid))
+        Some(state.material.clone().or_else(starting)?.pack(solid))
     }
 }

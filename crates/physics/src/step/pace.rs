@@ -1,9 +1,11 @@
 //! Which scheme each body takes through one attempt.
 
+use glam::DVec3;
+
 use super::Stepper;
 use super::interval::Interval;
 use crate::Integrator;
-use crate::bodies::{Scheme, SolidMaterial};
+use crate::bodies::{BodyState, Scheme, SolidMaterial, pull_stiffness};
 use crate::solver::Group;
 
 /// A solid settles in steps of this many times the time that a shear wave takes to cross it. Inertia
@@ -12,6 +14,8 @@ const CROSSINGS: f64 = 3000.0;
 /// A body that no pin holds falls at most this share of its size in one. In longer ones, friction
 /// would come too late to keep a stack from toppling.
 const FALL: f64 = 0.1;
+/// A body that is pulled settles in steps of at least this many radians of its swing on the springs.
+const SWINGS: f64 = 100.0;
 /// Nothing sets the time scale of an unloaded rigid body, s.
 const UNLOADED: f64 = 1.0;
 
@@ -47,20 +51,63 @@ impl Stepper<'_> {
             Pace::Settling(boldness) => boldness,
         };
         let size = self.model.bodies[index].size();
-        let material = self.parameters.bodies[index].material.as_ref();
-        let elastic = material
-            .map(|material| CROSSINGS * size / SolidMaterial::new(material, time).wave_speed());
+        let acceleration = self
+            .mapped_acceleration(index, time)
+            .unwrap_or(acceleration);
         let falling = (FALL * size / acceleration).sqrt();
         let is_pinned = self
             .model
             .pins_on(self.parameters, index, time)
             .next()
             .is_some();
-        let longest = match elastic {
-            Some(elastic) if is_pinned => elastic,
-            _ => falling.min(elastic.unwrap_or(UNLOADED)),
+        let longest = match self.rates(index, time) {
+            Some([speed, swing]) if swing > 0.0 => (CROSSINGS * size / speed).max(SWINGS / swing),
+            Some([speed, _]) if is_pinned => CROSSINGS * size / speed,
+            Some([speed, _]) => falling.min(CROSSINGS * size / speed),
+            None => falling.min(UNLOADED),
         };
         Scheme::settling(boldness * longest)
+    }
+
+    /// The speed of a solid's slowest shear waves, and its angular frequency on its pulls.
+    fn rates(&self, body: usize, time: f64) -> Option<[f64; 2]> {
+        let solid = self.model.bodies[body].solid()?;
+        let material = self.parameters.bodies[body].material.as_ref()?;
+        let BodyState::Solid(state) = &self.motion.bodies[body] else {
+            return None;
+        };
+        let density = state.density.changed_to(solid, &material.density, time);
+        let mut stiffness = 0.0;
+        for (pull, settings) in solid.pulls.iter().zip(&material.pulls) {
+            let of_point = pull_stiffness(&settings.strength, time);
+            for (point, share) in pull.masses(&density.mass.weights).into_iter().enumerate() {
+                stiffness += of_point(point, share * density.scale);
+            }
+        }
+        let modulus = SolidMaterial::new(material, time).least_shear_modulus(solid);
+        Some([modulus * solid.mass.volume, stiffness].map(|each| (each / density.total()).sqrt()))
+    }
+
+    /// The most that applied forces accelerate a node, if a map makes them differ.
+    fn mapped_acceleration(&self, body: usize, time: f64) -> Option<f64> {
+        let (settings, loads) = (
+            &self.parameters.bodies[body],
+            &self.parameters.attachments.loads,
+        );
+        let gravity_map = settings.gravity.as_ref().and_then(|own| own.map.as_ref());
+        let nodes = gravity_map.or(settings.external_force.map.as_ref())?.len();
+        let own = (self.model.loads.iter().zip(loads)).filter(|(load, _)| load.body == body);
+        let load: DVec3 = own.map(|(_, force)| force.at(time)).sum();
+        let (gravity, external) = (
+            self.parameters.gravity_on(body, time),
+            settings.external_force.at(time),
+        );
+        let mass = self.model.mass(self.parameters, body, time);
+        let at = |node: usize| {
+            gravity * gravity_map.map_or(DVec3::ONE, |map| map[node])
+                + (external(node) + load) / mass
+        };
+        (0..nodes).map(|node| at(node).length()).reduce(f64::max)
     }
 
     /// Whether a body that cannot follow its own rebound has struck something. The two-step formula

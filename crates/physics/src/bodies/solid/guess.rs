@@ -54,7 +54,11 @@ impl SolidMover {
             let misses: DVec3 = pinned.iter().map(|pin| miss(pin, &self.unknowns)).sum();
             shift = misses / counts.max(DVec3::ONE);
         } else if falling {
-            shift = self.forces.iter().sum::<DVec3>() * self.scales().inertial_compliance;
+            let pull = self
+                .pulls
+                .evaluate(&self.solid, &self.unknowns, &mut self.spare[0])
+                .net;
+            shift = (self.forces.iter().sum::<DVec3>() + pull) * self.scales().inertial_compliance;
         }
         self.unknowns
             .iter_mut()

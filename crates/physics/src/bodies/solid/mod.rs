@@ -4,12 +4,14 @@
 //! inertial step `H` of the [scheme](super::Scheme), its energy is
 //!
 //! ```text
-//! (u - c)^T M (u - c) / 2H^2 - f . u + strain energy + dissipation + the work against pressure
+//! (u - c)^T M (u - c) / 2H^2 - f . u + strain energy + dissipation + pressure + pulls
 //! ```
 
 mod guess;
+mod material;
 mod mover;
 mod pressure;
+mod pulls;
 mod spin;
 mod state;
 
@@ -18,13 +20,17 @@ use std::sync::Arc;
 use glam::DVec3;
 
 pub(crate) use guess::Pinned;
-pub(crate) use state::{SolidMaterial, SolidState};
+pub(crate) use material::{Density, SolidMaterial};
+pub(crate) use pulls::pull_stiffness;
+pub(crate) use state::SolidState;
 
 use super::{Hold, RigidFit, Scheme};
-use crate::elasticity::{ElementMaterial, Materials, Scratch, Tangent};
+use crate::elasticity::{Materials, Scratch, Tangent};
 use crate::model::Solid;
-use crate::{LoadDefinition, Material, MaterialModel};
+use crate::{LoadDefinition, Material};
+use material::NodeStiffness;
 use pressure::Pressure;
+use pulls::Pulls;
 
 /// How pins leave a solid free to turn.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +46,8 @@ pub(crate) struct SolidMover {
     solid: Arc<Solid>,
     material: SolidMaterial,
     materials: Materials,
+    node_stiffness: NodeStiffness,
+    density: Density,
     scheme: Scheme,
     start: Vec<DVec3>,
     /// `c`.
@@ -47,6 +55,9 @@ pub(crate) struct SolidMover {
     /// `f`.
     forces: Vec<DVec3>,
     pressure: Pressure,
+    pulls: Pulls,
+    /// The springs of the pulls, by slot of the matrix; empty if there are none.
+    pull_entries: Vec<f64>,
     unknowns: Vec<DVec3>,
     gradient: Vec<DVec3>,
     holds: Vec<Hold>,
@@ -60,10 +71,12 @@ pub(crate) struct SolidMover {
 }
 
 impl SolidMover {
-    pub fn new(solid: Arc<Solid>, material: SolidMaterial) -> Self {
+    fn new(solid: Arc<Solid>, material: SolidMaterial, density: f64) -> Self {
         let zeros = vec![DVec3::ZERO; solid.rest.len()];
         Self {
             materials: material.pack(&solid),
+            node_stiffness: material.node_stiffness(&solid),
+            density: Density::uniform(&solid, density),
             tangent: Tangent::new(&solid.elements),
             solid,
             material,
@@ -72,6 +85,8 @@ impl SolidMover {
             coasting: zeros.clone(),
             forces: zeros.clone(),
             pressure: Pressure::default(),
+            pulls: Pulls::default(),
+            pull_entries: Vec::new(),
             unknowns: zeros.clone(),
             gradient: zeros.clone(),
             holds: Vec::new(),
@@ -83,64 +98,85 @@ impl SolidMover {
     }
 
     pub fn made_of(solid: &Arc<Solid>, material: &Material) -> Self {
-        Self::new(Arc::clone(solid), SolidMaterial::new(material, 0.0))
+        let mut mover = Self::new(Arc::clone(solid), SolidMaterial::new(material, 0.0), 1.0);
+        mover.make_of(material, 0.0);
+        mover
     }
 
     /// A weightless stand-in of this `mass`, at the start of a step of one second. It is stiff
     /// enough to shift rather than deform, wherever there is room.
     pub fn stand_in(solid: &Arc<Solid>, state: &SolidState, mass: f64) -> Self {
-        let element = ElementMaterial {
-            lambda: 0.0,
-            mu: 1e3 * mass / solid.radius,
-            damping_time: 0.0,
-        };
-        let material = SolidMaterial {
-            model: MaterialModel::Corotated,
-            element,
-            density: mass / solid.mass.volume,
-        };
-        let mut mover = Self::new(Arc::clone(solid), material);
-        mover.begin(state, Scheme::euler(1.0), material, DVec3::ZERO);
+        let material = SolidMaterial::plain(1e3 * mass / solid.radius);
+        let mut mover = Self::new(Arc::clone(solid), material, mass / solid.mass.volume);
+        mover.begin(state, Scheme::euler(1.0));
         mover
     }
 
-    /// Begins a step, with a force that would give a free body this `acceleration`.
-    pub fn begin(
-        &mut self,
-        state: &SolidState,
-        scheme: Scheme,
-        material: SolidMaterial,
-        acceleration: DVec3,
-    ) {
+    /// Gives it the material of a time.
+    pub fn make_of(&mut self, material: &Material, time: f64) {
+        self.density = self
+            .density
+            .changed_to(&self.solid, &material.density, time);
+        let material = SolidMaterial::new(material, time);
         if material != self.material {
-            (self.material, self.materials) = (material, material.pack(&self.solid));
+            self.materials = material.pack(&self.solid);
+            self.node_stiffness = material.node_stiffness(&self.solid);
+            self.material = material;
         }
+    }
+
+    /// Begins a step, with no forces but those that were set on its nodes.
+    pub fn begin(&mut self, state: &SolidState, scheme: Scheme) {
         self.scheme = scheme;
         self.start.copy_from_slice(&state.positions);
-        for (node, &volume) in self.solid.mass.shares.iter().enumerate() {
+        for node in 0..self.start.len() {
             self.coasting[node] =
                 state.velocities[node] * scheme.length + scheme.carried(state.trend(node));
-            let set = state.forces.get(node).copied().unwrap_or_default();
-            self.forces[node] = acceleration * (volume * material.density) + set;
+            self.forces[node] = state.forces.get(node).copied().unwrap_or_default();
         }
         self.unknowns.fill(DVec3::ZERO);
         self.gradient.fill(DVec3::ZERO);
         self.pressure.clear();
+        self.pulls.clear();
         self.holds.clear();
         self.support = Support::Free;
     }
 
-    pub fn add_load(&mut self, load: &LoadDefinition, force: DVec3, pressure: f64) {
-        for &(node, share) in &load.shares {
-            self.forces[node as usize] += force * share;
+    /// Adds the forces that would give each node this `acceleration`, times its entry of a map.
+    pub fn accelerate(&mut self, acceleration: DVec3, map: Option<&[DVec3]>) {
+        let (mass, weight) = (&self.density.mass, acceleration * self.density.scale);
+        let forces = self.forces.iter_mut();
+        match map {
+            Some(map) => forces
+                .zip(mass.times(map))
+                .for_each(|(force, share)| *force += weight * share),
+            None => forces
+                .zip(&mass.shares)
+                .for_each(|(force, &share)| *force += weight * share),
         }
+    }
+
+    /// Adds forces on nodes, for this step.
+    pub fn add_forces(&mut self, forces: impl IntoIterator<Item = (u32, DVec3)>) {
+        for (node, force) in forces {
+            self.forces[node as usize] += force;
+        }
+    }
+
+    pub fn add_load(&mut self, load: &LoadDefinition, force: DVec3, pressure: f64) {
+        self.add_forces(
+            load.shares
+                .iter()
+                .map(|&(node, share)| (node, force * share)),
+        );
         self.pressure
             .add(&load.faces, &load.face_mid_nodes, pressure);
     }
 
     /// Writes the current iterate into a state, with its trends if the next step is to look back.
     pub fn finish(&self, state: &mut SolidState, keeps_trends: bool) {
-        (state.material, state.tangled) = (Some(self.material), false);
+        (state.material, state.tangled) = (Some(self.material.clone()), false);
+        state.density = self.density.clone();
         let spin = self.lost_spin();
         state.trends.resize(
             if keeps_trends { self.start.len() } else { 0 },
@@ -166,7 +202,7 @@ impl SolidMover {
 
     /// Inertia's stiffness for each cubic metre.
     fn inertial_stiffness(&self) -> f64 {
-        self.material.density / self.scheme.inertial_step.powi(2)
+        self.density.scale / self.scheme.inertial_step.powi(2)
     }
 
     /// About the rigid part of a move from `unknowns`; none for a clamped body.
@@ -178,7 +214,7 @@ impl SolidMover {
             Support::Clamped => return None,
         };
         Some(RigidFit::new(
-            &self.solid.mass.weights,
+            &self.density.mass.weights,
             position,
             motion,
             pivot,

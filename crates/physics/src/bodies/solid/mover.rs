@@ -13,6 +13,9 @@ use crate::elasticity::Motion;
 use crate::model::blend;
 use crate::rotation::{Turn, nearest_rotation, outer};
 
+/// The share of the pulls' forces, which may cancel, that counts as applied all the same.
+const PULL_SHARE: f64 = 0.05;
+
 impl Mover for SolidMover {
     fn unknowns(&self) -> &[DVec3] {
         &self.unknowns
@@ -38,7 +41,7 @@ impl Mover for SolidMover {
             .zip(&self.coasting)
             .for_each(|((lag, &u), &c)| *lag = u - c);
         inertials.fill(DVec3::ZERO);
-        self.solid.mass.multiply_add(stiffness, lags, inertials);
+        self.density.mass.multiply_add(stiffness, lags, inertials);
         let [mut applied, clamping] = self.pressure.sizes();
         let mut inertial = 0.0;
         for (node, &force) in self.forces.iter().enumerate() {
@@ -48,11 +51,12 @@ impl Mover for SolidMover {
             applied += force.length();
         }
         energy += self.pressure.evaluate(unknowns, gradient);
+        let tension = self.pulls.evaluate(&self.solid, unknowns, gradient);
         Evaluation {
-            energy,
-            applied,
+            energy: energy + tension.energy,
+            applied: applied + tension.net.length() + PULL_SHARE * tension.total,
             inertial,
-            clamping,
+            clamping: clamping + tension.total,
         }
     }
 
@@ -75,9 +79,10 @@ impl Mover for SolidMover {
 
     fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
         self.tangent.multiply_add(x, sum);
-        self.solid
+        self.density
             .mass
             .multiply_add(self.inertial_stiffness(), x, sum);
+        self.pulls.multiply_add(&self.solid, x, sum);
         if !self.projected {
             self.pressure.multiply_add(x, sum);
         }
@@ -93,6 +98,18 @@ impl Mover for SolidMover {
             &mut self.tangent,
             scratch,
         );
+        let pattern = self.tangent.compact().pattern();
+        self.pull_entries.clear();
+        for (terms, stiffness) in self.pulls.springs(&self.solid) {
+            self.pull_entries.resize(pattern.columns().len(), 0.0);
+            for &(a, first) in terms {
+                for &(b, second) in terms.iter().filter(|term| a <= term.0) {
+                    if let Some(slot) = pattern.slot(a, b) {
+                        self.pull_entries[slot] += stiffness * first * second;
+                    }
+                }
+            }
+        }
     }
 
     fn matrix(&self) -> &BlockMatrix {
@@ -100,7 +117,8 @@ impl Mover for SolidMover {
     }
 
     fn inertia(&self, slot: usize, blocks: [usize; 2]) -> f64 {
-        self.inertial_stiffness() * self.solid.mass.entry(slot, blocks)
+        self.inertial_stiffness() * self.density.mass.entry(slot, blocks)
+            + self.pull_entries.get(slot).unwrap_or(&0.0)
     }
 
     fn order(&self) -> &[u32] {
@@ -147,8 +165,8 @@ impl Mover for SolidMover {
     }
 
     fn imbalance(&self, unknowns: &[DVec3], residual: &[DVec3]) -> Imbalance {
-        let (modulus, inertia) = (
-            self.material.modulus(self.scheme.viscous_step()),
+        let (stiffening, inertia) = (
+            self.material.stiffening(self.scheme.viscous_step()),
             self.inertial_stiffness(),
         );
         let (mut total, mut elastic_floor, mut inertial_floor) = (0.0, 0.0, 0.0);
@@ -156,20 +174,20 @@ impl Mover for SolidMover {
         for (node, &part) in residual.iter().enumerate() {
             let reach = unknowns[node].abs().element_sum();
             let arm = (self.start[node] - self.start[0]) + unknowns[node];
-            let volume = self.solid.mass.weights[node];
+            let volume = self.density.mass.weights[node];
             total += part.length();
-            elastic_floor += self.solid.node_stiffness[node] * (self.solid.spacing + reach);
+            elastic_floor += self.node_stiffness.nodes[node] * (self.solid.spacing + reach);
             inertial_floor += volume * reach;
             force += part;
             torque += arm.cross(part);
             moment += arm * volume;
         }
-        let floor = 4.0 * f64::EPSILON * (modulus * elastic_floor + inertia * inertial_floor);
-        torque -= (moment / self.solid.mass.volume).cross(force);
+        let inertial_floor = inertia * inertial_floor + self.pulls.reach(&self.solid, unknowns);
+        let floor = 4.0 * f64::EPSILON * (stiffening * elastic_floor + inertial_floor);
+        torque -= (moment / self.density.mass.volume).cross(force);
         let net = force.length() + torque.length() / self.solid.radius;
         // The elements' round-off cancels in the net force, but their torques only as a random walk.
-        let net_floor =
-            16.0 * f64::EPSILON * inertia * inertial_floor + floor / residual.len() as f64;
+        let net_floor = 16.0 * f64::EPSILON * inertial_floor + floor / residual.len() as f64;
         let net = if self.holds.is_empty() {
             (net - net_floor).max(0.0)
         } else {
@@ -181,25 +199,26 @@ impl Mover for SolidMover {
     fn scales(&self) -> Scales {
         let inertia = self.inertial_stiffness();
         let elastic =
-            self.material.modulus(self.scheme.viscous_step()) * self.solid.surface_stiffness;
+            self.material.stiffening(self.scheme.viscous_step()) * self.node_stiffness.surface;
+        let whole = inertia * self.density.mass.volume + self.pulls.stiffness;
         Scales {
-            inertial_compliance: (inertia * self.solid.mass.volume).recip(),
-            elastic_compliance: (elastic + inertia * self.solid.spacing.powi(3)).recip(),
+            inertial_compliance: whole.recip(),
+            elastic_compliance: (elastic + whole / self.start.len() as f64).recip(),
             radius: self.solid.radius,
         }
     }
 
     fn turn(&self) -> DVec3 {
         let middle = |node: usize| self.start[node] + 0.5 * self.unknowns[node];
-        let fit = RigidFit::new(&self.solid.mass.weights, middle, &self.unknowns, None);
+        let fit = RigidFit::new(&self.density.mass.weights, middle, &self.unknowns, None);
         fit.angular.normalize_or_zero() * (2.0 * (0.5 * fit.angular.length()).atan())
     }
 
     fn site(&self, _shape: &Shape, point: SurfacePoint, _outward: DVec3, _other: DVec3) -> Site {
         let mut terms: Terms = point.0.iter().copied().zip(point.1).collect();
-        if let Some(skin) = &self.solid.skin {
+        if let Some(skin) = self.solid.hull() {
             for (point, share) in std::mem::take(&mut terms) {
-                for &(node, weight) in skin.terms(point) {
+                for &(node, weight) in skin.terms(point).iter().filter(|term| term.1 != 0.0) {
                     match terms.iter_mut().find(|term| term.0 == node) {
                         Some(term) => term.1 += share * weight,
                         None => terms.push((node, share * weight)),

@@ -19,7 +19,7 @@ impl SolidMover {
         if self.scheme.carry > 0.0 || self.scheme.is_settling() {
             return None;
         }
-        let mass = &self.solid.mass;
+        let mass = &self.density.mass;
         let ends: Vec<DVec3> = self
             .start
             .iter()

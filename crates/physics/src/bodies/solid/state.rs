@@ -1,11 +1,11 @@
-//! A solid between steps, and its material.
+//! A solid between steps.
 
 use glam::DVec3;
 
-use crate::bodies::Trend;
-use crate::elasticity::{ElementMaterial, Materials};
+use super::{Density, SolidMaterial};
+use crate::Pose;
+use crate::bodies::{RigidFit, Trend};
 use crate::model::Solid;
-use crate::{Material, MaterialModel, Pose};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SolidState {
@@ -21,6 +21,8 @@ pub(crate) struct SolidState {
     pub tangled: bool,
     /// What it was made of in the last step, if there has been one.
     pub material: Option<SolidMaterial>,
+    /// Its density then; 1 before the first.
+    pub density: Density,
 }
 
 impl SolidState {
@@ -34,53 +36,21 @@ impl SolidState {
             frame,
             tangled: false,
             material: None,
+            density: Density::uniform(solid, 1.0),
+        }
+    }
+
+    /// The rigid part of its motion. Mass and inertia are for a kilogram.
+    pub fn rigid_motion(&self, density: &Density) -> RigidFit {
+        let fit = RigidFit::exact(&density.mass, &self.positions, &self.velocities);
+        RigidFit {
+            inertia: fit.inertia * fit.mass.recip(),
+            mass: 1.0,
+            ..fit
         }
     }
 
     pub fn trend(&self, node: usize) -> Trend {
         self.trends.get(node).copied().unwrap_or_default()
-    }
-}
-
-/// A material at one time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct SolidMaterial {
-    pub model: MaterialModel,
-    pub element: ElementMaterial,
-    pub density: f64,
-}
-
-impl SolidMaterial {
-    pub fn new(material: &Material, time: f64) -> Self {
-        let (lambda, mu) = material.elasticity.lame(time);
-        let damping_time = material.damping_time.at(time);
-        Self {
-            model: material.model.at(time),
-            element: ElementMaterial {
-                lambda,
-                mu,
-                damping_time,
-            },
-            density: material.density.course.at(time),
-        }
-    }
-
-    pub fn pack(&self, solid: &Solid) -> Materials {
-        solid.elements.materials(self.model, |_| self.element)
-    }
-
-    /// The modulus that a node feels, averaged over the directions in which it can move.
-    pub fn modulus(&self, viscous_step: f64) -> f64 {
-        let ElementMaterial {
-            lambda,
-            mu,
-            damping_time,
-        } = self.element;
-        (lambda + 4.0 * mu) / 3.0 * (1.0 + damping_time / viscous_step)
-    }
-
-    /// The speed of shear waves, m/s.
-    pub fn wave_speed(&self) -> f64 {
-        (self.element.mu / self.density).sqrt()
     }
 }

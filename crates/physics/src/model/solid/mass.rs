@@ -1,11 +1,11 @@
-//! How a solid's mass lies on its nodes, for a density of 1: lumped, or as a consistent matrix.
+//! How a solid's mass lies on its nodes, for a density of 1 or of a map: lumped, or as a
+//! consistent matrix.
 
 use std::sync::Arc;
 
 use glam::DVec3;
 use pliant_linear::Pattern;
 
-use crate::SolidMesh;
 use crate::elasticity::Tetrahedra;
 
 #[derive(Debug)]
@@ -19,13 +19,24 @@ pub(crate) struct Mass {
     matrix: Option<(Arc<Pattern>, Vec<f64>)>,
 }
 
+/// What an element takes of a map.
+pub(crate) fn corner_mean(map: &[f64], corners: &[u32]) -> f64 {
+    corners.iter().map(|&node| map[node as usize]).sum::<f64>() / corners.len() as f64
+}
+
 impl Mass {
-    pub fn new(mesh: &SolidMesh, elements: &Tetrahedra) -> Self {
-        let (mut shares, pattern) = (vec![0.0; mesh.vertices.len()], elements.pattern());
-        let Some(entries) = elements.mass_matrix() else {
-            for (tet, &volume) in mesh.tets.iter().zip(elements.volumes()) {
-                tet.iter()
-                    .for_each(|&node| shares[node as usize] += 0.25 * volume);
+    pub fn new(rest: &[DVec3], elements: &Tetrahedra, map: Option<&[f64]>) -> Self {
+        let (mut shares, pattern) = (vec![0.0; rest.len()], elements.pattern());
+        let density = |element| map.map_or(1.0, |map| corner_mean(map, elements.corners(element)));
+        let entries = match map {
+            None => elements.mass_matrix().map(<[f64]>::to_vec),
+            Some(_) => elements.weighted_mass_matrix(rest, density),
+        };
+        let Some(entries) = entries else {
+            for (element, &volume) in elements.volumes().iter().enumerate() {
+                for &node in elements.corners(element) {
+                    shares[node as usize] += 0.25 * volume * density(element);
+                }
             }
             return Self {
                 weights: shares.clone(),
@@ -49,7 +60,7 @@ impl Mass {
             shares,
             weights,
             volume,
-            matrix: Some((Arc::clone(pattern), entries.to_vec())),
+            matrix: Some((Arc::clone(pattern), entries)),
         }
     }
 

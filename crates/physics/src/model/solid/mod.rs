@@ -1,32 +1,41 @@
 //! What never changes in a solid.
 
 mod mass;
+mod pull;
 mod skin;
 
 use glam::DVec3;
 use pliant_linear::{factor_cost, minimum_degree, nested_dissection};
+use std::sync::Arc;
 
-pub(crate) use mass::Mass;
+pub(crate) use mass::{Mass, corner_mean};
+use pull::Pull;
 use skin::Skin;
 pub(crate) use skin::blend;
 
-use crate::SolidMesh;
 use crate::elasticity::Tetrahedra;
+use crate::{Pose, SolidMesh};
 
 #[derive(Debug)]
 pub(crate) struct Solid {
     pub elements: Tetrahedra,
-    pub mass: Mass,
-    /// The surface that collides, if that is not the boundary.
+    /// For a density of 1 throughout.
+    pub mass: Arc<Mass>,
+    /// The surface that is drawn, if that is not the boundary.
     pub skin: Option<Skin>,
+    /// The surface that collides, if that is not the one that is drawn.
+    inset: Option<Skin>,
+    pub pulls: Vec<Pull>,
     /// The nodes at rest, in the body's own coordinates.
     pub rest: Vec<DVec3>,
-    /// The centre of mass, likewise.
+    /// The centre of its volume, likewise.
     pub center: DVec3,
     /// Each node's elastic stiffness with its neighbours held, for a modulus of 1 Pa: a length.
     pub node_stiffness: Vec<f64>,
     /// The geometric mean of that under the surface.
     pub surface_stiffness: f64,
+    /// The node that most carries each corner of the surface's triangles.
+    under_surface: Vec<u32>,
     /// The side of a cube of the mean volume of a node.
     pub spacing: f64,
     /// The root of the mean square distance of its mass from its centre.
@@ -36,14 +45,15 @@ pub(crate) struct Solid {
 }
 
 impl Solid {
-    pub fn new(mesh: &SolidMesh) -> Self {
+    /// `pose` places the goals of its pulls.
+    pub fn new(mesh: &SolidMesh, pose: Pose) -> Self {
         let elements = if mesh.mid_nodes.is_empty() {
             Tetrahedra::new(&mesh.vertices, &mesh.tets)
         } else {
             Tetrahedra::quadratic(&mesh.vertices, &mesh.tets, &mesh.mid_nodes)
         };
         let (mass, skin, node_stiffness) = (
-            Mass::new(mesh, &elements),
+            Mass::new(&mesh.vertices, &elements, None),
             Skin::new(mesh),
             elements.nodal_stiffness(),
         );
@@ -53,26 +63,54 @@ impl Solid {
             .iter()
             .zip(&mass.weights)
             .map(|(x, weight)| x.distance_squared(center) * weight);
-        let corners = mesh.triangles.as_flattened();
-        let node_under = |&point: &u32| skin.as_ref().map_or(point, |skin| skin.terms(point)[0].0);
-        let logarithms = corners
+        let node_under = |&point: &u32| {
+            let terms = skin.iter().flat_map(|skin| skin.terms(point));
+            let heaviest = terms.max_by(|a, b| a.1.total_cmp(&b.1));
+            heaviest.map_or(point, |term| term.0)
+        };
+        let under_surface: Vec<_> = mesh
+            .triangles
+            .as_flattened()
             .iter()
-            .map(|point| node_stiffness[node_under(point) as usize].ln());
+            .map(node_under)
+            .collect();
         let pattern = elements.pattern();
+        let pull = |pull| Pull::new(pull, pose, &mesh.vertices, pattern);
         let (first, second) = (minimum_degree(pattern), nested_dissection(pattern));
         let first_wins = factor_cost(pattern, &first) < factor_cost(pattern, &second);
         Self {
-            surface_stiffness: (logarithms.sum::<f64>() / corners.len() as f64).exp(),
+            surface_stiffness: geometric_mean(&node_stiffness, &under_surface),
+            under_surface,
+            pulls: mesh.pulls.iter().map(pull).collect(),
+            inset: Skin::inset(mesh),
             radius: (squares.sum::<f64>() / mass.volume).sqrt(),
             spacing: (mass.volume / mesh.vertices.len() as f64).cbrt(),
             order: if first_wins { first } else { second },
             rest: mesh.vertices.clone(),
             elements,
-            mass,
+            mass: Arc::new(mass),
             skin,
             center,
             node_stiffness,
         }
+    }
+
+    /// The geometric mean, under the surface, of a value at each node.
+    pub fn surface_mean(&self, values: &[f64]) -> f64 {
+        geometric_mean(values, &self.under_surface)
+    }
+
+    /// The volume of each element times what it takes of a map, summed.
+    pub fn integral(&self, map: &[f64]) -> f64 {
+        let volumes = self.elements.volumes().iter().enumerate();
+        volumes
+            .map(|(element, volume)| volume * corner_mean(map, self.elements.corners(element)))
+            .sum()
+    }
+
+    /// The surface that collides, if that is not the boundary.
+    pub fn hull(&self) -> Option<&Skin> {
+        self.inset.as_ref().or(self.skin.as_ref())
     }
 
     /// The points of the surface that collides, given where each node is.
@@ -80,10 +118,18 @@ impl Solid {
         &self,
         node: impl Fn(usize) -> DVec3 + Copy,
     ) -> impl Iterator<Item = DVec3> {
-        let own = self.skin.is_none().then(|| (0..self.rest.len()).map(node));
-        let embedded = self.skin.as_ref().map(|skin| skin.points(node));
+        let own = self
+            .hull()
+            .is_none()
+            .then(|| (0..self.rest.len()).map(node));
+        let embedded = self.hull().map(|skin| skin.points(node));
         own.into_iter()
             .flatten()
             .chain(embedded.into_iter().flatten())
     }
+}
+
+fn geometric_mean(values: &[f64], nodes: &[u32]) -> f64 {
+    let logarithms = nodes.iter().map(|&node| values[node as usize].ln());
+    (logarithms.sum::<f64>() / nodes.len() as f64).exp()
 }

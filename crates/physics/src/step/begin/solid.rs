@@ -1,19 +1,23 @@
 //! Starts a solid on a part of a step.
 
 use super::Outset;
-use crate::bodies::{SolidMaterial, SolidMover, SolidState};
+use crate::bodies::{SolidMover, SolidState};
 
 impl Outset<'_> {
     pub(super) fn begin_solid(&self, mover: &mut SolidMover, state: &SolidState) {
         let (parameters, time) = (self.parameters, self.part.end);
-        let Some(material) = &parameters.bodies[self.body].material else {
+        let settings = &parameters.bodies[self.body];
+        let Some(material) = &settings.material else {
             unreachable!("a solid has a material");
         };
-        mover.begin(
-            state,
-            self.scheme,
-            SolidMaterial::new(material, time),
-            self.body_force() / self.mass(),
+        mover.make_of(material, time);
+        mover.begin(state, self.scheme);
+        let gravity_map = settings.gravity.as_ref().and_then(|own| own.map.as_deref());
+        mover.accelerate(parameters.gravity_on(self.body, time), gravity_map);
+        let external = &settings.external_force;
+        mover.accelerate(
+            self.force(&external.course) / self.mass(),
+            external.map.as_deref(),
         );
         for load in self.loads() {
             mover.add_load(
@@ -26,6 +30,7 @@ impl Outset<'_> {
         if state.tangled {
             mover.untangle((!pinned.is_empty()).then_some(state.frame));
         }
+        mover.pull(state, &material.pulls, time);
         mover.guess(&mut pinned, self.is_clear);
     }
 }
