@@ -1,7 +1,10 @@
 //! The readers, on small files written here and on public data.
 
 mod abaqus;
+mod animation;
 mod any_file;
+mod attributes;
+mod clips;
 mod gltf;
 mod gmsh;
 mod medit;
@@ -16,13 +19,17 @@ mod vtk;
 use pliant_formats::{Mesh, MeshFile, ReadError, read_file};
 use pliant_mesh::{TetMesh, TriMesh};
 
-/// Writes `files` into a new folder, and reads `name` there.
-fn file_among(files: &[(&str, impl AsRef<[u8]>)], name: &str) -> Result<MeshFile, ReadError> {
+fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in files {
         std::fs::write(folder.path().join(name), content).unwrap();
     }
-    read_file(folder.path().join(name))
+    folder
+}
+
+/// Writes `files` into a new folder, and reads `name` there.
+fn file_among(files: &[(&str, impl AsRef<[u8]>)], name: &str) -> Result<MeshFile, ReadError> {
+    read_file(folder_of(files).path().join(name))
 }
 
 fn file(name: &str, content: impl AsRef<[u8]>) -> MeshFile {
@@ -82,7 +89,7 @@ fn two_tets() -> Mesh {
 
 /// `place` is the file's name and, after a colon, the line or other place.
 #[track_caller]
-fn assert_refused(result: Result<Mesh, ReadError>, place: &str, words: &str) {
+fn assert_refused(result: Result<impl std::fmt::Debug, ReadError>, place: &str, words: &str) {
     let message = result.unwrap_err().to_string();
     assert!(message.contains(&format!("{place}: ")), "{message}");
     assert!(message.contains(words), "{message}");

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
@@ -10,10 +10,10 @@ use super::*;
 
 type Row<'a> = HashMap<&'a str, &'a str>;
 
-#[test]
-fn each_mesh_matches_the_manifest_or_is_refused_for_a_true_reason() {
+/// None, with a notice, if the data are not there.
+pub fn folder() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-    let Ok(manifest) = std::fs::read_to_string(folder.join("manifest.tsv")) else {
+    if !folder.is_dir() {
         let is_required = std::env::var("PLIANT_REQUIRE_DATA").is_ok_and(|value| value == "1");
         assert!(!is_required, "{} is missing", folder.display());
         // Unlike `eprintln`, this is shown for a test that passes.
@@ -23,8 +23,26 @@ fn each_mesh_matches_the_manifest_or_is_refused_for_a_true_reason() {
             folder.display()
         )
         .unwrap();
-        return;
-    };
+        return None;
+    }
+    Some(folder)
+}
+
+/// The manifest measures characters without their skins.
+pub fn read_unskinned(path: &Path) -> Result<MeshFile, ReadError> {
+    let mut bytes = std::fs::read(path).unwrap();
+    let key = bytes.windows(6).position(|key| key == b"\"skin\"").unwrap();
+    bytes[key + 1] = b'_';
+    let buffer = std::fs::read(path.with_extension("bin")).unwrap_or_default();
+    let name = path.with_extension("bin");
+    let name = name.file_name().unwrap().to_str().unwrap();
+    file_among(&[("a.gltf", bytes), (name, buffer)], "a.gltf")
+}
+
+#[test]
+fn each_mesh_matches_the_manifest_or_is_refused_for_a_true_reason() {
+    let Some(folder) = folder() else { return };
+    let manifest = std::fs::read_to_string(folder.join("manifest.tsv")).unwrap();
     let mut rows = manifest.lines().map(|line| line.split('\t'));
     let names = rows.next().unwrap();
     let mut read = 0;
@@ -33,7 +51,12 @@ fn each_mesh_matches_the_manifest_or_is_refused_for_a_true_reason() {
             continue;
         }
         println!("{}", row["file"]);
-        match read_file(folder.join(row["file"])).map(|file| file.mesh) {
+        let path = folder.join(row["file"]);
+        let file = match row["file"].starts_with("characters/") && row["file"].contains(".gl") {
+            true => read_unskinned(&path),
+            false => read_file(path),
+        };
+        match file.map(|file| file.mesh) {
             Ok(Mesh::Tets(mesh)) => check_volume(&mesh, &row),
             Ok(Mesh::Triangles(mesh)) if row["vertices"].is_empty() => check_step(&mesh, &row),
             Ok(Mesh::Triangles(mesh)) => check_surface(&as_in_manifest(mesh, &row), &row),

@@ -11,6 +11,10 @@ use crate::read::obj;
 
 pub fn read(pattern: &Path) -> Result<Vec<Vec<DVec3>>, ReadError> {
     let files = sequence_files(pattern)?;
+    if files == [pattern] {
+        let remedy = "put `####` for the frame's number, as in `walk_####.obj`";
+        return Err(Spot(pattern, Place::File).error("one OBJ file is no animation", remedy));
+    }
     let remedy = "export every frame from one mesh, and keep its vertex order";
     let (mut frames, mut first_edges) = (Vec::<Vec<DVec3>>::new(), HashSet::<[u32; 2]>::new());
     for path in &files {

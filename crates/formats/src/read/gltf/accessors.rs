@@ -46,6 +46,19 @@ impl<'a> Accessors<'a> {
         }
     }
 
+    /// Counts numbers that are about to be stored, and refuses too many in all.
+    pub fn reserve(&mut self, spot: Spot, numbers: usize) -> Result<(), ReadError> {
+        self.numbers_read = self.numbers_read.saturating_add(numbers);
+        if self.numbers_read <= MOST_NUMBERS {
+            return Ok(());
+        }
+        let cause = format!("with it, the scene needs more than {MOST_NUMBERS} numbers");
+        Err(spot.error(
+            cause,
+            "correct the count, or export only the part that you need",
+        ))
+    }
+
     /// The numbers in each item of an accessor.
     pub fn width(&self, user: Spot, index: usize) -> Result<usize, ReadError> {
         let shape = &item(user, &self.document.accessors, "accessor", index)?.shape;
@@ -97,17 +110,7 @@ impl<'a> Accessors<'a> {
             return Err(spot.damaged(cause));
         }
         let length = accessor.count.saturating_mul(width);
-        self.numbers_read = self.numbers_read.saturating_add(length);
-        if self.numbers_read > MOST_NUMBERS {
-            let cause = format!(
-                "with its {} items, the arrays pass {MOST_NUMBERS} numbers",
-                accessor.count
-            );
-            return Err(spot.error(
-                cause,
-                "correct the count, or export only the part that you need",
-            ));
-        }
+        self.reserve(spot, length)?;
         let kind = number(spot, &accessor.start)?;
         let mut numbers = match (accessor.start.buffer_view, count) {
             (None, Some(_)) => vec![0.0; length],

@@ -71,9 +71,11 @@ impl<'a> Rig<'a> {
             let mesh = item(user, &document.meshes, "mesh", own)?;
             let spot = Spot(file.0, Place::Item("mesh", own));
             let targets = mesh.primitives.iter().map(|own| own.targets.len()).max();
+            let each = size_of::<Part>() / size_of::<f64>() + targets.unwrap_or(0);
+            accessors.reserve(spot, mesh.primitives.len().saturating_mul(each))?;
             let weights = &mut rig.nodes[index].weights;
             if weights.is_empty() {
-                weights.clone_from(&mesh.weights);
+                weights.extend(mesh.weights.iter().take(targets.unwrap_or(0)));
             }
             weights.resize(targets.unwrap_or(0), 0.0);
             if let Some(skin) = node.skin {
