@@ -17,12 +17,8 @@ pub fn folder() -> Option<PathBuf> {
         let is_required = std::env::var("PLIANT_REQUIRE_DATA").is_ok_and(|value| value == "1");
         assert!(!is_required, "{} is missing", folder.display());
         // Unlike `eprintln`, this is shown for a test that passes.
-        writeln!(
-            std::io::stderr(),
-            "SKIPPED: {} is missing",
-            folder.display()
-        )
-        .unwrap();
+        let mut out = std::io::stderr();
+        writeln!(out, "SKIPPED: {} is missing", folder.display()).unwrap();
         return None;
     }
     Some(folder)
