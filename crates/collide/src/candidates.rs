@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::bounds::stay_apart;
+use crate::field::field_pairs;
 use crate::traversal::{own_triangle_pairs, triangle_pairs};
 use crate::walker::{Triangle, Walker};
 use crate::window::Window;
@@ -18,9 +19,11 @@ pub fn candidates(paths: [Path; 2], margin: f64, found: &mut Vec<[Feature; 2]>) 
 ///
 /// A pair that slides past within the margin of the end, but outside that of the way, is left out.
 /// So are, between two meshes, the seams and flat vertices of a rigid one: wherever two surfaces
-/// are nearest, a pair without them is as near.
+/// are nearest, a pair without them is as near. A distance field takes the place of its triangles.
 pub fn contact_candidates(paths: [Path; 2], margins: Margins, found: &mut Vec<[Feature; 2]>) {
-    search(paths, margins, true, found);
+    if !field_pairs(paths, margins, found) {
+        search(paths, margins, true, found);
+    }
 }
 
 fn search(paths: [Path; 2], margins: Margins, sharp_only: bool, found: &mut Vec<[Feature; 2]>) {
@@ -190,7 +193,7 @@ impl Sieve<'_> {
 
 /// False if an axis, or the direction of their gap, keeps the two outside the margins in a window.
 #[inline]
-fn may_meet<const A: usize, const B: usize>(
+pub(crate) fn may_meet<const A: usize, const B: usize>(
     a: [[DVec3; A]; 2],
     b: [[DVec3; B]; 2],
     margins: Margins,

@@ -1,4 +1,4 @@
-//! Bounding volume trees, closest points and swept tests.
+//! Bounding volume trees, closest points, swept tests and distance fields.
 //!
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
 
@@ -7,6 +7,7 @@ mod candidates;
 mod closest;
 mod cone;
 mod crossing;
+mod field;
 mod oriented;
 mod placement;
 mod proximity;

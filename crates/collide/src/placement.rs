@@ -177,6 +177,26 @@ impl<'a> Moment<'a> {
         Simplex::new(vertices.iter().map(|&vertex| self.point(vertex)))
     }
 
+    /// Where the point of a feature is that a [`Proximity`](crate::Proximity) gives by its weights.
+    #[inline]
+    pub fn locate(&self, feature: Feature, weights: [f64; 3]) -> DVec3 {
+        match feature.is_field().then(|| self.frame()).flatten() {
+            Some(frame) => frame.transform_point3(weights.into()),
+            None => self.simplex(feature).point(weights),
+        }
+    }
+
+    /// The frame, unless an end of the path was placed point by point.
+    #[inline]
+    pub(crate) fn frame(&self) -> Option<DAffine3> {
+        let (from, to) = (self.path.ends[0].frame?, self.path.ends[1].frame?);
+        let time = self.time.clamp(0.0, 1.0);
+        Some(DAffine3 {
+            matrix3: from.matrix3 * (1.0 - time) + to.matrix3 * time,
+            translation: from.translation * (1.0 - time) + to.translation * time,
+        })
+    }
+
     /// A plane's origin and unit normal, at the nearer end of its path.
     pub(crate) fn plane(&self) -> Option<(DVec3, DVec3)> {
         self.path.ends[usize::from(self.time > 0.5)].plane(self.path.shape)

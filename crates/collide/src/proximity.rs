@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use crate::{Feature, Moment, Path, Shape, closest, first_approach};
+use crate::field::{field_contact, field_proximity};
+use crate::{Feature, Moment, Path, Surface, closest, first_approach};
 
 /// Where two features are nearest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +20,9 @@ pub struct Proximity {
 
 /// The closest points of two features.
 pub fn proximity(moments: [Moment; 2], features: [Feature; 2]) -> Proximity {
+    if let Some(near) = field_proximity(moments, features) {
+        return near;
+    }
     let core = moments[0].shape().core() + moments[1].shape().core();
     let simplices = [0, 1].map(|side| moments[side].simplex(features[side]));
     for (side, sign) in [(1, 1.0), (0, -1.0)] {
@@ -32,7 +36,13 @@ pub fn proximity(moments: [Moment; 2], features: [Feature; 2]) -> Proximity {
         }
     }
     let nearest = closest(&simplices[0], &simplices[1]);
-    let [a, b] = [0, 1].map(|i| reduced(moments[i].shape(), features[i], nearest.weights[i]));
+    let [a, b] = [0, 1].map(|i| {
+        reduced(
+            moments[i].shape().surface(),
+            features[i],
+            nearest.weights[i],
+        )
+    });
     Proximity {
         features: [a.0, b.0],
         weights: [a.1, b.1],
@@ -41,18 +51,28 @@ pub fn proximity(moments: [Moment; 2], features: [Feature; 2]) -> Proximity {
     }
 }
 
-fn reduced(shape: &Shape, feature: Feature, weights: [f64; 3]) -> (Feature, [f64; 3]) {
-    let vertices = shape.vertices(&feature);
+/// The least part of a feature that holds the point with these weights, and its weights on that.
+#[inline]
+pub(crate) fn reduced(
+    surface: Option<&Surface>,
+    feature: Feature,
+    weights: [f64; 3],
+) -> (Feature, [f64; 3]) {
+    let (surface, vertices): (_, &[u32]) = match (surface, feature) {
+        (Some(surface), Feature::Edge(edge)) => (surface, &surface.edges[edge as usize]),
+        (Some(surface), Feature::Face(face)) => (surface, &surface.triangles[face as usize]),
+        _ => return (feature, weights),
+    };
     let used = weights.iter().filter(|&&weight| weight != 0.0).count();
-    match (used, feature, shape.surface()) {
-        (1, ..) => {
+    match (used, feature) {
+        (1, _) => {
             let corner = weights.iter().position(|&weight| weight != 0.0);
             (
                 Feature::Vertex(vertices[corner.unwrap_or(0)]),
                 [1.0, 0.0, 0.0],
             )
         }
-        (2, Feature::Face(face), Some(surface)) => {
+        (2, Feature::Face(face)) => {
             let unused = weights.iter().position(|&weight| weight == 0.0);
             let first = (unused.unwrap_or(0) + 1) % 3;
             let edge = surface.triangle_edges[face as usize][first];
@@ -68,7 +88,11 @@ fn reduced(shape: &Shape, feature: Feature, weights: [f64; 3]) -> (Feature, [f64
 
 /// The time at which two features have closed to about a tenth of `gap`, or of their starting
 /// distance if that is less. Until then they do not touch; with `None`, not on the whole path.
+/// A field promises neither, and reports only a point that is about to sink deep into it.
 pub fn first_contact(paths: [Path; 2], features: [Feature; 2], gap: f64) -> Option<f64> {
+    if features[0].is_field() || features[1].is_field() {
+        return field_contact(paths, features);
+    }
     if paths.iter().any(|path| path.shape.is_plane()) {
         let distance = |time: f64| proximity(paths.map(|path| path.at(time)), features).distance;
         let start = distance(0.0);

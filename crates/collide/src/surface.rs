@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::Bounds;
+use crate::field::Grid;
 use crate::oriented::OrientedTree;
 use crate::tree::Tree;
 
@@ -59,10 +60,11 @@ impl Shape {
         matches!(self, Self::Plane { .. })
     }
 
-    /// A feature's vertices. A sphere and a plane have one, the origin.
+    /// A feature's vertices. A sphere and a plane have one, the origin; a field has none.
     #[inline]
     pub fn vertices<'a>(&'a self, feature: &'a Feature) -> &'a [u32] {
         match (self, feature) {
+            _ if feature.is_field() => &[],
             (Self::Mesh(surface), Feature::Edge(edge)) => &surface.edges[*edge as usize],
             (Self::Mesh(surface), Feature::Face(face)) => &surface.triangles[*face as usize],
             (_, Feature::Vertex(index) | Feature::Edge(index) | Feature::Face(index)) => {
@@ -139,6 +141,7 @@ pub struct Surface {
     pub(crate) rest_boxes: Vec<Bounds>,
     /// Marked by `sharp`; empty for a surface that deforms.
     pub(crate) oriented: OrientedTree,
+    pub(crate) field: Option<Grid>,
 }
 
 /// The bits of `Surface::owned` that stand for corners, and for edges.
@@ -198,6 +201,7 @@ impl Surface {
             tree,
             rest_boxes,
             oriented: OrientedTree::default(),
+            field: None,
         }
     }
 
@@ -250,16 +254,17 @@ impl Surface {
     }
 
     /// The faces that hold a feature.
-    pub(crate) fn faces_at<'a>(&'a self, feature: &'a Feature) -> &'a [u32] {
+    pub fn faces_at<'a>(&'a self, feature: &'a Feature) -> &'a [u32] {
         match feature {
             Feature::Vertex(vertex) => self.vertex_faces.of(*vertex),
             Feature::Edge(edge) => self.edge_faces.of(*edge),
+            Feature::Face(_) if feature.is_field() => &[],
             Feature::Face(face) => std::slice::from_ref(face),
         }
     }
 
     /// Whether a vertex or an edge lies inside a flat region, where the faces do its work.
-    pub(crate) fn is_flat(&self, feature: Feature) -> bool {
+    pub fn is_flat(&self, feature: Feature) -> bool {
         match feature {
             Feature::Vertex(vertex) => self.flat_vertices.get(vertex as usize) == Some(&true),
             Feature::Edge(edge) => self.seams.get(edge as usize) == Some(&true),

@@ -1,45 +1,11 @@
 //! Walks trees to find the triangles that may come within a margin along their paths.
 
-use glam::DVec3;
-
 use crate::bounds::stay_apart;
 use crate::relative::Relative;
 use crate::tree::Node;
-use crate::walker::{Triangle, Visit, Walker};
+use crate::walker::{Slab, Triangle, Visit, Walker};
 use crate::window::Window;
 use crate::{Bounds, Margins};
-
-/// The room that a moving triangle takes along its starting normal. A large, slanted triangle has
-/// a box that holds much else, which this rules out.
-struct Slab {
-    direction: DVec3,
-    spans: [[f64; 2]; 2],
-}
-
-impl Slab {
-    #[inline]
-    fn new(triangle: &Triangle) -> Self {
-        let [a, b, c] = triangle.corners[0];
-        let direction = (b - a).cross(c - a).normalize_or_zero();
-        let spans = Self::spans(direction, triangle);
-        Self { direction, spans }
-    }
-
-    #[inline]
-    fn spans(direction: DVec3, triangle: &Triangle) -> [[f64; 2]; 2] {
-        let span = |[a, b, c]: [DVec3; 3]| {
-            let heights = DVec3::new(direction.dot(a), direction.dot(b), direction.dot(c));
-            [heights.min_element(), heights.max_element()]
-        };
-        [span(triangle.corners[0]), span(triangle.corners[1])]
-    }
-
-    #[inline]
-    fn excludes(&self, other: [[f64; 2]; 2], margin: f64) -> bool {
-        (0..2).all(|end| other[end][0] - self.spans[end][1] > margin)
-            || (0..2).all(|end| self.spans[end][0] - other[end][1] > margin)
-    }
-}
 
 struct Search<'a, F> {
     walkers: [Walker<'a>; 2],
@@ -72,13 +38,11 @@ impl<F: FnMut(&Triangle, &Triangle)> Search<'_, F> {
     fn against(&mut self, side: usize, triangle: &Triangle, subtree: &Visit) {
         let (slab, margin) = (Slab::new(triangle), self.margin);
         let is_far = |bounds: &[Bounds; 2]| {
-            let span = |end: usize| bounds[end].span(slab.direction);
-            stay_apart(&triangle.bounds, bounds, margin)
-                || slab.excludes([span(0), span(1)], margin)
+            stay_apart(&triangle.bounds, bounds, margin) || slab.excludes_boxes(bounds, margin)
         };
         let mut meet = |other: &Triangle| {
             if !stay_apart(&triangle.bounds, &other.bounds, margin)
-                && !slab.excludes(Slab::spans(slab.direction, other), margin)
+                && !slab.excludes_triangle(other, margin)
             {
                 let both = [triangle, other];
                 (self.meet)(both[side], both[1 - side]);

@@ -84,3 +84,45 @@ impl<'a> Walker<'a> {
         }
     }
 }
+
+/// The room that a moving triangle takes along its starting normal. A large, slanted triangle has
+/// a box that holds much else, which this rules out.
+pub(crate) struct Slab {
+    direction: DVec3,
+    spans: [[f64; 2]; 2],
+}
+
+impl Slab {
+    #[inline]
+    pub fn new(triangle: &Triangle) -> Self {
+        let [a, b, c] = triangle.corners[0];
+        let direction = (b - a).cross(c - a).normalize_or_zero();
+        let spans = Self::spans(direction, triangle);
+        Self { direction, spans }
+    }
+
+    #[inline]
+    fn spans(direction: DVec3, triangle: &Triangle) -> [[f64; 2]; 2] {
+        let span = |[a, b, c]: [DVec3; 3]| {
+            let heights = DVec3::new(direction.dot(a), direction.dot(b), direction.dot(c));
+            [heights.min_element(), heights.max_element()]
+        };
+        [span(triangle.corners[0]), span(triangle.corners[1])]
+    }
+
+    #[inline]
+    pub fn excludes_boxes(&self, [from, to]: &[Bounds; 2], margin: f64) -> bool {
+        self.excludes([from.span(self.direction), to.span(self.direction)], margin)
+    }
+
+    #[inline]
+    pub fn excludes_triangle(&self, other: &Triangle, margin: f64) -> bool {
+        self.excludes(Self::spans(self.direction, other), margin)
+    }
+
+    #[inline]
+    fn excludes(&self, other: [[f64; 2]; 2], margin: f64) -> bool {
+        (0..2).all(|end| other[end][0] - self.spans[end][1] > margin)
+            || (0..2).all(|end| self.spans[end][0] - other[end][1] > margin)
+    }
+}
