@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::Bounds;
-use crate::field::Grid;
+use crate::field::{Grid, Samplings};
 use crate::oriented::OrientedTree;
 use crate::tree::Tree;
 
@@ -142,6 +142,8 @@ pub struct Surface {
     /// Marked by `sharp`; empty for a surface that deforms.
     pub(crate) oriented: OrientedTree,
     pub(crate) field: Option<Grid>,
+    /// The points by which it meets the fields of others.
+    pub(crate) samplings: Samplings,
 }
 
 /// The bits of `Surface::owned` that stand for corners, and for edges.
@@ -202,6 +204,7 @@ impl Surface {
             rest_boxes,
             oriented: OrientedTree::default(),
             field: None,
+            samplings: Samplings::default(),
         }
     }
 

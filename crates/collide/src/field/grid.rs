@@ -103,7 +103,7 @@ impl Grid {
 
     #[inline]
     fn look(&self, surface: &Surface, point: DVec3, reach: f64, slack: f64) -> Look<'_> {
-        let at = (point - self.origin) / self.cell;
+        let at = (point - self.origin) * self.cell.recip();
         if !(at.cmpge(DVec3::ZERO) & at.cmplt(DVec3::splat(f64::from(1 << self.shift)))).all() {
             return Look::Off;
         }
@@ -117,14 +117,16 @@ impl Grid {
             shift -= 2;
             let (distance, part) = &parts[(index >> shift & 3).dot(uvec3(1, 4, 16)) as usize];
             let side = f64::from(1 << shift);
-            let offset = at - (index >> shift << shift).as_dvec3() - 0.5 * side;
-            // An interpolated distance is within a cell of the true one.
-            let doubt = (offset.length() + 1.0) * self.cell;
-            if distance - doubt > reach || side * self.cell < slack {
-                return Look::AtLeast(distance - doubt);
-            }
-            if distance.abs() - doubt > BAND * self.cell {
-                return Look::Off;
+            if distance.abs() > reach.min(BAND * self.cell) || side * self.cell < slack {
+                let offset = at - (index >> shift << shift).as_dvec3() - 0.5 * side;
+                // An interpolated distance is within a cell of the true one.
+                let doubt = (offset.length() + 1.0) * self.cell;
+                if distance - doubt > reach || side * self.cell < slack {
+                    return Look::AtLeast(distance - doubt);
+                }
+                if distance.abs() - doubt > BAND * self.cell {
+                    return Look::Off;
+                }
             }
             slot = part;
         }

@@ -1,17 +1,19 @@
 //! Contact by a signed distance field: fast, approximate, and without a guarantee.
 //!
 //! The field of a closed rigid surface stands in for its triangles. It is one feature, which meets
-//! points of the other shape: its vertices, and samples along its long edges. Distances have a sign,
+//! points of the other shape: samples of its vertices and its edges. Distances have a sign,
 //! so a point that has sunk in is pushed out again, and only one that goes deep is a hit.
 
 mod grid;
 mod nearest;
+mod samples;
 mod search;
 
 use glam::{DAffine3, DVec3};
 
 use crate::{Feature, Moment, Path, Proximity, Surface};
 pub(crate) use grid::Grid;
+pub(crate) use samples::Samplings;
 pub(crate) use search::field_pairs;
 
 /// A face from this index on is a field. The rest of the index says how far along the other
@@ -19,6 +21,9 @@ pub(crate) use search::field_pairs;
 const FIELD: u32 = 1 << 31;
 /// The whole length of an edge, in those terms.
 const WHOLE: u32 = 1 << 30;
+
+/// The cells between looks along a path. Within the last stride, the sign at the end is enough.
+const STRIDE: f64 = 2.0;
 
 impl Feature {
     /// Whether it is a distance field. That has no vertices, and its weights in a [`Proximity`] are
@@ -78,16 +83,18 @@ impl<'a> Field<'a> {
 
     /// The last time at which a ball of radius `core` was seen before it sank a cell deep, or a
     /// cell deeper than it began.
+    #[inline]
     fn plunge(&self, [from, to]: [DVec3; 2], core: f64) -> Option<f64> {
         let (cell, length) = (self.grid.cell, from.distance(to));
-        if length.is_nan() || length <= cell {
+        let stride = STRIDE * cell;
+        if length.is_nan() || length <= stride {
             return None;
         }
-        let height = |time: f64| self.at_least(from.lerp(to, time), core + cell) - core;
+        let height = |time: f64| self.at_least(from.lerp(to, time), core + stride) - core;
         let (mut time, mut now) = (0.0, height(0.0));
         let floor = now.min(0.0) - cell;
-        while now - floor < length * (1.0 - time) {
-            let next = (time + (now.max(cell) / length).max(1e-9)).min(1.0);
+        while now.max(stride) < length * (1.0 - time) {
+            let next = time + (now.max(stride) / length).max(1e-9);
             now = height(next);
             if now < floor {
                 return Some(time);
