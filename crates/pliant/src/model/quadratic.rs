@@ -49,7 +49,7 @@ pub(super) fn quarters([a, b, c]: [u32; 3], [ab, bc, ca]: [u32; 3]) -> [[u32; 3]
 }
 
 /// The shape functions at a point: those of the corners, and those of the edges.
-pub(super) fn weights(at: [f64; 4]) -> ([f64; 4], [f64; 6]) {
+fn weights(at: [f64; 4]) -> ([f64; 4], [f64; 6]) {
     (
         at.map(|own| own * (2.0 * own - 1.0)),
         EDGES.map(|[a, b]| 4.0 * at[a] * at[b]),

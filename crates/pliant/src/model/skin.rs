@@ -14,6 +14,8 @@ use crate::{Element, Error, Result};
 const COARSE_SHARE: f64 = 0.1;
 /// ...or if any edge is this many times as long as those.
 const VERY_LONG: f64 = 2.5;
+/// A grid's skin is cut no finer than a square of its area with this many cells a side.
+const FINEST_GRAIN: f64 = 50.0;
 
 /// Makes `surface` what collides for the nodes that fill it.
 pub(super) fn embed(
@@ -44,6 +46,20 @@ pub(super) fn embed(
         .collect();
     nodes.closed = surface.is_closed();
     Ok(())
+}
+
+/// The surface that a grid carries. Its first vertices are the given ones.
+///
+/// A fine grid does not get a skin as fine, which would multiply the cost of contact, unless a load
+/// acts on it: that must reach every cell.
+pub(super) fn on_grid(surface: &TriMesh, cell_size: f64, is_loaded: bool) -> Result<TriMesh> {
+    let grain = cell_size.max(surface.area().sqrt() / FINEST_GRAIN);
+    let longest = match is_loaded {
+        true => 0.75 * cell_size,
+        false if is_coarse(surface, 1.5 * grain) => 1.5 * grain,
+        false => return Ok(surface.clone()),
+    };
+    surface.subdivided(longest).map_err(Error::mesh)
 }
 
 fn is_coarse(surface: &TriMesh, long: f64) -> bool {

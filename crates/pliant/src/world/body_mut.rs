@@ -12,6 +12,7 @@ use crate::{Error, Result};
 /// Lists have one entry for each of the body's [`positions`](super::Body::positions), in world
 /// coordinates. Welded vertices take the mean of their positions or velocities. On quadratic
 /// elements, an edge that has no vertex of its own at its middle is made straight if an end changes.
+/// A grid over given tetrahedra takes the smoothest values that fit the list best.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
     world: &'a mut World,
@@ -69,14 +70,14 @@ impl<'a> BodyMut<'a> {
     pub fn set_forces(&mut self, forces: &[[f64; 3]]) -> Result<()> {
         let solid = self.check_rows("forces", forces)?;
         let mut sums = vec![DVec3::ZERO; solid.nodes.vertices.len()];
-        for (vertex, (carrier, &force)) in solid.carriers.iter().zip(forces).enumerate() {
-            let nodes = carrier.nodes();
+        for (vertex, &force) in forces.iter().enumerate() {
+            let nodes = solid.weights_of(vertex);
             if nodes.is_empty() && force != [0.0; 3] {
                 let error = Error::scene("this vertex is in no tetrahedron, and can take no force");
                 return Err(error.in_item(vertex).under("forces"));
             }
-            for &node in nodes {
-                sums[node as usize] += DVec3::from(force) / nodes.len() as f64;
+            for (node, weight) in nodes {
+                sums[node as usize] += DVec3::from(force) * weight;
             }
         }
         self.change(|simulation, body| {
@@ -126,7 +127,10 @@ impl<'a> BodyMut<'a> {
         let reason = match carriers[vertex] {
             Carrier::Edge(_) => "follows the ends of its edge, since the elements are linear",
             Carrier::Nothing => "is in no tetrahedron",
-            own @ Carrier::Node(_) => {
+            Carrier::Skin(_) if self.solid()?.exterior.index[vertex].is_none() => {
+                "is on an edge, and follows the grid"
+            }
+            own @ (Carrier::Node(_) | Carrier::Skin(_)) => {
                 let welded = rows.iter_mut().zip(carriers).filter(|row| *row.1 == own);
                 welded.for_each(|(row, _)| *row = value);
                 return Ok(rows);
@@ -165,6 +169,9 @@ impl<'a> BodyMut<'a> {
     /// The value at each node, from a row for each vertex.
     fn at_nodes(&self, what: &str, rows: &[[f64; 3]], now: &[DVec3]) -> Result<Vec<DVec3>> {
         let solid = self.check_rows(what, rows)?;
+        if let Some(grid) = solid.nodes.grid.as_ref().filter(|_| !solid.is_filled()) {
+            return Ok(solid.fitted(grid, rows, now));
+        }
         let (mut values, mut counts) = (now.to_vec(), vec![0_u32; now.len()]);
         for (carrier, &row) in solid.carriers.iter().zip(rows) {
             if let &Carrier::Node(node) = carrier {

@@ -37,7 +37,7 @@ impl<'a> SolidBody<'a> {
     }
 
     /// Its shape at rest, scaled, in its own coordinates. For a shape that is a surface, the
-    /// tetrahedra that fill it.
+    /// tetrahedra that fill it; on a grid, six for each cell.
     pub fn mesh(&self) -> TetMesh {
         let geometry = self.geometry;
         let plain = TetMesh::of(Arc::clone(&geometry.given));
@@ -142,7 +142,7 @@ impl<'a> SolidBody<'a> {
         Ok(self.von_mises().into_iter().map(factor).collect())
     }
 
-    /// How many elements are inside out. Their stresses mean little.
+    /// How many elements, or cells of a grid, are inside out. Their stresses mean little.
     pub fn inverted_elements(&self) -> usize {
         (self.world.pool).install(|| self.simulation().inverted_elements(self.index))
     }
@@ -173,7 +173,10 @@ impl<'a> SolidBody<'a> {
     }
 
     pub(super) fn element_stress(&self) -> &'a [[f64; 6]] {
-        self.measure(|kept| &kept.stress, Simulation::stress)
+        self.measure(
+            |kept| &kept.stress,
+            |simulation, body| self.geometry.by_given_tet(simulation.stress(body)),
+        )
     }
 
     pub(super) fn nodal_stress(&self) -> &'a [[f64; 6]] {
@@ -227,6 +230,10 @@ impl<'a> SolidBody<'a> {
             Carrier::Edge([a, b]) => Some(std::array::from_fn(|at| {
                 value(a)[at].midpoint(value(b)[at])
             })),
+            Carrier::Skin(point) => {
+                let point = self.geometry.nodes.skin[point as usize];
+                Some(self.geometry.interpolate(point, by_node))
+            }
             Carrier::Nothing => None,
         }
     }

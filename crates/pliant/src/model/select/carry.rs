@@ -1,4 +1,5 @@
-//! Carrying a selection from the user's surface to the tetrahedra that fill it.
+//! Carrying a selection from the user's surface to the tetrahedra that fill it, or to the skin of a
+//! grid.
 
 use glam::DVec3;
 use pliant_mesh::meshing::nearest_triangles;
@@ -6,7 +7,7 @@ use pliant_mesh::meshing::nearest_triangles;
 use super::clip::area_inside;
 use super::region::{Found, Placed};
 use super::{Part, Purpose, area, flagged, flags};
-use crate::model::{Remarks, SolidGeometry};
+use crate::model::{Carrier, Remarks, SolidGeometry};
 use crate::scene::Region;
 use crate::wording::number;
 
@@ -31,7 +32,7 @@ pub(super) struct Footprint<'a> {
 impl<'a> Footprint<'a> {
     pub fn new(solid: &'a SolidGeometry) -> Self {
         let surface = &solid.exterior.surface;
-        let mut points = solid.nodes.vertices[..solid.corner_count()].to_vec();
+        let mut points = solid.points()[..solid.points().len() - solid.edges.len()].to_vec();
         let middle =
             |face: &[u32; 3]| face.iter().map(|&n| points[n as usize]).sum::<DVec3>() / 3.0;
         let under = nearest_triangles(surface, &Vec::from_iter(solid.faces.iter().map(middle)));
@@ -70,10 +71,19 @@ impl<'a> Footprint<'a> {
         let is_taken = |&(triangle, middle): &(u32, DVec3)| {
             chosen[triangle as usize] || purpose == Purpose::Load && placed.contains(region, middle)
         };
-        let mut part = Part {
-            nodes: (0..self.points.len()).filter(inside).collect(),
-            faces: flagged(&Vec::from_iter(self.under.iter().map(is_taken))),
-        };
+        let mut part = Part::new(
+            (0..self.points.len()).filter(inside).collect(),
+            flagged(&Vec::from_iter(self.under.iter().map(is_taken))),
+        );
+        if self.solid.is_grid() {
+            // The skin has the user's own vertices.
+            part.nodes.extend(
+                found
+                    .vertices
+                    .iter()
+                    .filter_map(|&vertex| self.on_skin(vertex)),
+            );
+        }
         let triangles = Vec::from_iter(flagged(&chosen).iter().map(|&at| surface.triangles()[at]));
         for &vertex in triangles.as_flattened() {
             loose[vertex as usize] = part.faces.is_empty();
@@ -103,10 +113,7 @@ impl<'a> Footprint<'a> {
         faces: &[usize],
     ) -> f64 {
         let (solid, surface) = (self.solid, &self.solid.exterior.surface);
-        let total = solid
-            .faces
-            .iter()
-            .map(|&own| area(&solid.nodes.vertices, own));
+        let total = solid.faces.iter().map(|&own| area(solid.points(), own));
         let grain = (total.sum::<f64>() / solid.faces.len() as f64).sqrt() / 8.0;
         let beyond = |point| placed.beyond(region, point);
         let pieces = (0..chosen.len()).filter(|&at| !chosen[at]).map(|at| {
@@ -143,8 +150,16 @@ impl<'a> Footprint<'a> {
         })
     }
 
+    fn on_skin(&self, vertex: usize) -> Option<usize> {
+        let point = match self.solid.carriers.get(vertex) {
+            Some(&Carrier::Skin(point)) => Some(point),
+            _ => self.solid.exterior.index[vertex],
+        };
+        point.map(|point| point as usize)
+    }
+
     fn nearest_node(&self, point: DVec3) -> Option<usize> {
-        let distance = |node: usize| self.solid.nodes.vertices[node].distance_squared(point);
+        let distance = |node: usize| self.solid.points()[node].distance_squared(point);
         (self.outer.iter().copied()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
     }
 
@@ -158,7 +173,7 @@ impl<'a> Footprint<'a> {
     ) {
         let solid = self.solid;
         let taken: f64 = (faces.iter())
-            .map(|&at| area(&solid.nodes.vertices, solid.faces[at]))
+            .map(|&at| area(solid.points(), solid.faces[at]))
             .sum();
         let (least, tolerance) = match purpose {
             Purpose::Load => (meant, LOAD_TOLERANCE),
@@ -167,10 +182,15 @@ impl<'a> Footprint<'a> {
         };
         if taken < (1.0 - tolerance) * least || taken > (1.0 + tolerance) * meant {
             remarks.warn(format!(
-                "the selection covers {} m^2 of the surface, but {} m^2 of the tetrahedra; lower \
+                "the selection covers {} m^2 of the surface, but {} m^2 of the {}; lower \
                  the body's `cell_size`",
                 number(meant),
-                number(taken)
+                number(taken),
+                if solid.is_grid() {
+                    "grid"
+                } else {
+                    "tetrahedra"
+                }
             ));
         }
     }

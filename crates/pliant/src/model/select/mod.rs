@@ -1,6 +1,7 @@
 //! Finding what a selection takes hold of.
 
 mod carry;
+mod cells;
 mod clip;
 mod patch;
 mod region;
@@ -14,11 +15,13 @@ use crate::{Error, Result, Selection};
 use carry::Footprint;
 use region::{Found, Placed, listing_error};
 
-/// Some of a solid's nodes, and some of its outer faces by their place in its list.
+/// Some of a solid's [points](SolidGeometry::points), and some of its outer faces by their place in its list.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Part {
     pub nodes: Vec<usize>,
     pub faces: Vec<usize>,
+    /// On a grid, whose points are those of its skin, the lattice's nodes in the regions.
+    inner: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,10 +55,7 @@ pub(super) fn under_load(
     let members = members(selection, body, solid, Purpose::Load, remarks)?;
     let all = Part::union(&members, solid);
     let corners = all.faces.iter().flat_map(|&at| solid.faces[at]);
-    let loaded = flags(
-        solid.nodes.vertices.len(),
-        corners.map(|node| node as usize),
-    );
+    let loaded = flags(solid.points().len(), corners.map(|node| node as usize));
     let members = Vec::from_iter(members.into_iter().map(|own| own.completed(solid)));
     // Members without faces may still make up some together.
     let some_have_faces = members.iter().any(|own| !own.faces.is_empty());
@@ -80,23 +80,23 @@ fn members(
     remarks: &mut Remarks,
 ) -> Result<Vec<Part>> {
     let placed = Placed::new(&solid.exterior, body.pose);
-    let footprint = solid.is_filled().then(|| Footprint::new(solid));
+    let footprint = (solid.is_filled() || solid.is_grid()).then(|| Footprint::new(solid));
     let mut members = Vec::new();
     selection.try_for_each(|region| {
         let found = placed.find(region, remarks)?;
-        let part = match &footprint {
-            Some(footprint) => {
-                check_listed(region, "triangle", |at| solid.exterior.index[at].is_some())?;
-                footprint.carry(&placed, region, &found, purpose, remarks)
-            }
-            None => {
-                check_listed(region, "tetrahedron", |at| {
-                    solid.carriers[at] != Carrier::Nothing
-                })?;
-                own_part(solid, found)
-            }
+        if solid.is_filled() {
+            check_listed(region, "triangle", |at| solid.exterior.index[at].is_some())?;
+        } else {
+            check_listed(region, "tetrahedron", |at| {
+                solid.carriers[at] != Carrier::Nothing
+            })?;
+        }
+        let mut part = match &footprint {
+            Some(footprint) => footprint.carry(&placed, region, &found, purpose, remarks),
+            None => own_part(solid, found),
         };
-        if part.nodes.is_empty() && part.faces.is_empty() {
+        part.inner = cells::nodes_within(solid, &placed, region);
+        if part.nodes.is_empty() && part.faces.is_empty() && part.inner.is_empty() {
             return Err(empty(body, &placed));
         }
         members.push(part);
@@ -143,13 +143,45 @@ pub(super) fn of_rigid(
 impl Part {
     /// The whole boundary of a solid.
     pub fn boundary(solid: &SolidGeometry) -> Self {
-        let (nodes, faces) = (Vec::new(), (0..solid.faces.len()).collect());
-        Self { nodes, faces }.completed(solid)
+        Self::new(Vec::new(), (0..solid.faces.len()).collect()).completed(solid)
     }
 
-    /// Its nodes, with each mid-edge node whose ends are both among them.
+    fn new(nodes: Vec<usize>, faces: Vec<usize>) -> Self {
+        let inner = Vec::new();
+        Self {
+            nodes,
+            faces,
+            inner,
+        }
+    }
+
+    /// The shares of a load on the solid's nodes, from those on its points.
+    pub fn on_nodes(&self, solid: &SolidGeometry, shares: Vec<(u32, f64)>) -> Vec<(u32, f64)> {
+        if !solid.is_grid() {
+            return shares;
+        }
+        let mut sums = vec![0.0; solid.node_count()];
+        for &(point, share) in &shares {
+            let weights = solid.nodes.weights(solid.nodes.skin[point as usize]);
+            (weights.iter()).for_each(|&(node, weight)| sums[node as usize] += share * weight);
+        }
+        if shares.is_empty() {
+            (self.inner.iter()).for_each(|&node| sums[node] += 1.0 / self.inner.len() as f64);
+        }
+        (0..).zip(sums).filter(|own| own.1 != 0.0).collect()
+    }
+
+    /// Its nodes, with each mid-edge node whose ends are both among them. On a grid, all the nodes
+    /// that carry it.
     pub fn with_mid_nodes(&self, solid: &SolidGeometry) -> Vec<u32> {
-        let mut chosen = flags(solid.nodes.vertices.len(), self.nodes.iter().copied());
+        if let Some(grid) = &solid.nodes.grid {
+            return Vec::from_iter(
+                cells::held(self, solid, grid.size)
+                    .iter()
+                    .map(|&at| at as u32),
+            );
+        }
+        let mut chosen = flags(solid.points().len(), self.nodes.iter().copied());
         for (node, [a, b]) in solid.mid_nodes() {
             chosen[node] |= chosen[a] && chosen[b];
         }
@@ -158,8 +190,11 @@ impl Part {
 
     /// "12 vertices of `body`", with the area of the faces, by which a user can check it.
     pub fn describe(&self, solid: &SolidGeometry, body: &str) -> String {
-        let vertices = count(self.nodes.len(), "vertex", "vertices");
-        let of_face = |&at: &usize| area(&solid.nodes.vertices, solid.faces[at]);
+        let vertices = match self.nodes.len() {
+            0 => count(self.inner.len(), "inner node", "inner nodes"),
+            own => count(own, "vertex", "vertices"),
+        };
+        let of_face = |&at: &usize| area(solid.points(), solid.faces[at]);
         match self.faces.iter().map(of_face).reduce(|a, b| a + b) {
             Some(area) => format!("{vertices} of {body}, over {} m^2", number(area)),
             None => format!("{vertices} of {body}"),
@@ -169,11 +204,18 @@ impl Part {
     fn union(parts: &[Self], solid: &SolidGeometry) -> Self {
         let nodes = parts.iter().flat_map(|own| &own.nodes).copied().collect();
         let faces = parts.iter().flat_map(|own| &own.faces).copied().collect();
-        Self { nodes, faces }.completed(solid)
+        let inner = parts.iter().flat_map(|own| &own.inner).copied();
+        let inner = flagged(&flags(solid.node_count(), inner));
+        Self {
+            nodes,
+            faces,
+            inner,
+        }
+        .completed(solid)
     }
 
     fn completed(self, solid: &SolidGeometry) -> Self {
-        let mut nodes = flags(solid.nodes.vertices.len(), self.nodes);
+        let mut nodes = flags(solid.points().len(), self.nodes);
         let mut faces = flags(solid.faces.len(), self.faces);
         for (chosen, face) in faces.iter_mut().zip(&solid.faces) {
             *chosen |= face.iter().all(|&node| nodes[node as usize]);
@@ -183,17 +225,18 @@ impl Part {
             nodes[node as usize] = true;
         }
         let nodes = flagged(&nodes);
-        Self { nodes, faces }
+        Self {
+            nodes,
+            faces,
+            ..self
+        }
     }
 }
 
 /// What was found on a solid that was given as tetrahedra, whose exterior is their boundary.
 fn own_part(solid: &SolidGeometry, found: Found) -> Part {
     let nodes = (found.vertices.iter()).flat_map(|&vertex| solid.carriers[vertex].nodes());
-    Part {
-        nodes: nodes.map(|&node| node as usize).collect(),
-        faces: found.triangles,
-    }
+    Part::new(nodes.map(|&node| node as usize).collect(), found.triangles)
 }
 
 fn check_listed(region: &Region, element: &str, in_use: impl Fn(usize) -> bool) -> Result<()> {

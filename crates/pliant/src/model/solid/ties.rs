@@ -1,0 +1,105 @@
+//! The nodes that carry a given vertex, or any point of a solid.
+
+use glam::{DMat3, DVec3};
+use pliant_mesh::lattice::{self, Locator};
+use pliant_mesh::meshing::nearest_tets;
+use pliant_physics::EmbeddedPoint;
+
+use super::{Carrier, SolidGeometry, grid};
+
+/// A point this near to a tetrahedron, as a share of the body's size, is on it.
+const TOUCH: f64 = 1e-6;
+/// About how many cells tell the inside of a filled surface from its outside.
+const PROBE_CELLS: usize = 2000;
+
+/// How a solid carries a point.
+#[derive(Clone, Debug)]
+pub(crate) struct Tie {
+    /// The nodes of one element, with weights that sum to 1 and give the point at rest.
+    pub weights: Vec<(u32, f64)>,
+    /// The distance to the shape as it was given, m; 0 in it or on it.
+    pub outside: f64,
+}
+
+impl SolidGeometry {
+    /// The nodes that carry a vertex of [`given`](Self::given), with their weights.
+    pub fn weights_of(&self, vertex: usize) -> Vec<(u32, f64)> {
+        match self.carriers[vertex] {
+            Carrier::Node(node) => vec![(node, 1.0)],
+            Carrier::Edge([a, b]) => vec![(a, 0.5), (b, 0.5)],
+            Carrier::Skin(point) => self.nodes.weights(self.nodes.skin[point as usize]),
+            Carrier::Nothing => Vec::new(),
+        }
+    }
+
+    /// The same for each vertex of the user's file, unless it is in no tetrahedron or triangle.
+    pub fn vertex_ties(&self) -> Vec<Option<Vec<(u32, f64)>>> {
+        let tie = |(vertex, point): (usize, &Option<u32>)| match self.is_filled {
+            true => point.map(|point| self.nodes.weights(self.nodes.skin[point as usize])),
+            false => Some(self.weights_of(vertex)).filter(|own| !own.is_empty()),
+        };
+        self.exterior.index.iter().enumerate().map(tie).collect()
+    }
+
+    /// How it carries points that are given in its own coordinates, at rest.
+    pub fn ties(&self, points: &[DVec3]) -> Vec<Tie> {
+        let tie = |point, outside| Tie {
+            weights: self.nodes.weights(point),
+            outside,
+        };
+        let drawn = self.locator().map(|locator| locator.locate(points));
+        if let Some(sites) = drawn.as_ref().filter(|_| self.is_grid()) {
+            return Vec::from_iter(sites.iter().map(|own| tie(grid::embedded(own.0), own.1)));
+        }
+        let [low, high] = self.exterior.surface.bounds();
+        let nearest = nearest_tets(&self.given, points).into_iter().enumerate();
+        Vec::from_iter(nearest.map(|(at, (tet, barycentric, distance))| {
+            let outside = match &drawn {
+                Some(sites) => sites[at].1,
+                None if distance > TOUCH * low.distance(high) => distance,
+                None => 0.0,
+            };
+            tie(
+                self.settled(EmbeddedPoint { tet, barycentric }, points[at]),
+                outside,
+            )
+        }))
+    }
+
+    /// The lattice of a grid or over a filled surface. Few bodies need it, so it is cut again.
+    fn locator(&self) -> Option<&Locator> {
+        let surface = &self.exterior.surface;
+        let cut = || {
+            let size = match &self.nodes.grid {
+                Some(grid) => grid.size,
+                None if self.is_filled => lattice::cell_size_for(surface, PROBE_CELLS).ok()?,
+                None => return None,
+            };
+            Some(lattice::cut(surface, size).ok()?.1)
+        };
+        self.kept.locator.get_or_init(cut).as_ref()
+    }
+
+    /// Corrects the coordinates of a point for its element's curved edges and for welding.
+    fn settled(&self, mut point: EmbeddedPoint, place: DVec3) -> EmbeddedPoint {
+        let [a, b, c, d] = self.nodes.tets[point.tet as usize].map(|node| self.node(node));
+        let inverse = DMat3::from_cols(b - a, c - a, d - a).inverse();
+        let miss = |point| place - DVec3::from(self.interpolate(point, &self.nodes.vertices));
+        let mut error = miss(point);
+        for _ in 0..50 {
+            let (step, mut next) = (inverse * error, point);
+            let steps = [-step.element_sum(), step.x, step.y, step.z];
+            next.barycentric = std::array::from_fn(|at| point.barycentric[at] + steps[at]);
+            let rest = miss(next);
+            if rest.length() >= error.length() {
+                break;
+            }
+            (point, error) = (next, rest);
+        }
+        point
+    }
+
+    fn node(&self, node: u32) -> DVec3 {
+        self.nodes.vertices[node as usize]
+    }
+}
