@@ -15,6 +15,8 @@ pub struct Material {
     pub damping_time: Track<f64>,
     /// The settings of its target and its bone.
     pub pulls: Vec<PullParameters>,
+    /// How a grid's equations are solved.
+    pub multigrid: Multigrid,
 }
 
 /// The forms of strain energy. They agree at small strain.

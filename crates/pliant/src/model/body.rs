@@ -10,7 +10,7 @@ use super::solid::Discretization;
 use super::{Geometry, Remarks, RigidGeometry, SolidGeometry, Source};
 use crate::scene::{Body, BodySettings, ShapeKind};
 use crate::wording::{exact, length};
-use crate::{Animated, Element, Error, Integrator, Result, Shape, WorldSettings};
+use crate::{Animated, Element, Error, Integrator, Result, Scene, Shape, WorldSettings};
 
 /// What never changes about a body.
 #[derive(Debug)]
@@ -26,21 +26,19 @@ pub(crate) struct BodyModel {
 }
 
 impl BodyModel {
-    pub fn new(
-        name: &str,
-        body: &Body,
-        world: &WorldSettings,
-        remarks: &mut Remarks,
-    ) -> Result<Self> {
+    pub fn new(name: &str, body: &Body, scene: &Scene, remarks: &mut Remarks) -> Result<Self> {
         let placing = placing(body.shared());
         warn_of_degrees(&placing.rotation, remarks);
         let (is_collider, yield_strength) = match body {
             Body::Solid(solid) => (false, solid.made_of().strength()),
             Body::Rigid(rigid) => (rigid.is_collider(), None),
         };
-        let geometry = geometry(body, world, remarks).map_err(|error| error.under("shape"))?;
+        let is_loaded = scene.loads.iter().any(|(_, load)| load.body == name);
+        let geometry = geometry(body, &scene.world, is_loaded, remarks)
+            .map_err(|error| error.under("shape"))?;
         if let (Body::Solid(solid), Geometry::Solid(mesh)) = (body, &geometry)
             && solid.cell_size.is_some()
+            && solid.element != Some(Element::Grid)
             && !mesh.is_filled()
         {
             let error = Error::scene("has no effect: the shape is made of tetrahedra already");
@@ -108,7 +106,12 @@ pub(super) fn placing(settings: &BodySettings) -> Placing {
     }
 }
 
-fn geometry(body: &Body, world: &WorldSettings, remarks: &mut Remarks) -> Result<Geometry> {
+fn geometry(
+    body: &Body,
+    world: &WorldSettings,
+    is_loaded: bool,
+    remarks: &mut Remarks,
+) -> Result<Geometry> {
     let settings = body.shared();
     if settings.mesh_unit.is_some() && body.shape().file().is_some_and(states_unit) {
         remarks.warn("its file states its unit, so `mesh_unit` is ignored; use `scale`".into());
@@ -133,6 +136,7 @@ fn geometry(body: &Body, world: &WorldSettings, remarks: &mut Remarks) -> Result
                 element: solid.element.unwrap_or(usual),
                 merge_distance: solid.merge_distance,
                 cell_size: solid.cell_size.or(world.cell_size),
+                is_loaded,
             };
             SolidGeometry::new(source, &how, remarks).map(Geometry::Solid)
         }

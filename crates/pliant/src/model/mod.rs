@@ -82,7 +82,7 @@ impl Model {
         for (name, body) in &scene.bodies {
             let place = |error: Error| error.in_table(body.section(), name);
             let mut own = Remarks::default();
-            let model = BodyModel::new(name, body, &scene.world, &mut own).map_err(place)?;
+            let model = BodyModel::new(name, body, scene, &mut own).map_err(place)?;
             remarks.add_about(name, own);
             definitions.push(model.definition(body.shared()).map_err(place)?);
             bodies.push(model);

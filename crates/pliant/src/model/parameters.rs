@@ -96,6 +96,7 @@ fn material(material: &Material) -> Result<physics::Material> {
         density: Animated::track_or(&material.density, handbook.density).into(),
         damping_time: Animated::track_or(&material.damping_time, 0.0),
         pulls: Vec::new(),
+        multigrid: physics::Multigrid::default(),
     })
 }
 

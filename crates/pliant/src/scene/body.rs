@@ -67,8 +67,11 @@ choices! {
         Linear = "linear",
         /// Ten-node tetrahedra, which bend truly even on a coarse mesh: the choice for stresses.
         Quadratic = "quadratic",
+        /// Cubes of `cell_size` in a hidden lattice, which carries the surface: for flesh, and for
+        /// shapes that are hard to mesh.
+        Grid = "grid",
     }
-    reserved ["grid"]
+    reserved []
 }
 
 settings! {
@@ -85,8 +88,8 @@ settings! {
         /// The kind of finite element. Default: `"quadratic"` in a static scene, or else
         /// `"linear"`.
         element: Element = Rule::PLAIN,
-        /// The size of the tetrahedra that fill a surface, after scaling. Default: the world's, or
-        /// else what makes about 8,000.
+        /// The size of the tetrahedra that fill a surface, or of a grid's cells, after scaling.
+        /// Default: the world's, or else what makes about 8,000.
         cell_size: f64 = Rule::positive(Dimension::LENGTH),
         /// Vertices closer than this, after scaling, are welded; 0 welds none. Default: 1e-6, or
         /// 1/100 of the shortest edge if that is less.

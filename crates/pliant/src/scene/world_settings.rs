@@ -46,7 +46,7 @@ settings! {
         thickness: f64 = Rule::positive(Dimension::LENGTH),
         /// Every body's default `mesh_unit`. Default: `"m"`.
         mesh_unit: f64 = MESH_UNIT,
-        /// The default `cell_size` of every solid whose shape is a surface.
+        /// The default `cell_size` of every grid, and of every solid whose shape is a surface.
         cell_size: f64 = Rule::positive(Dimension::LENGTH),
     }
     reserved ["multigrid"]

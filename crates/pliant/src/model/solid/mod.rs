@@ -24,6 +24,8 @@ pub(super) struct Discretization {
     pub element: Element,
     pub merge_distance: Option<f64>,
     pub cell_size: Option<f64>,
+    /// Whether a load acts on it, which needs a finer skin on a grid.
+    pub is_loaded: bool,
 }
 
 impl Discretization {
