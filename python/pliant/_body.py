@@ -41,7 +41,7 @@ class Body:
 
     @property
     def thickness(self) -> float:
-        """The radius of its contact layer, m."""
+        """The radius of its contact layer, m; where that is mapped, the greatest."""
         return self._native.thickness()
 
     @property
@@ -152,6 +152,14 @@ class Body:
     def displacements(self) -> Floats:
         """How far each of a solid's vertices has moved since time 0."""
         return self._native.displacements()
+
+    @property
+    def driven_positions(self) -> Floats:
+        """One row for each vertex of a solid's `driven` mesh, in that mesh's order.
+
+        Without one, the same for its own shape as it was given, even if that is a surface.
+        """
+        return self._native.driven_positions()
 
     @property
     def vertex_masses(self) -> Floats:

@@ -7,12 +7,14 @@ from . import _native
 from ._readings import Surface
 
 
-def _body(keys: dict[str, Any]) -> dict[str, Any]:
-    """The keys of a body, with a `Surface` written as the table that it stands for."""
-    if isinstance(shape := keys.get("shape"), Surface):
-        mesh = {"type": "mesh", "vertices": shape.vertices, "triangles": shape.triangles}
-        return keys | {"shape": mesh}
-    return keys
+def _body(value: Any) -> Any:
+    """The keys of a body, with each `Surface` written as the table that it stands for."""
+    if isinstance(value, Surface):
+        return {"type": "mesh", "vertices": value.vertices, "triangles": value.triangles}
+    if not isinstance(value, dict):
+        return value
+    holders = value.keys() & {"shape", "target", "bone", "driven"}
+    return value | {key: _body(value[key]) for key in holders}
 
 
 class Scene:

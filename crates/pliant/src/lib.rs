@@ -38,10 +38,10 @@ pub use run::{Outcome, Run, RunOptions, Summary};
 pub use scene::attachment::*;
 pub use scene::shape::*;
 pub use scene::{
-    Element, Integrator, Material, MaterialModel, Names, Preset, Rigid, Scale, Scene, Selection,
-    Solid, WorldSettings,
+    Bone, Driven, Element, Frames, Integrator, Material, MaterialModel, Multigrid, Names, Preset,
+    Rigid, Scale, Scene, Selection, Solid, Target, WorldSettings,
 };
-pub use vocabulary::{Animated, Limits, Quantity, Value};
+pub use vocabulary::{Animated, Limits, Map, Mapped, Quantity, Value};
 pub use world::forces::*;
 pub use world::{
     Body, BodyKind, BodyMut, Energy, Pose, RigidBody, Snapshot, SolidBody, StepReport, World,

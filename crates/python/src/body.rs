@@ -126,6 +126,11 @@ impl Body {
         Ok(matrix(py, &self.solid(py, |solid| solid.displacements())?))
     }
 
+    fn driven_positions<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        let rows = self.solid(py, |solid| solid.driven_positions())?;
+        Ok(matrix(py, &rows))
+    }
+
     fn stress<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         Ok(matrix(py, &self.solid(py, |solid| solid.stress())?))
     }

@@ -1,16 +1,24 @@
 //! From a body's settings to its model and its definition.
 
 use std::f64::consts::TAU;
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use pliant_formats::states_unit;
-use pliant_physics::{BodyDefinition, BodyKind, Placing, Pose, RigidShape, Track};
+use pliant_physics::{
+    BodyDefinition, BodyKind, Frames, Placing, Pose, PullDefinition, RigidShape, Track,
+};
 
+use super::animation::{self, Scaling};
+use super::driven::DrivenMesh;
+use super::pull::{Flesh, PullModel};
 use super::solid::Discretization;
-use super::{Geometry, Remarks, RigidGeometry, SolidGeometry, Source};
+use super::{Canvas, Geometry, Remarks, RigidGeometry, SolidGeometry, Source};
 use crate::scene::{Body, BodySettings, ShapeKind};
 use crate::wording::{exact, length};
-use crate::{Animated, Element, Error, Integrator, Result, Scene, Shape, WorldSettings};
+use crate::{
+    Animated, Element, Error, Integrator, Multigrid, Result, Scene, Shape, Solid, WorldSettings,
+};
 
 /// What never changes about a body.
 #[derive(Debug)]
@@ -23,10 +31,27 @@ pub(crate) struct BodyModel {
     /// Where the scene puts it, before any shift to the contact gap.
     pub pose: Pose,
     pub yield_strength: Option<f64>,
+    pub is_shrunk: bool,
+    /// A solid's target and bone, in the order of their parameters.
+    pub pulls: Vec<PullModel>,
+    pub driven: Option<DrivenMesh>,
+    /// The animation of a collider's given vertices.
+    pub frames: Option<Frames>,
+    /// For a grid, the keys that the scene gives it and not the world.
+    pub multigrid: Option<Multigrid>,
+    /// The file that holds the attributes of its vertices.
+    file: Option<PathBuf>,
+    /// Why its contact cannot be mapped, and what to do.
+    without_vertices: Option<(&'static str, &'static str)>,
 }
 
 impl BodyModel {
-    pub fn new(name: &str, body: &Body, scene: &Scene, remarks: &mut Remarks) -> Result<Self> {
+    pub fn new(
+        name: &str,
+        body: &Body,
+        scene: &Scene,
+        remarks: &mut Remarks,
+    ) -> Result<(Self, BodyDefinition)> {
         let placing = placing(body.shared());
         warn_of_degrees(&placing.rotation, remarks);
         let (is_collider, yield_strength) = match body {
@@ -45,14 +70,126 @@ impl BodyModel {
             let remedy = "leave it out; a generated shape has `cells` or a `resolution`";
             return Err(error.with_remedy(remedy).under("cell_size"));
         }
-        Ok(Self {
+        let mut model = Self {
             name: name.to_owned(),
             section: body.section(),
             geometry,
             is_collider,
             pose: placing.at(0.0),
             yield_strength,
-        })
+            is_shrunk: body.shared().shrink == Some(true),
+            pulls: Vec::new(),
+            driven: None,
+            frames: None,
+            multigrid: None,
+            file: body.shape().own_file().map(Path::to_owned),
+            without_vertices: matches!(body, Body::Rigid(own) if own.distance_field.is_some())
+                .then_some((
+                    "a distance field has no vertices to map",
+                    "give one value, or leave `distance_field` out",
+                )),
+        };
+        let scaling = Scaling::new(body.shared(), &scene.world);
+        let definition = match body {
+            Body::Solid(solid) => {
+                let pulls = model.add_to_solid(solid, scaling, remarks)?;
+                let mut definition = model.definition(body.shared())?;
+                if let BodyKind::Solid(mesh) = &mut definition.kind {
+                    mesh.pulls = pulls;
+                }
+                definition
+            }
+            Body::Rigid(rigid) => {
+                let frames = rigid.frames.as_ref();
+                let frames = frames.map(|frames| model.add_frames(frames, scaling, remarks));
+                BodyDefinition {
+                    frames: frames.transpose().map_err(|e| e.under("frames"))?.flatten(),
+                    ..model.definition(body.shared())?
+                }
+            }
+        };
+        Ok((model, definition))
+    }
+
+    fn add_to_solid(
+        &mut self,
+        solid: &Solid,
+        scaling: Scaling,
+        remarks: &mut Remarks,
+    ) -> Result<Vec<PullDefinition>> {
+        let Geometry::Solid(geometry) = &self.geometry else {
+            return Ok(Vec::new());
+        };
+        if solid.element == Some(Element::Grid) {
+            self.multigrid = Some(solid.multigrid.clone().unwrap_or_default());
+        }
+        if let Some(driven) = &solid.driven {
+            let driven = DrivenMesh::new(&driven.0, geometry, scaling, remarks);
+            self.driven = Some(driven.map_err(|error| error.under("driven"))?);
+        }
+        let flesh = Flesh {
+            geometry,
+            file: self.file.as_deref(),
+            scaling,
+        };
+        let definitions;
+        (self.pulls, definitions) = flesh.pulls(solid, remarks)?.into_iter().unzip();
+        Ok(definitions)
+    }
+
+    /// Gives a collider its animation, and returns that of its welded surface.
+    fn add_frames(
+        &mut self,
+        settings: &crate::Frames,
+        scaling: Scaling,
+        remarks: &mut Remarks,
+    ) -> Result<Option<Frames>> {
+        let Geometry::Rigid(rigid) = &mut self.geometry else {
+            return Ok(None);
+        };
+        // A sphere that deforms is its triangles.
+        rigid.radius = None;
+        let shape = (&*rigid.given, self.file.as_deref());
+        let frames = self
+            .frames
+            .insert(animation::read(settings, shape, scaling, remarks)?);
+        animation::welded(frames, &rigid.exterior.index, &rigid.given).map(Some)
+    }
+
+    /// Takes note of what it collides by in the end, so that no map is set that does not fit.
+    pub(super) fn note_collision(&mut self, definition: &BodyDefinition) {
+        let points = definition.layer.len();
+        if matches!(&self.geometry, Geometry::Rigid(own) if points > own.surface.vertices().len()) {
+            let remedy = "give it a map in the scene, which keeps its vertices as they are";
+            self.without_vertices = Some(("`shrink` has added vertices to the body", remedy));
+        }
+    }
+
+    /// Where maps of its material and of its forces go.
+    pub fn bulk(&self) -> Canvas<'_> {
+        match &self.geometry {
+            Geometry::Solid(solid) => Canvas::Nodes(solid, self.file.as_deref()),
+            _ => Canvas::Refused(
+                "cannot vary over a rigid body, which moves as a whole",
+                "give one value, or make the body a solid",
+            ),
+        }
+    }
+
+    /// Where maps of its contact go.
+    pub fn contact(&self) -> Canvas<'_> {
+        let file = self.file.as_deref();
+        match (&self.geometry, self.without_vertices) {
+            (_, Some((reason, remedy))) => Canvas::Refused(reason, remedy),
+            (Geometry::Solid(solid), _) => Canvas::Surface(solid, file),
+            (Geometry::Rigid(rigid), _) if rigid.radius.is_none() => {
+                Canvas::Welded(&rigid.index, file)
+            }
+            _ => Canvas::Refused(
+                "a plane or a true sphere has no vertices to map",
+                "give one value, or give the shape as a mesh",
+            ),
+        }
     }
 
     /// Refuses a body so far out that rounding would eat into its contact layer.
@@ -75,7 +212,7 @@ impl BodyModel {
         Err(error.with_remedy("check `position` and `scale`, or raise `thickness`"))
     }
 
-    pub fn definition(&self, settings: &BodySettings) -> Result<BodyDefinition> {
+    fn definition(&self, settings: &BodySettings) -> Result<BodyDefinition> {
         let kind = match &self.geometry {
             Geometry::Solid(solid) => BodyKind::Solid(solid.nodes.clone()),
             &Geometry::Plane { normal } => BodyKind::Collider(RigidShape::Plane { normal }),
@@ -113,16 +250,13 @@ fn geometry(
     remarks: &mut Remarks,
 ) -> Result<Geometry> {
     let settings = body.shared();
-    if settings.mesh_unit.is_some() && body.shape().file().is_some_and(states_unit) {
+    if settings.mesh_unit.is_some()
+        && body.shape().file().is_some_and(states_unit)
+        && !body.reads_other_files()
+    {
         remarks.warn("its file states its unit, so `mesh_unit` is ignored; use `scale`".into());
     }
-    let scale = |shape: &Shape| {
-        let unit = shape
-            .file()
-            .filter(|path| !states_unit(path))
-            .and(settings.mesh_unit.or(world.mesh_unit));
-        settings.scale.map_or(DVec3::ONE, |scale| scale.0.into()) * unit.unwrap_or(1.0)
-    };
+    let scale = |shape: &Shape| Scaling::new(settings, world).of(shape.file());
     match body {
         Body::Solid(solid) => {
             let mut source = Source::for_solid(&solid.shape)?;

@@ -1,12 +1,18 @@
 //! A scene compiled: meshes read, names looked up, defaults filled in.
 
+mod animation;
 mod attachment;
 mod body;
+mod canvas;
 mod collision;
+mod driven;
 mod geometry;
+mod inner_skin;
 mod load;
+mod material;
 mod outline;
 mod parameters;
+mod pull;
 mod quadratic;
 mod select;
 mod skin;
@@ -15,9 +21,11 @@ mod solid;
 use pliant_physics::{Definition, Parameters};
 
 pub(crate) use body::BodyModel;
+pub(crate) use canvas::{Canvas, normalized, welded_means};
 pub(crate) use geometry::{Exterior, Geometry, RigidGeometry, compact};
+pub(crate) use material::{lame, node_count};
 pub(crate) use outline::{Outline, Source};
-pub(crate) use parameters::{lame, mass_by_density};
+pub(crate) use parameters::{contact_stiffness, mass_by_density};
 pub(crate) use solid::{Carrier, SolidGeometry};
 
 use crate::wording::number;
@@ -82,9 +90,9 @@ impl Model {
         for (name, body) in &scene.bodies {
             let place = |error: Error| error.in_table(body.section(), name);
             let mut own = Remarks::default();
-            let model = BodyModel::new(name, body, scene, &mut own).map_err(place)?;
+            let (model, definition) = BodyModel::new(name, body, scene, &mut own).map_err(place)?;
             remarks.add_about(name, own);
-            definitions.push(model.definition(body.shared()).map_err(place)?);
+            definitions.push(definition);
             bodies.push(model);
         }
         let mut attachments = Attachments {
@@ -108,6 +116,9 @@ impl Model {
         };
         let attachments = attachments.lines;
         collision::fit(scene, &bodies, &mut definition, remarks)?;
+        for (body, own) in bodies.iter_mut().zip(&definition.bodies) {
+            body.note_collision(own);
+        }
         let model = Self {
             attachments,
             bodies,
@@ -123,6 +134,13 @@ impl Model {
 
     pub fn find_body(&self, name: &str) -> Result<usize> {
         find("body", name, self.bodies.iter().map(|body| &*body.name))
+    }
+
+    /// Whether any body follows frames.
+    pub fn has_frames(&self) -> bool {
+        let deforms = |body: &BodyModel| body.frames.iter().any(|own| own.positions.len() > 1);
+        (self.bodies.iter())
+            .any(|body| deforms(body) || body.pulls.iter().any(|own| own.is_animated))
     }
 
     /// Refuses pins that would hold one vertex in two places at `time`.

@@ -1,19 +1,20 @@
 //! From settings, with their defaults, to the parameters of a simulation.
 
 use glam::DVec3;
-use pliant_physics::{self as physics, BodyParameters, Elasticity, Parameters, Track};
+use pliant_physics::{self as physics, BodyParameters, Parameters, Track};
 
 use super::body::placing;
+use super::material::material;
 use super::{BodyModel, Geometry, RigidGeometry};
-use crate::scene::Body;
-use crate::wording::exact;
-use crate::{Animated, Error, Integrator, Material, MaterialModel, Preset, Result, Rigid, Scene};
+use crate::scene::{Body, BodySettings as Keys};
+use crate::{Animated, Integrator, Mapped, Result, Rigid, Scene, WorldSettings};
 
 pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Parameters> {
     let world = &scene.world;
     let thickness = world.thickness.unwrap_or_else(|| default_thickness(models));
     let bodies = (scene.bodies.iter().zip(models)).map(|((name, body), model)| {
-        body_parameters(body, model, thickness).map_err(|error| error.in_table(model.section, name))
+        body_parameters(body, model, world, thickness)
+            .map_err(|error| error.in_table(model.section, name))
     });
     Ok(Parameters {
         time_step: world.time_step.unwrap_or(0.01),
@@ -36,17 +37,25 @@ fn default_thickness(models: &[BodyModel]) -> f64 {
     diagonals.reduce(f64::min).unwrap_or(1.0) / 1000.0
 }
 
-fn body_parameters(body: &Body, model: &BodyModel, thickness: f64) -> Result<BodyParameters> {
-    let settings = body.shared();
+fn body_parameters(
+    body: &Body,
+    model: &BodyModel,
+    world: &WorldSettings,
+    thickness: f64,
+) -> Result<BodyParameters> {
+    let (own, bulk, contact) = (body.shared(), model.bulk(), model.contact());
+    let number = |key, own, default| contact.given_or::<Keys, f64>(key, own, default);
+    let flag = |key, own| contact.given_or::<Keys, bool>(key, own, true);
+    let force = bulk.given_or::<Keys, _>("external_force", &own.external_force, DVec3::ZERO);
     let mut parameters = BodyParameters {
-        gravity: settings.gravity.as_ref().map(|own| own.track().into()),
-        contact_stiffness: None,
-        external_force: Animated::track_or(&settings.external_force, DVec3::ZERO).into(),
-        friction: Animated::track_or(&settings.friction, 0.5).into(),
-        thickness: Animated::track_or(&settings.thickness, thickness).into(),
-        collide_with_bodies: Animated::track_or(&settings.collide_with_bodies, true).into(),
-        collide_with_colliders: Animated::track_or(&settings.collide_with_colliders, true).into(),
-        self_contact: Animated::track_or(&settings.self_contact, true),
+        gravity: bulk.given::<Keys, _>("gravity", &own.gravity)?,
+        external_force: force?,
+        friction: number("friction", &own.friction, 0.5)?,
+        thickness: number("thickness", &own.thickness, thickness)?,
+        contact_stiffness: contact_stiffness(model, own.contact_stiffness.clone())?,
+        collide_with_bodies: flag("collide_with_bodies", &own.collide_with_bodies)?,
+        collide_with_colliders: flag("collide_with_colliders", &own.collide_with_colliders)?,
+        self_contact: Animated::track_or(&own.self_contact, true),
         material: None,
         mass: None,
         placing: None,
@@ -54,15 +63,25 @@ fn body_parameters(body: &Body, model: &BodyModel, thickness: f64) -> Result<Bod
     model.check_precision(parameters.thickness.course.at(0.0))?;
     match (body, &model.geometry) {
         (Body::Solid(solid), _) => {
-            let material = material(&solid.made_of()).map_err(|error| error.under("material"))?;
-            parameters.material = Some(material);
+            parameters.material = Some(material(solid, model, world.multigrid.as_ref())?);
         }
         (Body::Rigid(rigid), Geometry::Rigid(geometry)) if !model.is_collider => {
             parameters.mass = Some(mass(rigid, geometry)?);
         }
-        (Body::Rigid(_), _) => parameters.placing = Some(placing(settings)),
+        (Body::Rigid(_), _) => parameters.placing = Some(placing(own)),
     }
     Ok(parameters)
+}
+
+/// None for a hard layer.
+pub(crate) fn contact_stiffness(
+    model: &BodyModel,
+    setting: Option<Mapped<f64>>,
+) -> Result<Option<physics::Mapped<f64>>> {
+    let finite = setting.filter(|own| !own.is_infinite());
+    model
+        .contact()
+        .given::<Keys, _>("contact_stiffness", &finite)
 }
 
 fn mass(rigid: &Rigid, geometry: &RigidGeometry) -> Result<Track<f64>> {
@@ -78,50 +97,4 @@ pub(crate) fn mass_by_density(
 ) -> Result<Track<f64>> {
     let volume = geometry.volume()?;
     Ok(density.track_of(|density| density * volume))
-}
-
-fn material(material: &Material) -> Result<physics::Material> {
-    // A checked material without a preset gives every value, so none comes from steel.
-    let handbook = material.preset.unwrap_or(Preset::Steel).handbook();
-    let elasticity = match (&material.lambda, &material.mu) {
-        (Some(lambda), Some(mu)) => lame(lambda.track(), mu.track())?,
-        _ => Elasticity::Engineering {
-            young: Animated::track_or(&material.young, handbook.young).into(),
-            poisson: Animated::track_or(&material.poisson, handbook.poisson).into(),
-        },
-    };
-    Ok(physics::Material {
-        model: Animated::track_or(&material.model, physics::MaterialModel::NeoHookean),
-        elasticity,
-        density: Animated::track_or(&material.density, handbook.density).into(),
-        damping_time: Animated::track_or(&material.damping_time, 0.0),
-        pulls: Vec::new(),
-        multigrid: physics::Multigrid::default(),
-    })
-}
-
-/// Refuses constants whose bulk modulus is not positive. It is linear between their keys.
-pub(crate) fn lame(lambda: Track<f64>, mu: Track<f64>) -> Result<Elasticity> {
-    for &(time, _) in lambda.keys().iter().chain(mu.keys()) {
-        let (lambda, mu) = (lambda.at(time), mu.at(time));
-        if lambda <= -2.0 / 3.0 * mu {
-            let (lambda, mu) = (exact(lambda), exact(mu));
-            return Err(Error::scene(format!(
-                "`lambda` must be above -2/3 of `mu`, but they are {lambda} Pa and {mu} Pa"
-            )));
-        }
-    }
-    Ok(Elasticity::Lame {
-        lambda: lambda.into(),
-        mu: mu.into(),
-    })
-}
-
-impl From<MaterialModel> for physics::MaterialModel {
-    fn from(model: MaterialModel) -> Self {
-        match model {
-            MaterialModel::NeoHookean => Self::NeoHookean,
-            MaterialModel::Corotated => Self::Corotated,
-        }
-    }
 }

@@ -1,10 +1,12 @@
 //! Which steps a run takes, and which of them are frames.
 
 use glam::DVec3;
-use pliant_physics::{Elasticity, Integrator, Interpolate, Material, Parameters, Track};
+use pliant_physics::{
+    BodyParameters, Elasticity, Integrator, Interpolate, Material, Parameters, PullStrength, Track,
+};
 
 use crate::wording::number;
-use crate::{Error, Result, WorldSettings};
+use crate::{Error, Result, World, WorldSettings};
 
 const MOST_STEPS: f64 = 1e10;
 
@@ -16,6 +18,15 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
+    pub fn of(settings: &WorldSettings, world: &World) -> Result<Self> {
+        let is_static = world.parameters().integrator == Integrator::Static;
+        if is_static && settings.duration.is_none() && world.model().has_frames() {
+            let error = Error::scene("a static scene with frames needs a `duration`");
+            return Err(error.with_remedy("give it the time of the last frame, under [world]"));
+        }
+        Self::new(settings, world.parameters())
+    }
+
     pub fn new(settings: &WorldSettings, parameters: &Parameters) -> Result<Self> {
         let time_step = parameters.time_step;
         if parameters.integrator != Integrator::Static {
@@ -25,7 +36,7 @@ impl Schedule {
             schedule.check_peaks(parameters).map(|()| schedule)
         } else if has_keys(parameters) {
             // One step would end just after the first keys, at a fraction of the loads.
-            let error = Error::scene("a static scene with keys needs a `duration`");
+            let error = Error::scene("a static scene with keys or waves needs a `duration`");
             Err(error.with_remedy("give it the time of the last key, under [world]"))
         } else {
             Self::lasting(&settings.clone().duration(time_step), time_step)
@@ -56,7 +67,8 @@ impl Schedule {
         let forces = parameters
             .bodies
             .iter()
-            .map(|body| &body.external_force.course);
+            .flat_map(|body| body.gravity.iter().chain([&body.external_force]))
+            .map(|own| &own.course);
         let vectors = parameters
             .attachments
             .vectors()
@@ -109,46 +121,54 @@ impl Schedule {
     }
 }
 
-/// Whether any setting changes with time.
+/// Whether any setting that bears on the answer changes with time.
 fn has_keys(parameters: &Parameters) -> bool {
-    let mut counts = vec![parameters.gravity.keys().len()];
-    for body in &parameters.bodies {
-        let placing = (body.placing.iter()).flat_map(|own| [&own.position, &own.rotation]);
-        let vectors = placing
-            .chain(body.gravity.iter().map(|own| &own.course))
-            .chain([&body.external_force.course]);
-        let numbers = [&body.friction.course, &body.thickness.course]
-            .into_iter()
-            .chain(&body.mass);
-        let flags = [
-            &body.collide_with_bodies.course,
-            &body.collide_with_colliders.course,
-            &body.self_contact,
-        ];
-        counts.extend(vectors.map(|own| own.keys().len()));
-        counts.extend(numbers.map(|own| own.keys().len()));
-        counts.extend(flags.map(|own| own.keys().len()));
-        counts.extend(body.material.as_ref().map(most_keys));
-    }
-    parameters.attachments.is_animated() || counts.iter().any(|&count| count > 1)
+    parameters.gravity.is_animated()
+        || parameters.attachments.is_animated()
+        || parameters.bodies.iter().any(body_has_keys)
 }
 
-fn most_keys(material: &Material) -> usize {
-    let (Elasticity::Engineering {
-        young: a,
-        poisson: b,
-    }
-    | Elasticity::Lame { lambda: a, mu: b }) = &material.elasticity;
-    let numbers = [
-        &a.course,
-        &b.course,
-        &material.density.course,
-        &material.damping_time,
-    ]
-    .map(|own| own.keys().len());
-    numbers
-        .into_iter()
-        .fold(material.model.keys().len(), usize::max)
+fn body_has_keys(body: &BodyParameters) -> bool {
+    // Named in full, so that a new parameter cannot be overlooked.
+    let BodyParameters {
+        gravity,
+        external_force,
+        friction,
+        thickness,
+        contact_stiffness,
+        collide_with_bodies,
+        collide_with_colliders,
+        self_contact,
+        material,
+        mass,
+        placing,
+    } = body;
+    let mut vectors = gravity.iter().chain([external_force]);
+    let mut numbers = contact_stiffness.iter().chain([friction, thickness]);
+    let flags = [collide_with_bodies, collide_with_colliders];
+    vectors.any(|own| own.course.is_animated())
+        || numbers.any(|own| own.course.is_animated())
+        || flags.iter().any(|own| own.course.is_animated())
+        || self_contact.is_animated()
+        || mass.iter().any(Track::is_animated)
+        || (placing.iter()).any(|own| own.position.is_animated() || own.rotation.is_animated())
+        || material.iter().any(material_has_keys)
+}
+
+fn material_has_keys(material: &Material) -> bool {
+    let constants = match &material.elasticity {
+        Elasticity::Engineering { young, poisson } => [young, poisson],
+        Elasticity::Lame { lambda, mu } => [lambda, mu],
+    };
+    let pulls = material.pulls.iter().flat_map(|pull| {
+        let (PullStrength::Stiffness(strength) | PullStrength::Frequency(strength)) =
+            &pull.strength;
+        [strength, &pull.damping_ratio]
+    });
+    let mut numbers = pulls.chain(constants).chain([&material.density]);
+    numbers.any(|own| own.course.is_animated())
+        || material.damping_time.is_animated()
+        || material.model.is_animated()
 }
 
 #[cfg(test)]

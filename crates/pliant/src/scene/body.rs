@@ -1,8 +1,12 @@
 //! The keys of `[solid.NAME]` and `[rigid.NAME]`.
 
+use super::PullSettings;
 use super::world_settings::MESH_UNIT;
-use crate::vocabulary::{Dimension, Form, Rule, Setting, choices, setters, settings, table};
-use crate::{Animated, Error, Material, MeshShape, Preset, Result, Shape, Surface, Value};
+use crate::vocabulary::{Dimension, Rule, choices, setters, settings, table};
+use crate::{
+    Animated, Bone, Driven, Error, Frames, Mapped, Material, MeshShape, Multigrid, Names, Preset,
+    Result, Scale, Shape, Surface, Target,
+};
 
 /// Defines the keys that all bodies share, and gives each kind of body their builder methods.
 macro_rules! shared_settings {
@@ -22,7 +26,8 @@ macro_rules! shared_settings {
 
 shared_settings! {
     optional {
-        /// The length of one unit in the shape's file, such as `"mm"`. It scales nothing else.
+        /// The length of one unit in its files of shapes and frames, such as `"mm"`. It scales
+        /// nothing else.
         /// 3MF and STEP files state their own. Default: the world's.
         mesh_unit: f64 = MESH_UNIT,
         /// A factor on the shape, or one for each of its own axes. Default: 1.
@@ -36,28 +41,34 @@ shared_settings! {
         velocity: [f64; 3] = Rule::of(Dimension::SPEED),
         /// The starting spin about the centre of mass, in world axes. Default: none.
         angular_velocity: [f64; 3] = Rule::of(Dimension::ANGULAR_SPEED),
-        /// This body's own gravity. Default: the world's.
-        gravity: Animated<[f64; 3]> = Rule::of(Dimension::ACCELERATION),
-        /// A total force, spread by mass. Default: none.
-        external_force: Animated<[f64; 3]> = Rule::of(Dimension::FORCE),
+        /// This body's own gravity. Only a solid's can be mapped. Default: the world's.
+        gravity: Mapped<[f64; 3]> = Rule::of(Dimension::ACCELERATION),
+        /// A total force, spread by mass. A map, which only a solid can have, multiplies each
+        /// vertex's share. Default: none.
+        external_force: Mapped<[f64; 3]> = Rule::of(Dimension::FORCE),
         /// Coulomb's coefficient. A pair of bodies uses the geometric mean. Default: 0.5.
-        friction: Animated<f64> = Rule::PLAIN.at_least(0.0),
+        friction: Mapped<f64> = Rule::PLAIN.at_least(0.0),
         /// The radius of the contact layer on each side of the surface. Two bodies rest apart by
         /// the sum of theirs. Default: the world's.
-        thickness: Animated<f64> = Rule::positive(Dimension::LENGTH),
+        thickness: Mapped<f64> = Rule::positive(Dimension::LENGTH),
         /// Sets the surface in by its `thickness`, so that it touches others at its drawn size, with
-        /// only its edges rounded. An open surface is left as it is. Default: false.
+        /// only its edges rounded. An open surface is left as it is. The `thickness` cannot then
+        /// change. Default: false.
         shrink: bool = Rule::PLAIN,
-        /// Whether it meets solids and moving rigid bodies. Default: true.
-        collide_with_bodies: Animated<bool> = Rule::PLAIN,
+        /// The pressure on the contact layer for each metre that it is pressed in, which makes it
+        /// a cushion. Surfaces still never cross. Default: `inf`, a hard layer.
+        contact_stiffness: Mapped<f64> = Rule::positive(Dimension::CONTACT_STIFFNESS).or_infinite(),
+        /// Whether it meets solids and moving rigid bodies. With a map, a face does if its three
+        /// vertices do. Default: true.
+        collide_with_bodies: Mapped<bool> = Rule::PLAIN,
         /// Whether it meets planes and kinematic bodies. Default: true.
-        collide_with_colliders: Animated<bool> = Rule::PLAIN,
+        collide_with_colliders: Mapped<bool> = Rule::PLAIN,
         /// Whether a solid's surface meets itself. Default: true.
         self_contact: Animated<bool> = Rule::PLAIN,
         /// The bodies that it passes through. Default: none.
         ignore: Names = Rule::PLAIN,
     }
-    reserved ["contact_stiffness"]
+    reserved []
 }
 
 choices! {
@@ -94,8 +105,17 @@ settings! {
         /// Vertices closer than this, after scaling, are welded; 0 welds none. Default: 1e-6, or
         /// 1/100 of the shortest edge if that is less.
         merge_distance: f64 = Rule::of(Dimension::LENGTH).at_least(0.0),
+        /// An animated shape with the same vertices, toward which it is pulled. Default: none.
+        target: Target = Rule::PLAIN,
+        /// An animated mesh inside it, which pulls the material around it. Default: none.
+        bone: Bone = Rule::PLAIN,
+        /// A mesh that receives its motion in the results: a file, or a table with a `shape`. It
+        /// is embedded, unless it has as many vertices as the body. Default: none.
+        driven: Driven = Rule::PLAIN,
+        /// How a grid's equations are solved. Default: the world's, key by key.
+        multigrid: Multigrid = Rule::PLAIN,
     }
-    reserved ["target", "bone", "driven", "multigrid"]
+    reserved []
 }
 
 settings! {
@@ -110,8 +130,8 @@ settings! {
         density: Animated<f64> = Rule::positive(Dimension::DENSITY),
         /// Its mass, in place of `density`. An open surface needs it, and moves as a thin shell.
         mass: Animated<f64> = Rule::positive(Dimension::MASS),
-        /// Makes it a collider, which follows its `position` and `rotation` whatever pushes on it.
-        /// A plane always is one. Default: false.
+        /// Makes it a collider, which follows its `position`, `rotation` and `frames` whatever
+        /// pushes on it. A plane always is one. Default: false.
         kinematic: bool = Rule::PLAIN,
         /// Vertices closer than this, after scaling, are welded; 0 welds only those in one place.
         /// Default: 1e-6, or a millionth of the diagonal if that is less.
@@ -119,8 +139,10 @@ settings! {
         /// The cell size of a signed distance field by which a closed mesh collides instead. That
         /// is approximate, and does not guarantee that nothing passes through. Default: none.
         distance_field: f64 = Rule::positive(Dimension::LENGTH),
+        /// The animation of a kinematic body's vertices, in its own coordinates. Default: none.
+        frames: Frames = Rule::PLAIN,
     }
-    reserved ["frames"]
+    reserved []
 }
 
 impl BodySettings {
@@ -159,8 +181,17 @@ impl BodySettings {
         Err(error.with_remedy(remedy).under(key))
     }
 
-    fn check_mesh_unit(&self, shape: &Shape) -> Result<()> {
-        if self.mesh_unit.is_some_and(|unit| unit != 1.0) && shape.file().is_none() {
+    pub(crate) fn fixed_by_shrink() -> Error {
+        Error::scene("cannot change, as `shrink` has set the surface in by it")
+            .with_remedy("give one value in the scene, or leave `shrink` out")
+            .under("thickness")
+    }
+
+    fn check_together(&self, reads_file: bool) -> Result<()> {
+        if self.shrink == Some(true) && self.thickness.as_ref().is_some_and(Mapped::is_keyed) {
+            return Err(Self::fixed_by_shrink());
+        }
+        if self.mesh_unit.is_some_and(|unit| unit != 1.0) && !reads_file {
             let error = Error::scene("only scales coordinates that are read from a file");
             return Err(error.with_remedy("use `scale`").under("mesh_unit"));
         }
@@ -173,12 +204,26 @@ impl Solid {
         self.material.clone().unwrap_or(Preset::Steel.into())
     }
 
+    /// Its target, then its bone, if it has them.
+    pub(crate) fn pulls(&self) -> impl Iterator<Item = &PullSettings> {
+        let target = self.target.iter().map(|own| &own.shared);
+        target.chain(self.bone.iter().map(|own| &own.shared))
+    }
+
+    pub(super) fn reads_other_files(&self) -> bool {
+        self.pulls().any(PullSettings::reads_file)
+            || self.driven.iter().any(|own| own.0.file().is_some())
+    }
+
     fn check_together(&self) -> Result<()> {
         if self.shape.is_plane() {
             let error = Error::scene("a plane cannot be a solid");
             return Err(error.with_remedy("make it a rigid body").under("shape"));
         }
-        self.shared.check_mesh_unit(&self.shape)?;
+        if self.multigrid.is_some() && self.element != Some(Element::Grid) {
+            return Err(Multigrid::without_grid().under("multigrid"));
+        }
+        (self.shared).check_together(self.shape.file().is_some() || self.reads_other_files())?;
         (self.shared).check_as_moving("to move part of a solid, pin it and animate the `offset`")
     }
 }
@@ -186,6 +231,31 @@ impl Solid {
 impl Rigid {
     pub(crate) fn is_collider(&self) -> bool {
         self.kinematic == Some(true) || self.shape.is_plane()
+    }
+
+    pub(super) fn reads_other_files(&self) -> bool {
+        self.frames.iter().any(|own| own.file.is_some())
+    }
+
+    fn check_frames(&self) -> Result<()> {
+        let (message, remedy) = match self {
+            Self { frames: None, .. } => return Ok(()),
+            _ if self.shape.is_plane() => ("a plane has no vertices to move", "use a mesh"),
+            _ if !self.is_collider() => (
+                "only a kinematic body can follow frames",
+                "add `kinematic = true`, or make it a solid with a `target`",
+            ),
+            _ if self.distance_field.is_some() => (
+                "a distance field cannot deform",
+                "leave `distance_field` out",
+            ),
+            _ if self.shared.shrink == Some(true) => (
+                "a surface that follows frames cannot be shrunk",
+                "leave `shrink` out",
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::scene(message).with_remedy(remedy))
     }
 
     fn check_together(&self) -> Result<()> {
@@ -197,71 +267,13 @@ impl Rigid {
             let remedy = "for a plate that forces move, use a box";
             return Err(error.with_remedy(remedy).under("kinematic"));
         }
-        self.shared.check_mesh_unit(&self.shape)?;
+        self.check_frames().map_err(|error| error.under("frames"))?;
+        (self.shared).check_together(self.shape.file().is_some() || self.reads_other_files())?;
         if self.is_collider() {
             self.shared.check_as_collider()
         } else {
             self.shared.check_as_moving("add `kinematic = true`")
         }
-    }
-}
-
-/// A factor for each axis. One number, or three, convert into it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scale(pub(crate) [f64; 3]);
-
-impl From<f64> for Scale {
-    fn from(factor: f64) -> Self {
-        Self([factor; 3])
-    }
-}
-
-impl From<[f64; 3]> for Scale {
-    fn from(factors: [f64; 3]) -> Self {
-        Self(factors)
-    }
-}
-
-impl Setting for Scale {
-    fn read(value: &Value, rule: &Rule) -> Result<Self> {
-        match value {
-            Value::List(_) | Value::Array { .. } => Setting::read(value, rule).map(Self),
-            _ => f64::read(value, rule).map(Self::from),
-        }
-    }
-
-    fn check(&self, rule: &Rule) -> Result<()> {
-        self.0.iter().try_for_each(|&factor| rule.check(factor))
-    }
-
-    fn form() -> Form {
-        Form::Either(vec![f64::form(), <[f64; 3]>::form()])
-    }
-}
-
-/// Names of bodies. An array or a vector of strings converts into it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Names(pub(crate) Vec<String>);
-
-impl<T: Into<String>> From<Vec<T>> for Names {
-    fn from(names: Vec<T>) -> Self {
-        Self(names.into_iter().map(Into::into).collect())
-    }
-}
-
-impl<T: Into<String>, const N: usize> From<[T; N]> for Names {
-    fn from(names: [T; N]) -> Self {
-        Vec::from(names).into()
-    }
-}
-
-impl Setting for Names {
-    fn read(value: &Value, rule: &Rule) -> Result<Self> {
-        Vec::read(value, rule).map(Self)
-    }
-
-    fn form() -> Form {
-        Vec::<String>::form()
     }
 }
 

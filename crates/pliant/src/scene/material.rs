@@ -1,7 +1,9 @@
 //! The keys of a solid's `material`, and the presets.
 
+use std::path::Path;
+
 use crate::vocabulary::{Dimension, Form, Rule, Setting, Table, choices, settings};
-use crate::{Animated, Error, Result, Value};
+use crate::{Animated, Error, Mapped, Result, Value};
 
 choices! {
     /// A common material. Real grades vary widely: take a data sheet's values for design work.
@@ -49,15 +51,15 @@ settings! {
         /// The material that supplies every value not given here.
         preset: Preset = Rule::PLAIN,
         /// Young's modulus.
-        young: Animated<f64> = Rule::positive(Dimension::PRESSURE),
+        young: Mapped<f64> = Rule::positive(Dimension::PRESSURE),
         /// Poisson's ratio.
-        poisson: Animated<f64> = POISSON,
+        poisson: Mapped<f64> = POISSON,
         /// Lame's first constant, with `mu` in place of `young` and `poisson`. Above -2/3 of `mu`.
-        lambda: Animated<f64> = Rule::of(Dimension::PRESSURE),
+        lambda: Mapped<f64> = Rule::of(Dimension::PRESSURE),
         /// The shear modulus, with `lambda`.
-        mu: Animated<f64> = Rule::positive(Dimension::PRESSURE),
+        mu: Mapped<f64> = Rule::positive(Dimension::PRESSURE),
         /// The density at rest.
-        density: Animated<f64> = Rule::positive(Dimension::DENSITY),
+        density: Mapped<f64> = Rule::positive(Dimension::DENSITY),
         /// Viscosity over stiffness. It damps deformation, and never rigid motion. Default: 0.
         damping_time: Animated<f64> = Rule::of(Dimension::TIME).at_least(0.0),
         /// The form of the strain energy. Default: `"neo_hookean"`.
@@ -147,6 +149,10 @@ impl Setting for Material {
     fn check(&self, _rule: &Rule) -> Result<()> {
         self.check_keys()?;
         self.check_complete()
+    }
+
+    fn resolve(&mut self, folder: &Path) {
+        self.resolve_keys(folder);
     }
 
     fn form() -> Form {

@@ -1,8 +1,11 @@
 //! The description of a world, the same in TOML, Python and Rust.
 
+mod animation;
 pub(crate) mod attachment;
 mod body;
+mod forms;
 mod material;
+mod multigrid;
 #[cfg(test)]
 mod reference;
 mod schema;
@@ -14,10 +17,14 @@ mod world_settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use animation::PullSettings;
+pub use animation::{Bone, Driven, Frames, Target};
 use attachment::{Joint, Load, Pin};
 pub(crate) use body::BodySettings;
-pub use body::{Element, Names, Rigid, Scale, Solid};
+pub use body::{Element, Rigid, Solid};
+pub use forms::{Names, Scale};
 pub use material::{Material, MaterialModel, Preset};
+pub use multigrid::Multigrid;
 pub(crate) use selection::Region;
 pub use selection::Selection;
 pub(crate) use shape::ShapeKind;
@@ -63,10 +70,18 @@ impl Body {
         }
     }
 
-    fn shape_mut(&mut self) -> &mut Shape {
+    /// Whether coordinates other than its shape's come from files.
+    pub fn reads_other_files(&self) -> bool {
         match self {
-            Self::Solid(solid) => &mut solid.shape,
-            Self::Rigid(rigid) => &mut rigid.shape,
+            Self::Solid(solid) => solid.reads_other_files(),
+            Self::Rigid(rigid) => rigid.reads_other_files(),
+        }
+    }
+
+    fn resolve(&mut self, folder: &Path) {
+        match self {
+            Self::Solid(solid) => solid.resolve(folder),
+            Self::Rigid(rigid) => rigid.resolve(folder),
         }
     }
 }
@@ -108,7 +123,7 @@ impl Scene {
         // The working folder may change before the meshes are read.
         let path = std::path::absolute(path).map_err(unreadable)?;
         for (_, body) in &mut scene.bodies {
-            body.shape_mut().resolve(path.parent().unwrap_or(&path));
+            body.resolve(path.parent().unwrap_or(&path));
         }
         Ok(scene)
     }

@@ -1,11 +1,14 @@
-//! Keeps `docs/scene.schema.json`, and the tables of `docs/scene.md`, true to the vocabulary.
+//! Keeps `docs/scene.schema.json`, and the manual's tables of keys, true to the vocabulary.
 
 use std::path::Path;
 
 use super::{BodySettings, Region};
 use crate::vocabulary::{Dimension, Form, Key, Rule, Setting, Table};
 use crate::wording::{exact, pressure};
-use crate::{Joint, Load, Material, Pin, Preset, Rigid, Scene, Shape, Solid, WorldSettings};
+use crate::{
+    Bone, Frames, Joint, Load, Material, Multigrid, Pin, Preset, Rigid, Scene, Shape, Solid,
+    WorldSettings,
+};
 
 fn written_as(form: &Form, rule: &Rule) -> String {
     match form {
@@ -19,7 +22,7 @@ fn written_as(form: &Form, rule: &Rule) -> String {
         }
         Form::List(item, Some(count)) => format!("{count} × {}", written_as(item, rule)),
         Form::List(item, None) => format!("list of {}", written_as(item, rule)),
-        Form::Animated(form) => written_as(form, rule),
+        Form::Animated(form) | Form::Mapped(form) => written_as(form, rule),
         Form::Table(_) => "table".to_owned(),
         Form::Either(forms) => {
             let mut forms = Vec::from_iter(forms.iter().map(|form| written_as(form, rule)));
@@ -33,6 +36,7 @@ fn keys(keys: impl IntoIterator<Item = Key>) -> String {
     let row = |key: Key| {
         let mut value = vec![written_as(&key.form, &key.rule), key.rule.range()];
         value.extend(key.is_animated().then(|| "animated".to_owned()));
+        value.extend(matches!(key.form, Form::Mapped(_)).then(|| "mapped".to_owned()));
         value.retain(|part| !part.is_empty());
         let required = if key.required { " Required." } else { "" };
         format!(
@@ -100,8 +104,16 @@ fn tables() -> Vec<(&'static str, String)> {
     tables
 }
 
-fn with_tables(page: &str) -> String {
-    tables()
+fn animation_tables() -> Vec<(&'static str, String)> {
+    vec![
+        ("frames", keys(Frames::keys())),
+        ("bone", keys(Bone::keys())),
+        ("multigrid", keys(Multigrid::keys())),
+    ]
+}
+
+fn with_tables(page: &str, tables: Vec<(&str, String)>) -> String {
+    tables
         .into_iter()
         .fold(page.to_owned(), |page, (name, table)| {
             let (start, end) = (format!("<!-- generated: {name} -->\n"), "<!-- end -->");
@@ -129,7 +141,8 @@ fn assert_current(name: &str, renew: impl Fn(&str) -> String) {
 
 #[test]
 fn the_page_is_current() {
-    assert_current("scene.md", with_tables);
+    assert_current("scene.md", |page| with_tables(page, tables()));
+    assert_current("animation.md", |page| with_tables(page, animation_tables()));
 }
 
 #[test]

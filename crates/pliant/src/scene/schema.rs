@@ -40,6 +40,18 @@ fn schema(form: &Form, rule: &Rule) -> Json {
             (course["minProperties"], course["maxProperties"]) = (1.into(), 1.into());
             json!({ "anyOf": [schema(form, rule), course] })
         }
+        Form::Mapped(form) => {
+            let factor = match **form {
+                Form::List(..) => Form::Either(vec![(**form).clone(), Form::Number]),
+                _ => (**form).clone(),
+            };
+            let mut keys = courses(&factor, &Rule::PLAIN);
+            keys["value"] = schema(&factor, &Rule::PLAIN);
+            keys["map"] = json!({ "type": ["array", "string"] });
+            let mut painted = object(keys, &["map"]);
+            painted["maxProperties"] = 2.into();
+            json!({ "anyOf": [schema(&Form::Animated(form.clone()), rule), painted] })
+        }
         Form::Table(keys) => table(keys),
         Form::Either(forms) => {
             json!({ "anyOf": Vec::from_iter(forms.iter().map(|form| schema(form, rule))) })
@@ -52,7 +64,7 @@ fn courses(form: &Form, rule: &Rule) -> Json {
     let number = |rule| schema(&Form::Number, &rule);
     let key = fixed_list(json!([number(Rule::PLAIN), schema(form, rule)]), 2);
     let mut courses = json!({ "keys": { "type": "array", "minItems": 1, "items": key } });
-    if matches!(form, Form::Number | Form::List(..)) {
+    if !matches!(form, Form::Bool | Form::Choice(_)) {
         let wave = json!({
             "mean": schema(form, rule),
             "amplitude": schema(form, &Rule::PLAIN),

@@ -1,7 +1,7 @@
 //! The keys of `[world]`.
 
-use crate::Animated;
 use crate::vocabulary::{Dimension, Rule, choices, settings};
+use crate::{Animated, Multigrid};
 
 pub(super) const MESH_UNIT: Rule = Rule::positive(Dimension::LENGTH).or_bare_unit();
 
@@ -48,6 +48,8 @@ settings! {
         mesh_unit: f64 = MESH_UNIT,
         /// The default `cell_size` of every grid, and of every solid whose shape is a surface.
         cell_size: f64 = Rule::positive(Dimension::LENGTH),
+        /// The default of each key of every grid's `multigrid`.
+        multigrid: Multigrid = Rule::PLAIN,
     }
-    reserved ["multigrid"]
+    reserved []
 }

@@ -3,6 +3,7 @@
 //! The settings themselves are in `scene`.
 
 mod animated;
+mod mapped;
 mod quantity;
 mod rule;
 mod setting;
@@ -12,6 +13,8 @@ mod value;
 mod wave;
 
 pub use animated::Animated;
+pub(crate) use mapped::{Entries, Factor, MapSource, Spread};
+pub use mapped::{Map, Mapped};
 pub use quantity::{Limits, Quantity};
 pub(crate) use rule::Rule;
 pub(crate) use setting::{Form, Setting};

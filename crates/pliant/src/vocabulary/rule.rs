@@ -6,7 +6,7 @@ use super::Dimension;
 use crate::wording::exact;
 use crate::{Error, Result};
 
-/// What every number in a setting must be. All must be finite.
+/// What every number in a setting must be. All must be finite, unless it says otherwise.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
     pub dimension: Dimension,
@@ -14,6 +14,8 @@ pub(crate) struct Rule {
     pub high: Bound<f64>,
     /// Whether a unit with no number, such as "mm", stands for one of it.
     pub takes_bare_unit: bool,
+    /// Whether positive infinity is allowed.
+    takes_infinity: bool,
     /// What to suggest for a number out of range.
     remedy: Option<&'static str>,
 }
@@ -28,6 +30,7 @@ impl Rule {
             low: Bound::Unbounded,
             high: Bound::Unbounded,
             takes_bare_unit: false,
+            takes_infinity: false,
             remedy: None,
         }
     }
@@ -48,6 +51,21 @@ impl Rule {
 
     pub const fn below(mut self, high: f64) -> Self {
         self.high = Bound::Excluded(high);
+        self
+    }
+
+    pub const fn at_most(mut self, high: f64) -> Self {
+        self.high = Bound::Included(high);
+        self
+    }
+
+    pub const fn or_infinite(mut self) -> Self {
+        self.takes_infinity = true;
+        self
+    }
+
+    pub const fn finite(mut self) -> Self {
+        self.takes_infinity = false;
         self
     }
 
@@ -74,7 +92,7 @@ impl Rule {
     }
 
     pub fn check(&self, value: f64) -> Result<()> {
-        if !value.is_finite() {
+        if !(value.is_finite() || self.takes_infinity && value == f64::INFINITY) {
             return Err(Error::scene(format!(
                 "expected a finite number, found {value}"
             )));

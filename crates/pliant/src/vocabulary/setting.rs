@@ -1,5 +1,7 @@
 //! The types that a setting can have.
 
+use std::path::{Path, PathBuf};
+
 use super::{Key, Rule, Value};
 use crate::{Error, Result};
 
@@ -14,6 +16,7 @@ pub(crate) enum Form {
     /// Items of one form, and their count if it is fixed.
     List(Box<Form>, Option<usize>),
     Animated(Box<Form>),
+    Mapped(Box<Form>),
     Table(Vec<Key>),
     Either(Vec<Form>),
 }
@@ -29,6 +32,9 @@ pub(crate) trait Setting: Sized {
     }
 
     fn form() -> Form;
+
+    /// Makes its relative paths start from `folder`.
+    fn resolve(&mut self, _folder: &Path) {}
 
     /// Nought, if it is made of numbers.
     fn zero() -> Option<Self> {
@@ -112,6 +118,20 @@ impl Setting for String {
             Value::Text(text) => Ok(text.clone()),
             _ => Err(value.mismatch("a name in quotes")),
         }
+    }
+
+    fn form() -> Form {
+        Form::Text
+    }
+}
+
+impl Setting for PathBuf {
+    fn read(value: &Value, rule: &Rule) -> Result<Self> {
+        String::read(value, rule).map(Self::from)
+    }
+
+    fn resolve(&mut self, folder: &Path) {
+        *self = folder.join(&self);
     }
 
     fn form() -> Form {

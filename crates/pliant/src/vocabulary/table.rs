@@ -1,5 +1,7 @@
 //! Tables of settings. One definition gives the struct, its builder, its reader and its reference.
 
+use std::path::Path;
+
 use super::{Form, Rule, Setting, Value};
 use crate::{Error, Result};
 
@@ -30,7 +32,7 @@ impl Key {
     }
 
     pub fn is_animated(&self) -> bool {
-        matches!(self.form, Form::Animated(_))
+        matches!(self.form, Form::Animated(_) | Form::Mapped(_))
     }
 
     pub fn required(mut self) -> Self {
@@ -68,6 +70,8 @@ pub(crate) trait Table: Sized {
     fn read_keys(table: &Value) -> Result<Self>;
     /// Checks each key on its own.
     fn check_keys(&self) -> Result<()>;
+    /// Makes the relative paths in each key start from `folder`.
+    fn resolve_keys(&mut self, folder: &Path);
 
     /// The description of the key `name`, or the reason why there is none.
     fn key(name: &str) -> Result<Key> {
@@ -120,6 +124,7 @@ macro_rules! table {
             $(pub(crate) shared: $shared,)?
         }
 
+        #[allow(unused_imports, reason = "a table may have no keys of its own")]
         impl $crate::vocabulary::Table for $name {
             fn keys() -> Vec<$crate::vocabulary::Key> {
                 use $crate::vocabulary::Key;
@@ -152,6 +157,13 @@ macro_rules! table {
                 $($shared::check_keys(&self.shared)?;)?
                 Ok(())
             }
+
+            fn resolve_keys(&mut self, folder: &std::path::Path) {
+                use $crate::vocabulary::Setting;
+                $(Setting::resolve(&mut self.$needed, folder);)*
+                $(self.$field.iter_mut().for_each(|own| Setting::resolve(own, folder));)*
+                $($shared::resolve_keys(&mut self.shared, folder);)?
+            }
         }
 
         $(impl $crate::vocabulary::Setting for $name {
@@ -163,6 +175,10 @@ macro_rules! table {
                 use $crate::vocabulary::Table;
                 self.check_keys()?;
                 self.$check()
+            }
+
+            fn resolve(&mut self, folder: &std::path::Path) {
+                $crate::vocabulary::Table::resolve_keys(self, folder);
             }
 
             fn form() -> $crate::vocabulary::Form {

@@ -102,9 +102,12 @@ impl Value {
             }
         };
         let error = Error::scene(format!("expected {expected}, found {found}"));
-        match self.get("keys").or(self.get("wave")) {
-            Some(_) => error.with_remedy("this setting cannot be animated: give one value"),
-            None => error,
+        if self.get("map").is_some() {
+            error.with_remedy("there can be no map here")
+        } else if self.get("keys").or(self.get("wave")).is_some() {
+            error.with_remedy("this setting cannot be animated: give one value")
+        } else {
+            error
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Reading a body.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
@@ -9,7 +10,7 @@ use pliant_physics::Simulation;
 use super::{Energy, Pose, SolidBody, World};
 use crate::Surface;
 use crate::mesh::arrays;
-use crate::model::{BodyModel, Geometry, compact};
+use crate::model::{BodyModel, Geometry, compact, welded_means};
 
 /// The kinds of body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,7 +125,7 @@ impl<'a> Body<'a> {
         self.simulation().contact_force(self.index, None).into()
     }
 
-    /// The radius of its contact layer, m.
+    /// The radius of its contact layer, m; where that is mapped, the greatest.
     pub fn thickness(&self) -> f64 {
         let parameters = &self.simulation().parameters().bodies[self.index];
         parameters.thickness.course.at(self.world.time())
@@ -140,7 +141,7 @@ impl<'a> Body<'a> {
     pub fn positions(&self) -> Vec<[f64; 3]> {
         match self.as_solid() {
             Some(solid) => arrays(solid.placed(self.simulation().positions(self.index))),
-            None => arrays(self.carried(self.model().geometry.vertices())),
+            None => arrays(self.carried(&self.shape_at(self.world.time()))),
         }
     }
 
@@ -151,7 +152,7 @@ impl<'a> Body<'a> {
             let velocities = simulation.velocities(self.index);
             return solid.by_vertex(velocities);
         }
-        arrays(self.carried_velocities(self.model().geometry.vertices()))
+        arrays(self.vertex_velocities())
     }
 
     /// The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
@@ -165,7 +166,13 @@ impl<'a> Body<'a> {
                 (vertices, compact(&solid.nodes.triangles).1)
             }
             Geometry::Rigid(rigid) => (
-                arrays(self.carried(rigid.surface.vertices())),
+                match self.model().frames {
+                    None => arrays(self.carried(rigid.surface.vertices())),
+                    Some(_) => {
+                        let shape = self.shape_at(self.world.time());
+                        arrays(self.carried(&welded_means(&rigid.index, &shape)))
+                    }
+                },
                 rigid.surface.triangles().to_vec(),
             ),
             Geometry::Plane { .. } => return Surface::default(),
@@ -174,6 +181,36 @@ impl<'a> Body<'a> {
             vertices,
             triangles,
         }
+    }
+
+    /// The velocity of each vertex of a rigid body's [`surface`](Self::surface).
+    pub(crate) fn rigid_surface_velocities(&self) -> Vec<DVec3> {
+        match (&self.model().geometry, &self.model().frames) {
+            (Geometry::Rigid(own), None) => {
+                self.carried_velocities(own.surface.vertices()).collect()
+            }
+            (Geometry::Rigid(own), _) => welded_means(&own.index, &self.vertex_velocities()),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A rigid body's given vertices at a time, in its own coordinates.
+    fn shape_at(&self, time: f64) -> Cow<'a, [DVec3]> {
+        match &self.model().frames {
+            Some(frames) => frames.at(time).collect(),
+            None => self.model().geometry.vertices().into(),
+        }
+    }
+
+    /// Their velocities. What frames add is the mean over the last step.
+    fn vertex_velocities(&self) -> Vec<DVec3> {
+        let (time, step) = (self.world.time(), self.world.time_step());
+        let (now, before) = (self.shape_at(time), self.shape_at((time - step).max(0.0)));
+        let turn = self.pose().rotation;
+        let own = (now.iter().zip(&*before)).map(|(now, before)| turn * (now - before) / step);
+        (self.carried_velocities(&now).zip(own))
+            .map(|(carried, own)| carried + own)
+            .collect()
     }
 
     pub(crate) fn pose(&self) -> pliant_physics::Pose {

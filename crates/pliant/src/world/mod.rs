@@ -2,6 +2,7 @@
 
 mod body;
 mod body_mut;
+mod driven;
 pub(crate) mod forces;
 mod messages;
 mod parts;
@@ -145,7 +146,8 @@ impl World {
     /// Changes a setting for the steps to come.
     ///
     /// `path` is that of any key that can be animated, such as `"solid.ball.material.young"`, or
-    /// of the world's `time_step`, `tolerance` or `envelope`. The value is as in a scene file. A
+    /// of the world's `time_step`, `tolerance` or `envelope`. The value is as in a scene file, keys
+    /// and maps included, with paths that start from the working folder. A
     /// collider sweeps to a new `position` or `rotation` during the next step.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
         self.forget_measures();

@@ -1,18 +1,13 @@
 //! The keys of the shapes that bring their own vertices.
 
 use std::collections::HashMap;
-use std::ops::Bound;
 
 use super::{Shape, ShapeKind};
 use crate::mesh::TET_EDGES;
 use crate::vocabulary::{Dimension, Form, Key, Rule, Setting, Table, settings};
 use crate::{Error, MeshGroup, Result, Value};
 
-const SHARE: Rule = {
-    let mut rule = Rule::PLAIN.above(0.0);
-    rule.high = Bound::Included(1.0);
-    rule
-};
+const SHARE: Rule = Rule::PLAIN.above(0.0).at_most(1.0);
 
 settings! {
     /// A mesh given in place: `type = "mesh"`. It needs `tets` or `triangles`.

@@ -94,13 +94,9 @@ impl Shape {
         matches!(self.0, ShapeKind::Plane(_))
     }
 
-    /// Makes a relative path start from `folder`.
-    pub(super) fn resolve(&mut self, folder: &Path) {
-        match &mut self.0 {
-            ShapeKind::File(path) => *path = folder.join(&path),
-            ShapeKind::Convex(convex) => convex.source.0.resolve(folder),
-            _ => {}
-        }
+    /// The file whose vertices are its own, in the same order.
+    pub(crate) fn own_file(&self) -> Option<&Path> {
+        self.file().filter(|_| matches!(self.0, ShapeKind::File(_)))
     }
 }
 
@@ -122,6 +118,14 @@ impl Setting for Shape {
 
     fn check(&self, _rule: &Rule) -> Result<()> {
         self.check_type()
+    }
+
+    fn resolve(&mut self, folder: &Path) {
+        match &mut self.0 {
+            ShapeKind::File(path) => path.resolve(folder),
+            ShapeKind::Convex(convex) => convex.source.0.resolve(folder),
+            _ => {}
+        }
     }
 
     fn form() -> Form {

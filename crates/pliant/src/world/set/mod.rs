@@ -2,6 +2,7 @@
 
 mod attachment;
 mod body;
+mod solid;
 
 use glam::DVec3;
 use pliant_physics::{self as physics, Parameters, Track};
@@ -19,7 +20,7 @@ pub(super) fn set(
 ) -> Result<()> {
     let (section, rest) = path.split_once('.').ok_or_else(|| incomplete(path))?;
     let names: Vec<&str> = match section {
-        "world" => return world(parameters, rest, value).map_err(|error| error.under(section)),
+        "world" => return world(model, parameters, rest, value).map_err(|e| e.under(section)),
         "pin" => model.pins.iter().map(String::as_str).collect(),
         "load" => model.loads.iter().map(String::as_str).collect(),
         "joint" => model.joints.iter().map(String::as_str).collect(),
@@ -75,6 +76,8 @@ fn fixed<T: Table>(key: &str) -> Error {
             "cannot change once the world is built",
             match head {
                 "material" => "set its keys one by one, such as material.young",
+                "target" | "bone" => "set its `frequency`, `stiffness` or `damping_ratio`",
+                "multigrid" => "set its keys one by one, such as multigrid.smoother_damping",
                 "velocity" | "angular_velocity" => "use the body's `set_rigid_velocity`",
                 "position" | "rotation" => "use the body's `set_pose`",
                 "thickness" => "set each body's own `thickness`",
@@ -105,7 +108,10 @@ fn flag<T: Table>(key: &str, value: &Value) -> Result<Track<bool>> {
     track::<T, bool, _>(key, value)
 }
 
-fn world(parameters: &mut Parameters, key: &str, value: &Value) -> Result<()> {
+fn world(model: &Model, parameters: &mut Parameters, key: &str, value: &Value) -> Result<()> {
+    if let Some(key) = key.strip_prefix("multigrid.") {
+        return solid::all_grids(model, parameters, key, value).map_err(|e| e.under("multigrid"));
+    }
     match key {
         "gravity" => parameters.gravity = vector::<WorldSettings>(key, value)?,
         "time_step" => parameters.time_step = WorldSettings::read_key(key, value)?,
