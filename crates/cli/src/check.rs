@@ -9,7 +9,7 @@ pub fn check(arguments: &CheckArguments) -> u8 {
     let CheckArguments { file, mesh_unit } = arguments;
     let is_scene = (file.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
     let inspection = match (is_scene, mesh_unit) {
-        (true, None) => Scene::load(file).and_then(|scene| Inspection::of_scene(&scene)),
+        (true, None) => Scene::load(file).and_then(|scene| of_scene(&scene)),
         (true, Some(_)) => {
             let help = "help: in a scene, write mesh_unit = \"mm\" under [world] or a body";
             report::complain("error", format!("--mesh-unit is for mesh files\n  {help}"));
@@ -28,4 +28,16 @@ pub fn check(arguments: &CheckArguments) -> u8 {
         }
         Err(error) => report::error(&error),
     }
+}
+
+/// Bodies that cannot start where they are put have their clearances told before the error.
+fn of_scene(scene: &Scene) -> pliant::Result<Inspection> {
+    Inspection::of_scene(scene).inspect_err(|error| {
+        if !error.bodies().is_empty()
+            && let Ok(layout) = Inspection::of_layout(scene)
+        {
+            report::say(&layout);
+            report::warn(layout.warnings());
+        }
+    })
 }

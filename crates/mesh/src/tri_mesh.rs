@@ -116,6 +116,15 @@ impl TriMesh {
         Ok((welded, sources))
     }
 
+    /// The same triangles on other vertices, of which there are at least as many.
+    pub(crate) fn with_vertices(&self, vertices: Vec<DVec3>) -> Self {
+        let triangles = self.triangles.clone();
+        Self {
+            vertices,
+            triangles,
+        }
+    }
+
     pub(crate) fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.triangles
             .iter()

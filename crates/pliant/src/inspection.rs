@@ -1,13 +1,14 @@
 //! What a scene or a mesh file holds, in words: what `pliant check` prints.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use glam::DVec3;
 use pliant_formats::{Group, Mesh, MeshFile, read_file, states_unit};
 use pliant_mesh::{TetMesh, TriMesh};
 
-use crate::model::{Geometry, Remarks, RigidGeometry};
+use crate::model::{Geometry, Model, Remarks, RigidGeometry};
 use crate::scene::BodySettings;
 use crate::vocabulary::Table;
 use crate::wording::{count, length, number};
@@ -34,7 +35,22 @@ impl Inspection {
         }];
         lines.extend(world.bodies().map(body_line));
         lines.extend(world.model().attachments.iter().cloned());
+        lines.extend(world.model().clearances());
         Ok(Self::new(lines, world.notes(), world.warnings()))
+    }
+
+    /// The clearances between a scene's parts as drawn and placed, and what is wrong with them.
+    ///
+    /// It builds no world, so it also serves a scene that cannot start for want of room.
+    pub fn of_layout(scene: &Scene) -> Result<Self> {
+        let mut remarks = Remarks::default();
+        let compile = AssertUnwindSafe(|| {
+            let (model, _) = Model::compile(scene, &mut remarks)?;
+            Ok(model.clearances())
+        });
+        let lines = catch_unwind(compile).unwrap_or_else(|panic| Err(Error::internal(&*panic)));
+        let lines = lines.map_err(|error| scene.locate(error))?;
+        Ok(Self::new(lines, &remarks.notes, &remarks.warnings))
     }
 
     /// Reads a mesh file. `mesh_unit` is as in a scene, such as `"mm"`; metres for `None`. It does

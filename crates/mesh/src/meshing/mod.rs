@@ -1,13 +1,16 @@
 //! Fills any surface with tetrahedra. `stuffing` lists the stages.
 
+pub mod clearance;
 mod complex;
 mod creases;
+mod crossing;
 mod cutting;
 mod editing;
 mod embedding;
 pub(crate) mod error;
 mod fitting;
 mod improvement;
+pub mod inset;
 mod lattice;
 mod losses;
 pub mod mending;

@@ -63,15 +63,25 @@ impl Tree {
 
     /// The item of least `squared` distance from the point, if one is within `reach`.
     pub fn nearest(&self, point: DVec3, reach: f64, squared: impl Fn(u32) -> f64) -> Option<u32> {
+        self.least(&|bounds| squared_gap(bounds, point), reach, squared)
+    }
+
+    /// The same from anything, given no more than its squared distance to a box.
+    pub fn least(
+        &self,
+        squared_gap: &impl Fn([DVec3; 2]) -> f64,
+        reach: f64,
+        squared: impl Fn(u32) -> f64,
+    ) -> Option<u32> {
         let mut best = (reach * reach, None);
-        self.approach(0, point, &squared, &mut best);
+        self.approach(0, squared_gap, &squared, &mut best);
         best.1
     }
 
     fn approach(
         &self,
         node: usize,
-        point: DVec3,
+        squared_gap: &impl Fn([DVec3; 2]) -> f64,
         squared: &impl Fn(u32) -> f64,
         best: &mut (f64, Option<u32>),
     ) {
@@ -84,10 +94,10 @@ impl Tree {
             }
             return;
         };
-        let [a, b] = children.map(|child| (squared_gap(self.nodes[child].bounds, point), child));
+        let [a, b] = children.map(|child| (squared_gap(self.nodes[child].bounds), child));
         for (gap, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
             if gap < best.0 {
-                self.approach(child, point, squared, best);
+                self.approach(child, squared_gap, squared, best);
             }
         }
     }

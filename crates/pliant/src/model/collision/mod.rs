@@ -1,21 +1,53 @@
 //! Fits what each body collides by to its contact settings.
 
+mod clearance;
+mod layout;
+mod shrink;
+
 use pliant_physics::Definition;
 
 use super::{BodyModel, Remarks};
 use crate::scene::Body;
+use crate::wording::length;
 use crate::{Result, Scene};
+
+/// A moving part longer than this, m, was most likely drawn in millimetres.
+const HUGE: f64 = 20.0;
 
 pub(super) fn fit(
     scene: &Scene,
-    _bodies: &[BodyModel],
+    bodies: &[BodyModel],
     definition: &mut Definition,
-    _remarks: &mut Remarks,
+    remarks: &mut Remarks,
 ) -> Result<()> {
-    for ((_, body), own) in scene.bodies.iter().zip(&mut definition.bodies) {
+    for (index, (name, body)) in scene.bodies.iter().enumerate() {
+        let own = &mut definition.bodies[index];
+        let mut said = Remarks::default();
         if let Body::Rigid(rigid) = body {
             own.distance_field = rigid.distance_field;
         }
+        warn_of_unit(scene, body, &bodies[index], &mut said);
+        if body.shared().shrink == Some(true) {
+            shrink::shrink(own, &definition.parameters.bodies[index], &mut said)
+                .map_err(|error| error.under("shrink").in_table(body.section(), name))?;
+        }
+        remarks.add_about(name, said);
     }
+    clearance::warn(scene, bodies, definition, remarks);
     Ok(())
+}
+
+fn warn_of_unit(scene: &Scene, body: &Body, model: &BodyModel, remarks: &mut Remarks) {
+    let settings = body.shared();
+    let is_bare = (body.shape().file()).is_some_and(|path| !pliant_formats::states_unit(path))
+        && settings.mesh_unit.or(scene.world.mesh_unit).is_none()
+        && settings.scale.is_none();
+    let size = model.geometry.size().unwrap_or_default().max_element();
+    if is_bare && !model.is_collider && size > HUGE {
+        remarks.warn(format!(
+            "it is {} long, as its file is read in metres; if it was drawn in millimetres, write \
+             mesh_unit = \"mm\", and if not, mesh_unit = \"m\"",
+            length(size)
+        ));
+    }
 }

@@ -1,0 +1,230 @@
+//! The room between two placed surfaces.
+//!
+//! Faces that look at each other across a distance `d`, with the normal `n`, are `d + n . u` apart
+//! after a shift `u` of the first. A part that rests on another can be lifted until all of those
+//! are wide. One that is enclosed cannot, and `max over u of min (d + n . u)` is its clearance.
+
+use std::collections::BTreeMap;
+
+use glam::{DMat3, DVec3};
+
+use super::crossing::{Slabs, pierces};
+use super::editing::turns;
+use super::simplex::{along_segment, center, closest_on_triangle};
+use super::tree::Tree;
+use crate::vertices::area_vector;
+
+/// Faces look at each other if the product of their normals is below this.
+const OPPOSED: f64 = -0.5;
+/// Normals are told apart to this many steps along each axis.
+const STEPS: f64 = 48.0;
+
+/// Triangles in their place, ready for questions.
+pub struct Placed {
+    triangles: Vec<[DVec3; 3]>,
+    normals: Vec<DVec3>,
+    is_closed: bool,
+    tree: Tree,
+}
+
+/// A place where two surfaces face each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facing {
+    /// The direction in which the first moves away.
+    pub normal: DVec3,
+    /// How far apart they are along it.
+    pub distance: f64,
+    /// A point between them.
+    pub near: DVec3,
+}
+
+impl Placed {
+    /// There must be a triangle. If `is_closed`, they are wound outward.
+    pub fn new(triangles: Vec<[DVec3; 3]>, is_closed: bool) -> Self {
+        let normal = |&triangle| area_vector(triangle).normalize_or_zero();
+        Self {
+            normals: triangles.iter().map(normal).collect(),
+            tree: Tree::new(triangles.iter().copied()),
+            triangles,
+            is_closed,
+        }
+    }
+
+    /// The least distance to another surface, if it is under `reach`; 0 if they cross.
+    pub fn distance(&self, other: &Self, reach: f64) -> Option<f64> {
+        let mut best = reach;
+        // A few triangles first, so that most of the others are soon ruled out.
+        for stride in [64, 1] {
+            for &own in self.triangles.iter().step_by(stride) {
+                let measure = |index: u32| distance(own, other.triangles[index as usize]);
+                best = other
+                    .least(own, best, measure)
+                    .map_or(best, |found| found.0);
+            }
+        }
+        (best < reach).then_some(best)
+    }
+
+    /// Where it faces another surface within `reach`: the nearest place for each direction.
+    pub fn facings(&self, other: &Self, reach: f64) -> Vec<Facing> {
+        let reversed = other.facings_of_each(self, reach).map(Facing::reversed);
+        nearest_by_direction(self.facings_of_each(other, reach).chain(reversed))
+    }
+
+    /// Where it faces a ball within `reach`.
+    pub fn facings_of_ball(&self, middle: DVec3, radius: f64, reach: f64) -> Vec<Facing> {
+        let mut found = Vec::new();
+        super::crossing::neighbours(&self.tree, [middle; 3], radius + reach, |index| {
+            let near = closest_on_triangle(self.triangles[index as usize], middle);
+            let (normal, length) = (near - middle).normalize_and_length();
+            let distance = (length - radius).max(0.0);
+            found.extend((distance < reach).then_some(Facing {
+                normal,
+                distance,
+                near,
+            }));
+        });
+        nearest_by_direction(found.into_iter())
+    }
+
+    fn facings_of_each<'a>(&'a self, other: &'a Self, reach: f64) -> impl Iterator<Item = Facing> {
+        (0..self.triangles.len()).filter_map(move |own| {
+            let facing = |index: u32| self.facing(own, other, index as usize, 1e-3 * reach);
+            let measure = |index| facing(index).map_or(f64::INFINITY, |found| found.distance);
+            facing(other.least(self.triangles[own], reach, measure)?.1)
+        })
+    }
+
+    /// The nearest that one of its triangles comes straight above one of the other's.
+    fn facing(&self, own: usize, other: &Self, index: usize, slack: f64) -> Option<Facing> {
+        let (base, mut normal) = (other.triangles[index], other.normals[index]);
+        let product = self.normals[own].dot(normal);
+        let are_closed = self.is_closed && other.is_closed;
+        if (if are_closed { product } else { -product.abs() }) > OPPOSED {
+            return None;
+        }
+        let mut above = self.triangles[own].to_vec();
+        for [a, b, _] in turns(base) {
+            // Triangles that only share a border, seen from above, do not face each other.
+            let inward = normal.cross(b - a).normalize_or_zero();
+            above = clipped(&above, |point| (point - a).dot(inward) - 1e-3 * slack);
+        }
+        // A sheet has two sides.
+        if !other.is_closed {
+            let side = match self.is_closed {
+                true => -product,
+                false => (center(self.triangles[own]) - base[0]).dot(normal),
+            };
+            normal *= side.signum();
+        }
+        let heights = above
+            .iter()
+            .map(|&point| ((point - base[0]).dot(normal), point));
+        let (lowest, near) = heights.clone().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let distance = lowest.max(0.0);
+        (heights.clone().any(|own| own.0 > -slack)).then_some(Facing {
+            normal,
+            distance,
+            near,
+        })
+    }
+
+    /// The triangle of the least `measure` under `reach`, which is no less than its distance.
+    fn least(
+        &self,
+        from: [DVec3; 3],
+        reach: f64,
+        measure: impl Fn(u32) -> f64,
+    ) -> Option<(f64, u32)> {
+        let slabs = Slabs::new(from);
+        let squared_gap = |bounds| slabs.gap(bounds).powi(2);
+        let squared = |index| measure(index).powi(2);
+        let index = self.tree.least(&squared_gap, reach, squared)?;
+        Some((measure(index), index))
+    }
+}
+
+impl Facing {
+    /// The same place, as the second surface sees it.
+    pub fn reversed(self) -> Self {
+        let normal = -self.normal;
+        Self { normal, ..self }
+    }
+}
+
+fn nearest_by_direction(facings: impl Iterator<Item = Facing>) -> Vec<Facing> {
+    let mut nearest = BTreeMap::new();
+    for facing in facings {
+        let direction = (facing.normal * STEPS).round().as_ivec3().to_array();
+        let kept = nearest.entry(direction).or_insert(facing);
+        if facing.distance < kept.distance {
+            *kept = facing;
+        }
+    }
+    nearest.into_values().collect()
+}
+
+/// The tightest of the `facings`, after the shift of at most `freedom` that leaves it widest.
+///
+/// The ellipsoid method: each cut keeps the half of the shifts in which the best must lie.
+pub fn widest(facings: &[Facing], freedom: f64) -> Option<Facing> {
+    let (mut shift, mut axes) = (DVec3::ZERO, DMat3::IDENTITY * freedom);
+    let mut best: Option<Facing> = None;
+    for _ in 0..400 {
+        let mut better = -shift;
+        if shift.length() <= freedom {
+            let shifted = facings.iter().map(|&own| Facing {
+                distance: own.distance + own.normal.dot(shift),
+                ..own
+            });
+            let tightest = shifted.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+            best = best
+                .filter(|own| own.distance >= tightest.distance)
+                .or(Some(tightest));
+            better = tightest.normal;
+        }
+        let Some(unit) = (axes.transpose() * better).try_normalize() else {
+            break;
+        };
+        let (step, across) = (axes * unit, (9.0_f64 / 8.0).sqrt());
+        let along = DMat3::from_cols(step * unit.x, step * unit.y, step * unit.z);
+        (shift, axes) = (shift + step / 4.0, axes * across + along * (0.75 - across));
+    }
+    best
+}
+
+/// The part of a convex polygon where `inside` is not negative.
+fn clipped(polygon: &[DVec3], inside: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
+    let mut kept = Vec::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let [start, end] = [from, to].map(&inside);
+        kept.extend((start >= 0.0).then_some(from));
+        kept.extend(((start < 0.0) != (end < 0.0)).then(|| from.lerp(to, start / (start - end))));
+    }
+    kept
+}
+
+fn distance(a: [DVec3; 3], b: [DVec3; 3]) -> f64 {
+    let mut least = f64::INFINITY;
+    for (own, other) in [(a, b), (b, a)] {
+        for [p, q, _] in turns(own) {
+            if pierces([p, q], other) {
+                return 0.0;
+            }
+            least = least.min(closest_on_triangle(other, p).distance(p));
+        }
+    }
+    for ([p, q, _], [r, s, _]) in turns(a)
+        .into_iter()
+        .flat_map(|own| turns(b).map(|other| (own, other)))
+    {
+        // Where the first edge is nearest to the line of the second. Ends were measured above.
+        let wall = (q - p).cross(s - r).cross(s - r);
+        let share = (r - p).dot(wall) / (q - p).dot(wall);
+        if share > 0.0 && share < 1.0 {
+            let point = p.lerp(q, share);
+            least = least.min(r.lerp(s, along_segment([r, s], point)).distance(point));
+        }
+    }
+    least
+}
