@@ -104,13 +104,13 @@ impl Pose {
         Self::of(placing.at(0.0))
     }
 
-    pub(super) fn of(pose: physics::Pose) -> Self {
+    pub(crate) fn of(pose: physics::Pose) -> Self {
         let rows = pose.rotation.transpose().to_cols_array_2d();
         Self::new(pose.position.into(), rows)
     }
 
     /// The same pose with an exact rotation, unless it is far from having one.
-    pub(super) fn checked(self) -> Result<physics::Pose> {
+    pub(crate) fn checked(self) -> Result<physics::Pose> {
         let position = DVec3::from(self.position);
         let matrix = DMat3::from_cols_array_2d(&self.rotation).transpose();
         if !position.is_finite() || !matrix.is_finite() {
