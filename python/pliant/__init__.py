@@ -10,13 +10,14 @@ from ._errors import Error, MeshError, SceneError, SceneWarning, StepError
 from ._mesh import MeshGroup, TetMesh, TetMeshBuilder
 from ._mesh_topology import Topology
 from ._native import VERSION as _VERSION
-from ._readings import Energy, Pose, StepReport, Surface
+from ._readings import Contact, Energy, Pose, StepReport, Surface
 from ._scene import Scene
 from ._world import Snapshot, World
 
 __version__ = _VERSION
 __all__ = [
     "Body",
+    "Contact",
     "Energy",
     "Error",
     "Joint",

@@ -38,13 +38,21 @@ class Joint:
 
     @property
     def position(self) -> float:
-        """A slider's travel along its axis since the start, m."""
+        """A slider's travel since the start, m, or a hinge's turn, rad, whole turns included.
+
+        For a ball, the angle from its starting pose.
+        """
         return self._world.joint(self._name)[0]
 
     @property
     def speed(self) -> float:
-        """The rate of its `position`, m/s."""
+        """The rate of its `position`. For a ball, the size of the relative angular velocity."""
         return self._world.joint(self._name)[1]
+
+    @property
+    def effort(self) -> float:
+        """The force or the torque that its motor applies: the mean over the last step."""
+        return self._world.joint(self._name)[2]
 
     def __repr__(self) -> str:
         return f"<pliant.Joint {self._name!r}>"

@@ -87,6 +87,14 @@ class Body:
         return self._native.velocities()
 
     @property
+    def contact_pressure(self) -> Floats:
+        """The normal force of contact for each unit of area, at each of `surface.vertices`, Pa.
+
+        It is 0 on a true sphere, which touches at points.
+        """
+        return self._native.contact_pressure()
+
+    @property
     def surface(self) -> Surface:
         """The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
 

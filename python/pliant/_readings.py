@@ -55,3 +55,19 @@ class Surface:
     """Positions in the world, n x 3. Each belongs to a triangle."""
     triangles: Indices
     """Indices of `vertices`, m x 3, counter-clockwise as seen from outside."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Contact:
+    """Two bodies that press on each other at a point, at the end of a step."""
+
+    bodies: tuple[str, str]
+    """Their names, in the scene's order; the same twice for self contact."""
+    point: Floats
+    """Midway between the surfaces."""
+    normal: Floats
+    """The unit direction from the second to the first."""
+    force: Floats
+    """On the first, friction included, N."""
+    gap: float
+    """The distance between the triangles, m."""

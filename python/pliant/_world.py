@@ -10,7 +10,7 @@ from ._arrays import Floats
 from ._attachments import Joint, Pin
 from ._body import Body
 from ._errors import SceneError, SceneWarning, UnknownNameError
-from ._readings import StepReport
+from ._readings import Contact, StepReport
 from ._scene import Scene
 
 T = TypeVar("T")
@@ -121,6 +121,11 @@ class World:
     def joints(self) -> Mapping[str, Joint]:
         """The joints by name."""
         return self._joints
+
+    @property
+    def contacts(self) -> tuple[Contact, ...]:
+        """The contacts that carry force: if the last step was divided, those of its last part."""
+        return tuple(Contact(**contact) for contact in self._native.contacts())
 
     def step(self, n: int = 1) -> StepReport:
         """Takes `n` steps, while other Python threads go on.

@@ -42,10 +42,10 @@ pub enum StartError {
 pub enum SetError {
     /// Surfaces would touch or cross.
     WouldCross(Overlap),
-    /// A slider holds the body, and the new pose is off its rail.
-    OffRail {
-        /// The slider.
-        slider: usize,
+    /// The new pose would open a joint, or take it past its limits.
+    OffJoint {
+        /// The joint.
+        joint: usize,
     },
 }
 
@@ -77,11 +77,18 @@ pub enum StepFailure {
     },
     /// Contact was switched on between surfaces that cross.
     Crossing(Box<Overlap>),
-    /// A pin on a rigid body cannot be met.
+    /// A pin cannot be met.
     Overconstrained {
         /// The pin.
         pin: usize,
     },
+    /// A joint cannot be kept closed, or its motor cannot do as it is told.
+    Jammed {
+        /// The joint.
+        joint: usize,
+    },
+    /// A wave or an animation changes too quickly for any division of the step to follow.
+    TooQuick,
     /// A body turns too far for any division of the step to follow.
     TooFast {
         /// Its turn in the part that was tried, rad.

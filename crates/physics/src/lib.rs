@@ -8,6 +8,7 @@ mod definition;
 pub mod elasticity;
 mod error;
 mod frames;
+mod joints;
 mod mapped;
 mod model;
 mod parameters;

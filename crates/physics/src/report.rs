@@ -73,13 +73,30 @@ pub struct PinReaction {
     pub torque: DVec3,
 }
 
-/// The state of a slider.
+/// The state of a joint, in radians or in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SliderReading {
-    /// Travel along the axis since the start, m.
+pub struct JointReading {
+    /// The turn or the travel since the start.
     pub position: f64,
-    /// Its rate, m/s.
+    /// Its rate.
     pub speed: f64,
+    /// What its motor applies, as a mean over the last step.
+    pub effort: f64,
+}
+
+/// Two bodies that press on each other at a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContactReading {
+    /// Ascending; the same body twice for self contact.
+    pub bodies: [usize; 2],
+    /// Midway between the surfaces.
+    pub point: DVec3,
+    /// The unit direction from the second to the first.
+    pub normal: DVec3,
+    /// On the first, friction included, N.
+    pub force: DVec3,
+    /// The distance between the triangles, m.
+    pub gap: f64,
 }
 
 /// Something done to the scene before time 0.
@@ -105,6 +122,11 @@ pub enum Notice {
         body: usize,
         /// The largest movement of a vertex, rigid motion aside, m.
         depth: f64,
+    },
+    /// A body's joints did not allow its starting velocity. Worth a warning.
+    Restrained {
+        /// The body.
+        body: usize,
     },
     /// A solid's surface crosses itself at rest. Worth a warning.
     SelfCrossing {

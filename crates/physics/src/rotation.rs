@@ -59,9 +59,27 @@ pub(crate) fn turn_between(from: DMat3, to: DMat3) -> DVec3 {
     if from == to {
         return DVec3::ZERO;
     }
-    let turn = DQuat::from_mat3(&(to * from.transpose()));
+    logarithm(DQuat::from_mat3(&(to * from.transpose())))
+}
+
+/// The shortest rotation vector of a unit quaternion.
+pub(crate) fn logarithm(turn: DQuat) -> DVec3 {
     let sine = turn.xyz().length();
     turn.xyz().normalize_or_zero() * (2.0 * sine.atan2(turn.w.abs())).copysign(turn.w)
+}
+
+/// The turn `theta` for which `exp(theta / 2) I theta` is `momentum`: free flight by the midpoint rule.
+pub(crate) fn midpoint_turn(inertia: DMat3, momentum: DVec3) -> DVec3 {
+    let mut turn = inertia.inverse() * momentum;
+    for _ in 0..12 {
+        let own = inertia * turn;
+        let excess = own - Turn::new(turn * -0.5).apply(momentum);
+        if excess.length() <= 1e-13 * momentum.length() {
+            break;
+        }
+        turn -= (inertia - cross_matrix(own * 0.5)).inverse() * excess;
+    }
+    turn
 }
 
 /// The matrix of `v x`.

@@ -1,10 +1,12 @@
 //! All that changes in a run.
 
 use glam::DVec3;
+use pliant_collide::Placement;
 
-use crate::bodies::BodyState;
-use crate::contact::{Coat, Hull, Reach};
-use crate::model::Model;
+use crate::bodies::{BodyState, RigidState};
+use crate::contact::{Hull, Reach};
+use crate::joints::{Flight, Link, Mechanism, Seat};
+use crate::model::{Body, Kind, Model};
 use crate::solver::{Group, Kept};
 use crate::{Parameters, PinReaction};
 
@@ -55,8 +57,10 @@ pub(crate) struct Motion {
     pub bodies: Vec<BodyState>,
     /// The pairs inside the envelope, with their forces, in the order of their bodies.
     pub contacts: Vec<Group>,
-    /// The constraints of the pins that hold rigid bodies.
+    /// The constraints of pins and joints, sorted.
     pub ties: Vec<Group>,
+    /// The position of each joint.
+    pub joints: Vec<f64>,
     /// What each body has been kept clear of.
     pub reaches: Vec<Reach>,
     /// The work that contact may still do on each body's spin, J.
@@ -72,11 +76,74 @@ pub(crate) struct Readings {
     /// On the first body from the second, for each part of the step.
     pub contacts: Vec<([usize; 2], DVec3)>,
     pub pins: Vec<PinReaction>,
+    /// Of each joint's motor.
+    pub efforts: Vec<f64>,
+}
+
+impl Motion {
+    /// A rigid body's or a collider's state.
+    pub fn rigid(&self, body: usize) -> &RigidState {
+        match &self.bodies[body] {
+            BodyState::Rigid(state) => state,
+            BodyState::Solid(_) => unreachable!("nothing is joined to a solid"),
+        }
+    }
+
+    /// Where a rigid body, a collider or the world is.
+    pub fn seat(&self, body: Option<usize>) -> Seat {
+        body.map_or(Seat::WORLD, |body| Seat::new(self.rigid(body)))
+    }
+
+    /// The bodies of a mechanism, with their masses at a time.
+    pub fn links(
+        &self,
+        model: &Model,
+        parameters: &Parameters,
+        mechanism: &Mechanism,
+        time: f64,
+    ) -> Vec<Link> {
+        let link = |&body: &usize| Link {
+            state: *self.rigid(body),
+            mass: match &model.bodies[body].kind {
+                Kind::Rigid(own) => Some((model.mass(parameters, body, time), own.unit_inertia)),
+                _ => None,
+            },
+        };
+        mechanism.bodies.iter().map(link).collect()
+    }
+
+    /// Brings the joints' positions up to date, and takes out of the velocities what they forbid.
+    pub fn restrain(&mut self, model: &Model, parameters: &Parameters, time: f64) {
+        for (index, joint) in model.joints.iter().enumerate() {
+            self.joints[index] = joint.position(
+                joint.bodies().map(|body| self.seat(body)),
+                self.joints[index],
+            );
+        }
+        for mechanism in model.mechanisms.iter().filter(|own| !model.is_on_rail(own)) {
+            let links = self.links(model, parameters, mechanism, time);
+            if let Some(mut flight) = Flight::new(mechanism, &model.joints, links) {
+                flight.restrain();
+                for (link, &body) in flight.links.iter().zip(&mechanism.bodies) {
+                    self.bodies[body] = BodyState::Rigid(link.state);
+                }
+            }
+        }
+    }
 }
 
 impl Readings {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            contacts: Vec::new(),
+            pins: vec![PinReaction::default(); model.pins.len()],
+            efforts: vec![0.0; model.joints.len()],
+        }
+    }
+
     pub fn clear(&mut self) {
         self.contacts.clear();
+        self.efforts.fill(0.0);
         self.pins.fill(PinReaction::default());
     }
 }
@@ -84,21 +151,25 @@ impl Readings {
 /// Gives the hulls the contact settings of a time.
 pub(crate) fn dress_hulls(model: &Model, parameters: &Parameters, time: f64, hulls: &mut [Hull]) {
     for ((hull, body), settings) in hulls.iter_mut().zip(&model.bodies).zip(&parameters.bodies) {
-        hull.set_coat(Coat {
-            thickness: settings.thickness.course.at(time),
-            friction: settings.friction.course.at(time),
-        });
-        hull.reach = Reach {
-            bodies: settings.collide_with_bodies.course.at(time),
-            colliders: settings.collide_with_colliders.course.at(time),
-            itself: body.solid().is_some() && settings.self_contact.at(time),
-        };
+        hull.coat.dress(settings, &body.layer, time);
+        hull.reach = Reach::new(settings, time);
     }
 }
 
-/// Starts the hulls where the bodies are.
-pub(crate) fn place_hulls(model: &Model, bodies: &[BodyState], hulls: &mut [Hull]) {
+/// Starts the hulls where the bodies are at a time.
+pub(crate) fn place_hulls(model: &Model, bodies: &[BodyState], time: f64, hulls: &mut [Hull]) {
     for ((hull, body), state) in hulls.iter_mut().zip(&model.bodies).zip(bodies) {
-        state.place(body, &mut hull.start);
+        place(body, state, time, &mut hull.start);
+    }
+}
+
+/// Places a body's surface. The time matters to a collider that deforms.
+pub(crate) fn place(body: &Body, state: &BodyState, time: f64, placement: &mut Placement) {
+    match &body.frames {
+        Some(frames) => {
+            let pose = state.pose(body);
+            placement.set_points(&body.shape, frames.at(time).map(|point| pose.apply(point)));
+        }
+        None => state.place(body, placement),
     }
 }

@@ -146,18 +146,22 @@ impl<T: Interpolate + Add<Output = T> + Mul<f64, Output = T>> Track<T> {
     }
 }
 
-impl Track<DVec3> {
+impl<T: Interpolate> Track<T>
+where
+    DVec3: Mul<T, Output = DVec3>,
+{
     /// The time of a key at which the path through an interval is far from straight.
     pub(crate) fn sharp_bend(&self, start: f64, end: f64) -> Option<f64> {
-        let (from, to) = (self.at(start), self.at(end));
-        let aside = |&(time, value): &(f64, DVec3)| {
-            value.distance(from.lerp(to, (time - start) / (end - start)))
+        let point = |value: T| DVec3::ONE * value;
+        let (from, to) = (point(self.at(start)), point(self.at(end)));
+        let aside = |&(time, value): &(f64, T)| {
+            point(value).distance(from.lerp(to, (time - start) / (end - start)))
         };
         let furthest = self
             .keys_within(start, end)
             .iter()
             .max_by(|a, b| aside(a).total_cmp(&aside(b)))?;
-        let round_off = 1e-9 * furthest.1.length();
+        let round_off = 1e-9 * point(furthest.1).length();
         (aside(furthest) > from.distance(to) + round_off).then_some(furthest.0)
     }
 }

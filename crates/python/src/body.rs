@@ -55,6 +55,10 @@ impl Body {
         self.any(py, |body| body.thickness())
     }
 
+    fn contact_pressure<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py>> {
+        Ok(vector(py, &self.any(py, |body| body.contact_pressure())?))
+    }
+
     fn center_of_mass<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py>> {
         Ok(vector(py, &self.any(py, |body| body.center_of_mass())?))
     }

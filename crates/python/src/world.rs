@@ -157,11 +157,27 @@ impl World {
         Ok((vector(py, &pin.force), vector(py, &pin.torque)))
     }
 
-    /// The position and the speed.
-    fn joint(&self, name: &Bound<'_, PyAny>) -> PyResult<(f64, f64)> {
+    /// The position, the speed and the effort.
+    fn joint(&self, name: &Bound<'_, PyAny>) -> PyResult<(f64, f64, f64)> {
         let (py, name) = (name.py(), arguments::text(name, "name")?);
         let joint = self.with(py, |world| world.joint(&name))?;
-        Ok((joint.position, joint.speed))
+        Ok((joint.position, joint.speed, joint.effort))
+    }
+
+    fn contacts<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let entry = |contact: pliant::Contact| {
+            let (entry, [first, second]) = (PyDict::new(py), contact.bodies);
+            entry.set_item("bodies", (first, second))?;
+            entry.set_item("point", vector(py, &contact.point))?;
+            entry.set_item("normal", vector(py, &contact.normal))?;
+            entry.set_item("force", vector(py, &contact.force))?;
+            entry.set_item("gap", contact.gap)?;
+            Ok(entry)
+        };
+        self.with(py, |world| Ok(world.contacts()))?
+            .into_iter()
+            .map(entry)
+            .collect()
     }
 
     fn contact_force<'py>(

@@ -11,7 +11,7 @@
 //! drift. The step minimises `m |d - d_free|^2 / 2h^2 + |theta - theta_free|_I^2 / 2h^2`, and the
 //! new momenta are those with which free flight would have made the same move. Impacts are thus
 //! inelastic, as under backward Euler, but spin is not lost. The other [schemes](Scheme) apply to
-//! the departure from free flight.
+//! the departure from free flight. A jointed body's free flight is that of its whole mechanism.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use pliant_linear::{BlockMatrix, Pattern};
 use super::site::Carrier;
 use super::{Evaluation, Hold, Imbalance, Mover, Scales, Scheme, Site, SurfacePoint, Trend};
 use crate::Pose;
-use crate::rotation::{Turn, cross_matrix, outer, turn_between};
+use crate::rotation::{Turn, midpoint_turn, outer, turn_between};
 
 /// A rigid body or a collider between steps.
 #[derive(Clone, Copy, Debug)]
@@ -71,14 +71,19 @@ pub(crate) struct RigidMover {
     /// For each kilogram, in world axes at the start.
     unit_inertia: DMat3,
     force: DVec3,
+    torque: DVec3,
     /// The move that it would make with no force on it.
     free: [DVec3; 2],
+    /// The velocity, and the angular momentum for each kilogram, with which that would end.
+    arrival: [DVec3; 2],
     /// With what the last step carries over.
     coasting: [DVec3; 2],
     unknowns: [DVec3; 2],
     holds: Vec<Hold>,
     /// Where a collider ends the step.
     driven_to: Option<Pose>,
+    /// The vertices of a collider that deforms, at the start and the end; otherwise empty.
+    pub vertices: [Vec<DVec3>; 2],
     hessian: BlockMatrix,
 }
 
@@ -96,6 +101,9 @@ impl RigidMover {
             unknowns: [DVec3::ZERO; 2],
             holds: Vec::new(),
             driven_to: None,
+            vertices: Default::default(),
+            torque: DVec3::ZERO,
+            arrival: [DVec3::ZERO; 2],
             hessian: BlockMatrix::zeros(Arc::new(Pattern::new(2, [[0, 1]]))),
         }
     }
@@ -104,7 +112,22 @@ impl RigidMover {
     pub fn begin(&mut self, start: RigidState, scheme: Scheme, mass: (f64, DMat3), force: DVec3) {
         (self.start, self.scheme, self.force) = (start, scheme, force);
         (self.mass, self.unit_inertia) = (mass.0, start.turned(mass.1));
-        self.free = [start.velocity * scheme.length, self.free_turn()];
+        self.torque = DVec3::ZERO;
+        self.holds.clear();
+        self.coast(
+            [start.velocity * scheme.length, self.free_turn()],
+            [start.velocity, self.unit_inertia * start.angular_velocity],
+        );
+    }
+
+    pub fn add_torque(&mut self, torque: DVec3) {
+        self.torque += torque;
+    }
+
+    /// Sets its free flight, and starts from there.
+    pub fn coast(&mut self, free: [DVec3; 2], arrival: [DVec3; 2]) {
+        let (start, scheme) = (self.start, self.scheme);
+        (self.free, self.arrival) = (free, arrival);
         let turning = Trend {
             kick: self.unit_inertia.inverse() * start.trends[1].kick,
             ..start.trends[1]
@@ -114,7 +137,14 @@ impl RigidMover {
             self.free[1] + scheme.carried(turning),
         ];
         self.unknowns = self.coasting;
-        self.holds.clear();
+        for &(block, free) in &self.holds {
+            self.unknowns[block as usize] = free * self.unknowns[block as usize];
+        }
+    }
+
+    /// A collider's movement and turn.
+    pub fn driven(&self) -> Option<[DVec3; 2]> {
+        self.driven_to.map(|_| self.unknowns)
     }
 
     /// Begins a step of a collider, which ends in a given pose.
@@ -157,10 +187,17 @@ impl RigidMover {
             return end;
         }
         end.center = start.center + movement;
-        end.velocity =
-            scheme.velocity(start.velocity, start.trends[0], movement - self.coasting[0]);
-        end.trends[0] = scheme.trend(movement, start.velocity, end.velocity);
-        let before = self.unit_inertia * start.angular_velocity;
+        end.velocity = scheme.velocity(
+            self.arrival[0],
+            start.trends[0],
+            movement - self.coasting[0],
+        );
+        let kick = end.velocity - self.arrival[0];
+        end.trends[0] = Trend {
+            lag: movement - self.free[0] - kick * scheme.length,
+            kick,
+        };
+        let before = self.arrival[1];
         let momentum = scheme.velocity(
             before,
             start.trends[1],
@@ -214,27 +251,17 @@ impl RigidMover {
         let momentum = self.unit_inertia * whole / parts;
         // Any ball's inertia is the same about every axis, and a ball alone may turn without limit.
         if parts == 1.0 || whole.length() > 1.0 {
-            return self.midpoint_turn(momentum * parts);
+            return midpoint_turn(self.unit_inertia, momentum * parts);
         }
         let mut turned = DMat3::IDENTITY;
         for _ in 0..parts as usize {
-            turned *= Turn::new(self.midpoint_turn(turned.transpose() * momentum)).matrix();
+            turned *= Turn::new(midpoint_turn(
+                self.unit_inertia,
+                turned.transpose() * momentum,
+            ))
+            .matrix();
         }
         turn_between(DMat3::IDENTITY, turned)
-    }
-
-    /// The inverse of [`momentum`](Self::momentum).
-    fn midpoint_turn(&self, momentum: DVec3) -> DVec3 {
-        let mut turn = self.unit_inertia.inverse() * momentum;
-        for _ in 0..12 {
-            let own = self.unit_inertia * turn;
-            let excess = own - Turn::new(turn * -0.5).apply(momentum);
-            if excess.length() <= 1e-13 * momentum.length() {
-                break;
-            }
-            turn -= (self.unit_inertia - cross_matrix(own * 0.5)).inverse() * excess;
-        }
-        turn
     }
 
     /// A torque as the force that would take the same work to balance.
@@ -270,11 +297,17 @@ impl Mover for RigidMover {
         );
         let inertial = lag * self.inertial_stiffness();
         gradient[0] = inertial - self.force;
-        gradient[1] = self.unit_inertia * twist * self.inertial_stiffness();
+        let turning = self.unit_inertia * twist * self.inertial_stiffness();
+        gradient[1] = turning - self.torque;
+        let twisting = if self.torque == DVec3::ZERO {
+            0.0
+        } else {
+            self.as_force(self.torque)
+        };
         Evaluation {
-            energy: lag.dot(inertial * 0.5 - self.force) + 0.5 * twist.dot(gradient[1]),
-            applied: self.force.length(),
-            inertial: inertial.length() + self.as_force(gradient[1]),
+            energy: lag.dot(inertial * 0.5 - self.force) + twist.dot(turning * 0.5 - self.torque),
+            applied: self.force.length() + twisting,
+            inertial: inertial.length() + self.as_force(turning),
             clamping: 0.0,
         }
     }
@@ -344,6 +377,18 @@ impl Mover for RigidMover {
 
     fn site(&self, shape: &Shape, point: SurfacePoint, outward: DVec3, other: DVec3) -> Site {
         match shape {
+            Shape::Mesh(_) if !self.vertices[0].is_empty() => {
+                let [from, to] = self.vertices.each_ref().map(|vertices| {
+                    let corners = point.0.iter().zip(point.1);
+                    self.site_at(
+                        corners
+                            .map(|(&v, weight)| vertices[v as usize] * weight)
+                            .sum(),
+                    )
+                });
+                let carrier = Carrier::Driven(to.position(&[]) - from.start);
+                Site { carrier, ..from }
+            }
             Shape::Mesh(_) => {
                 let corners = point.0.iter().zip(point.1);
                 self.site_at(
@@ -369,8 +414,12 @@ impl Mover for RigidMover {
         }
     }
 
-    fn place(&self, _shape: &Shape, placement: &mut Placement) {
+    fn place(&self, shape: &Shape, placement: &mut Placement) {
         let pose = self.end_pose();
+        if !self.vertices[1].is_empty() {
+            return placement
+                .set_points(shape, self.vertices[1].iter().map(|&own| pose.apply(own)));
+        }
         placement.set_frame(DAffine3::from_mat3_translation(
             pose.rotation,
             pose.position,

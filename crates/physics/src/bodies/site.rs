@@ -86,8 +86,7 @@ impl Site {
             Carrier::Driven(_) => return,
         };
         stencil.weights.push((first, sign));
-        stencil.levers[stencil.lever_count] = (first + 1, lever);
-        stencil.lever_count += 1;
+        stencil.levers.push((first + 1, lever));
     }
 }
 
@@ -95,14 +94,31 @@ impl Site {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stencil {
     weights: Terms,
-    levers: [(u32, DMat3); 2],
-    lever_count: usize,
+    levers: SmallVec<[(u32, DMat3); 2]>,
 }
 
 impl Stencil {
     pub fn clear(&mut self) {
         self.weights.clear();
-        self.lever_count = 0;
+        self.levers.clear();
+    }
+
+    /// Multiplies `J` from the left.
+    pub fn transform(&mut self, matrix: DMat3) {
+        self.levers
+            .iter_mut()
+            .for_each(|lever| lever.1 = matrix * lever.1);
+        let weights = self.weights.drain(..);
+        self.levers
+            .extend(weights.map(|(block, weight)| (block, matrix * weight)));
+    }
+
+    /// Adds to the part of `J` on a block that has no plain weight.
+    pub fn add_lever(&mut self, block: u32, lever: DMat3) {
+        match self.levers.iter_mut().find(|own| own.0 == block) {
+            Some(own) => own.1 += lever,
+            None => self.levers.push((block, lever)),
+        }
     }
 
     /// The blocks that enter by a plain weight.
@@ -118,7 +134,7 @@ impl Stencil {
         for &(block, weight) in self.weights() {
             sum += x[block as usize] * weight;
         }
-        for (block, lever) in &self.levers[..self.lever_count] {
+        for (block, lever) in &self.levers {
             sum += *lever * x[*block as usize];
         }
         sum
@@ -127,7 +143,7 @@ impl Stencil {
     /// The blocks of `J^T force`.
     #[inline]
     pub fn spread(&self, force: DVec3) -> impl Iterator<Item = (u32, DVec3)> {
-        let levers = self.levers[..self.lever_count].iter();
+        let levers = self.levers.iter();
         let weights = self.weights().iter();
         weights
             .map(move |&(block, weight)| (block, force * weight))

@@ -3,41 +3,27 @@
 use std::sync::Arc;
 
 use glam::DAffine3;
-use pliant_collide::{Crossing, Path, Placement, Shape, crossing, self_crossing};
+use pliant_collide::{Crossing, Feature, Path, Placement, Shape, crossing, self_crossing};
 
-use crate::bodies::SurfacePoint;
+use super::reach::{Exposure, Extent, Mask};
+use super::{Coat, Reach};
 
 /// Surfaces nearer than this share of their gap count as touching: no sweep could start there.
 const TOUCHING: f64 = 1e-3;
 
-/// The layer on a surface.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Coat {
-    pub thickness: f64,
-    pub friction: f64,
-}
-
-/// What a body collides with.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Reach {
-    pub bodies: bool,
-    pub colliders: bool,
-    pub itself: bool,
-}
-
 #[derive(Debug)]
 pub(crate) struct Hull {
+    body: usize,
     pub shape: Arc<Shape>,
     pub is_collider: bool,
     pub reach: Reach,
     /// Faces that are left out of self contact; sorted.
     pub left_out: Vec<u32>,
     /// The bodies that it never meets; sorted.
-    pub ignored: Vec<usize>,
-    /// By vertex.
-    coats: Vec<Coat>,
-    /// The greatest of the coats' thicknesses.
-    thickness: f64,
+    ignored: Vec<usize>,
+    /// The bodies to which it is pinned, each with the vertices that still meet it.
+    spared: Vec<(usize, Mask)>,
+    pub coat: Coat,
     pub rest: Placement,
     /// Where the step began.
     pub start: Placement,
@@ -49,17 +35,19 @@ pub(crate) struct Hull {
 }
 
 impl Hull {
-    pub fn new(shape: Arc<Shape>, is_collider: bool) -> Self {
+    pub fn new(body: usize, shape: Arc<Shape>, is_collider: bool) -> Self {
         let mut rest = Placement::default();
         rest.set_frame(DAffine3::IDENTITY);
         Self {
-            coats: vec![Coat::default(); shape.surface().map_or(1, |surface| surface.rest().len())],
+            body,
+            coat: Coat::default(),
+            spared: Vec::new(),
             shape,
             is_collider,
             reach: Reach::default(),
             left_out: Vec::new(),
             ignored: Vec::new(),
-            thickness: 0.0,
+
             start: rest.clone(),
             anchor: None,
             target: rest.clone(),
@@ -67,31 +55,66 @@ impl Hull {
         }
     }
 
-    /// Gives every vertex the same coat.
-    pub fn set_coat(&mut self, coat: Coat) {
-        if self.coats[0] != coat {
-            self.coats.fill(coat);
-            self.thickness = coat.thickness;
+    /// A hull that meets the same others, but not itself, with a hard and slippery coat that is
+    /// thicker by a `factor`.
+    pub fn stand_in(&self, factor: f64) -> Self {
+        Self {
+            coat: self.coat.slippery(factor),
+            reach: Reach {
+                itself: false,
+                ..self.reach.clone()
+            },
+            ignored: self.ignored.clone(),
+            spared: self.spared.clone(),
+            ..Self::new(self.body, Arc::clone(&self.shape), self.is_collider)
         }
     }
 
-    pub fn coat(&self, (vertices, weights): SurfacePoint) -> Coat {
-        let first = self.coats[vertices[0] as usize];
-        vertices
-            .iter()
-            .zip(weights)
-            .skip(1)
-            .fold(first, |sum, (&vertex, weight)| {
-                let coat = self.coats[vertex as usize];
-                Coat {
-                    thickness: sum.thickness + weight * (coat.thickness - first.thickness),
-                    friction: sum.friction + weight * (coat.friction - first.friction),
-                }
-            })
+    /// Lets two bodies pass through each other.
+    pub fn ignore(hulls: &mut [Self], [a, b]: [usize; 2]) {
+        for (own, other) in [(a, b), (b, a)] {
+            if let Err(place) = hulls[own].ignored.binary_search(&other) {
+                hulls[own].ignored.insert(place, other);
+            }
+        }
     }
 
+    /// Lets only the vertices that `collide` meet another body.
+    pub fn spare(&mut self, other: usize, mut collide: Vec<bool>) {
+        if let Some(place) = self.spared.iter().position(|own| own.0 == other) {
+            let (_, earlier) = self.spared.remove(place);
+            collide
+                .iter_mut()
+                .zip(&*earlier)
+                .for_each(|(own, earlier)| *own &= earlier);
+        }
+        self.spared.push((other, collide.into()));
+    }
+
+    /// The greatest thickness of its coat.
     pub fn thickness(&self) -> f64 {
-        self.thickness
+        self.coat.greatest_thickness()
+    }
+
+    fn extent(&self, other: &Self) -> &Extent {
+        if other.is_collider {
+            &self.reach.colliders
+        } else {
+            &self.reach.bodies
+        }
+    }
+
+    /// The faces by which it meets another hull, or itself.
+    pub fn exposure(&self, other: &Self) -> Exposure<'_> {
+        let spared = self.spared.iter().find(|own| own.0 == other.body);
+        let mapped = self
+            .extent(other)
+            .mask()
+            .filter(|_| other.body != self.body);
+        Exposure {
+            shape: &self.shape,
+            masks: [mapped, spared.map(|own| &*own.1)],
+        }
     }
 
     /// The way that is still to be swept.
@@ -116,13 +139,7 @@ impl Hull {
     /// Whether two of these hulls, or one with itself, collide.
     pub fn meet(hulls: &[Self], [a, b]: [usize; 2]) -> bool {
         let (first, second) = (&hulls[a], &hulls[b]);
-        let wants = |own: &Self, other: &Self| {
-            if other.is_collider {
-                own.reach.colliders
-            } else {
-                own.reach.bodies
-            }
-        };
+        let wants = |own: &Self, other: &Self| *own.extent(other) != Extent::Nothing;
         if a == b {
             return first.reach.itself;
         }
@@ -145,9 +162,36 @@ impl Hull {
         if a == b {
             return self_crossing(first.at_start(), 0.0, &first.left_out);
         }
-        crossing(
-            [first.at_start(), second.at_start()],
-            TOUCHING * (first.thickness + second.thickness),
-        )
+        Self::nearness([first, second], [&first.start, &second.start], TOUCHING)
+    }
+
+    /// Where two hulls in these places cross, or come within a `share` of their gap. For uneven
+    /// coats, that is of the least gap between the faces which do.
+    pub fn nearness(
+        hulls: [&Self; 2],
+        placements: [&Placement; 2],
+        share: f64,
+    ) -> Option<Crossing> {
+        let paths = [0, 1].map(|side| Path::still(&hulls[side].shape, placements[side]));
+        let mut found = crossing(paths, share * (hulls[0].thickness() + hulls[1].thickness()))?;
+        if share < 0.5 && !hulls.iter().all(|hull| hull.coat.is_even()) {
+            let least = |side: usize| {
+                let (hull, faces) = (hulls[side], found.faces[side].iter());
+                let own = faces.map(|&face| {
+                    hull.coat
+                        .least_thickness(hull.shape.vertices(&Feature::Face(face)))
+                });
+                own.fold(hull.thickness(), f64::min)
+            };
+            found = crossing(paths, share * (least(0) + least(1)))?;
+        }
+        for side in 0..2 {
+            let exposure = hulls[side].exposure(hulls[1 - side]);
+            found.faces[side].retain(|&face| exposure.has(Feature::Face(face)));
+            if found.faces[side].is_empty() && !exposure.is_whole() {
+                return None;
+            }
+        }
+        Some(found)
     }
 }

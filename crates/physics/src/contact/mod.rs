@@ -10,11 +10,17 @@
 //! obstacle, and the body would come out behind it with its speed unchanged. A step whose straight
 //! way cannot be cleared is divided instead.
 
+mod area;
+mod coat;
 mod hull;
 mod interface;
 mod pairing;
+mod reach;
 mod survey;
 
-pub(crate) use hull::{Coat, Hull, Reach};
+pub(crate) use area::vertex_area;
+pub(crate) use coat::Coat;
+pub(crate) use hull::Hull;
 pub(crate) use interface::{Blockage, Interface};
 pub(crate) use pairing::{Pairing, Rules};
+pub(crate) use reach::Reach;

@@ -1,16 +1,20 @@
 //! Two bodies side by side: turns their closest points into constraints.
 
 use glam::DVec3;
-use pliant_collide::{Moment, Path, Proximity, filtered_normal, proximity};
+use pliant_collide::{Feature, Moment, Path, Proximity, filtered_normal, proximity};
 
-use super::Hull;
+use super::reach::Exposure;
+use super::{Hull, vertex_area};
 use crate::bodies::{AnyMover, Site, Stencil, SurfacePoint};
-use crate::solver::{Constraint, Features, Law};
+use crate::solver::{Constraint, Cushion, Features, Law};
 
 /// Parts of one body rest at most this share of their distance in the rest shape apart.
 const SELF_GAP: f64 = 0.5;
 /// A pair that starts nearer than this share of its gap is pushed apart whatever the cones say.
 const UNFILTERED: f64 = 0.5;
+
+/// Soft layers cannot be pressed thinner than this share of their gap.
+const CRUSHED: f64 = 0.3;
 
 /// The settings of contact for one step.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +53,24 @@ impl<'a> Pairing<'a> {
     /// The greatest resting gap.
     pub fn widest_gap(&self) -> f64 {
         self.hulls[0].thickness() + self.hulls[1].thickness()
+    }
+
+    /// The least resting gap anywhere on two features.
+    pub fn least_gap(&self, features: Features) -> f64 {
+        let least = |side: usize| {
+            let hull = self.hulls[side];
+            hull.coat
+                .least_thickness(hull.shape.vertices(&features[side]))
+        };
+        least(0) + least(1)
+    }
+
+    pub fn exposures(&self) -> [Exposure<'a>; 2] {
+        [0, 1].map(|side| self.hulls[side].exposure(self.hulls[1 - side]))
+    }
+
+    pub fn is_soft(&self) -> bool {
+        self.hulls.iter().any(|hull| hull.coat.is_soft())
     }
 
     pub fn paths(&self) -> [Path<'a>; 2] {
@@ -90,7 +112,7 @@ impl<'a> Pairing<'a> {
     /// The distance at which a pair rests.
     pub fn gap(&self, near: &Proximity) -> f64 {
         let gap: f64 = (0..2)
-            .map(|side| self.hulls[side].coat(self.point(near, side)).thickness)
+            .map(|side| self.hulls[side].coat.thickness(self.point(near, side)))
             .sum();
         if !self.is_self() {
             return gap;
@@ -106,11 +128,54 @@ impl<'a> Pairing<'a> {
     /// The direction in which a pair should push, or `None` if others do its work.
     pub fn filter(&self, near: &Proximity, time: f64) -> Option<DVec3> {
         filtered_normal(self.moments(time), near).or_else(|| {
-            let gap = self.gap(near);
+            let gap = self.gap(near) * if self.is_soft() { CRUSHED } else { 1.0 };
             let pressing = near.distance < gap && !self.rules.is_separating;
-            (pressing && self.starting_distance(near.features) < UNFILTERED * gap)
-                .then_some(near.normal)
+            let is_sunk = pressing && self.starting_distance(near.features) < UNFILTERED * gap;
+            (is_sunk || self.stands_alone(near)).then_some(near.normal)
         })
+    }
+
+    /// Whether a vertex over a face has work that no other pair does: it bears its own part of a
+    /// soft layer, or its neighbours do not collide.
+    fn stands_alone(&self, near: &Proximity) -> bool {
+        let (side, exposures) = match near.features {
+            [Feature::Vertex(_), Feature::Face(_)] => (0, self.exposures()),
+            [Feature::Face(_), Feature::Vertex(_)] => (1, self.exposures()),
+            _ => return false,
+        };
+        self.is_soft() || exposures[side].ends_at(near.features[side])
+    }
+
+    /// How far soft layers give at a pair for each newton, m/N; infinite where it has no area.
+    ///
+    /// Vertices bear the pressure on the area around them. Where two meshes both have vertices to
+    /// bear it, the finer takes the greater share.
+    fn compliance(&self, near: &Proximity, normal: DVec3) -> f64 {
+        let moments = self.moments(1.0);
+        let whole = |side: usize| {
+            let (vertices, weights) = self.point(near, side);
+            let parts = vertices.iter().zip(weights);
+            parts
+                .map(|(&vertex, weight)| weight * vertex_area(moments[side], vertex, None))
+                .sum::<f64>()
+        };
+        let borne = |side: usize, outward: DVec3| match near.features[side] {
+            Feature::Vertex(_) if self.hulls[side].shape.core() > 0.0 => {
+                std::f64::consts::PI * self.hulls[side].shape.core() * 0.5 * self.gap(near)
+            }
+            Feature::Vertex(vertex) if self.hulls[1 - side].shape.core() == 0.0 => {
+                let (own, other) = (whole(side), whole(1 - side));
+                let share = if other > 0.0 {
+                    other / (own + other)
+                } else {
+                    1.0
+                };
+                share * vertex_area(moments[side], vertex, Some(outward))
+            }
+            _ => 0.0,
+        };
+        let softness = [0, 1].map(|side| self.hulls[side].coat.softness(self.point(near, side)));
+        (softness[0] + softness[1]) / (borne(0, -normal) + borne(1, normal))
     }
 
     /// The constraint of a pair; none if neither side is free to move along the normal.
@@ -137,17 +202,33 @@ impl<'a> Pairing<'a> {
             return None;
         }
         let gap = self.gap(near);
-        let aim =
+        let mut aim =
             gap.min(self.starting_distance(near.features).max(0.0) + self.rules.recovery * gap);
-        let frictions = [0, 1].map(|side| self.hulls[side].coat(self.point(near, side)).friction);
+        let mut cushion = None;
+        if self.is_soft() {
+            aim = aim.min(CRUSHED * gap);
+            let compliance = self.compliance(near, normal);
+            if compliance.is_finite() {
+                (cushion, aim) = (
+                    Some(Cushion {
+                        compliance,
+                        depth: gap - aim,
+                    }),
+                    gap,
+                );
+            }
+        }
+        let frictions = [0, 1].map(|side| self.hulls[side].coat.friction(self.point(near, side)));
         let law = Law::Contact {
             normal,
             clearance: normal.dot(sites[0].start - sites[1].start) - aim,
             friction: (frictions[0] * frictions[1]).sqrt(),
+            cushion,
         };
         Some(Constraint {
             key: near.features.into(),
             sites,
+            gauge: None,
             law,
             length: gap,
             force: DVec3::ZERO,

@@ -1,6 +1,9 @@
 //! Sweeps two bodies from their anchors to their targets, and finds the pairs that matter.
 
-use pliant_collide::{Feature, Proximity, candidates, first_contact, self_candidates};
+use pliant_collide::{
+    Feature, Margins, Proximity, candidates, contact_candidates, first_contact,
+    self_contact_candidates,
+};
 
 use super::Pairing;
 use crate::solver::{Constraint, Features};
@@ -26,24 +29,39 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn take(&mut self, pairing: &Pairing) {
-        let (paths, gap) = (pairing.paths(), pairing.widest_gap());
-        let margin = pairing.rules.envelope * gap;
+        let (paths, margin) = (
+            pairing.paths(),
+            pairing.rules.envelope * pairing.widest_gap(),
+        );
         self.candidates.clear();
+        let [first, second] = pairing.exposures();
+        // `first_contact` reports nothing that stays beyond a fifth of the gap.
+        let margins = Margins {
+            way: 0.2 * pairing.widest_gap(),
+            end: margin,
+        };
         if pairing.is_self() {
-            self_candidates(
+            self_contact_candidates(
                 paths[0],
-                margin,
+                margins,
                 &pairing.hulls[0].left_out,
                 &mut self.candidates,
             );
-        } else {
+        } else if pairing.is_soft() || !(first.is_whole() && second.is_whole()) {
+            // Vertices inside flat regions have work to do here.
             candidates(paths, margin, &mut self.candidates);
+        } else {
+            contact_candidates(paths, margins, &mut self.candidates);
+        }
+        if !(first.is_whole() && second.is_whole()) {
+            self.candidates
+                .retain(|pair| first.has(pair[0]) && second.has(pair[1]));
         }
         self.hits.clear();
         self.least_distance = f64::INFINITY;
         let (signed, mut ends) = (pairing.is_signed(), Vec::new());
         for &features in &self.candidates {
-            let swept = !signed || pairing.has_plane();
+            let (swept, gap) = (!signed || pairing.has_plane(), pairing.least_gap(features));
             if let Some(time) = swept.then(|| first_contact(paths, features, gap)).flatten() {
                 self.hits.push(Hit {
                     time,

@@ -1,7 +1,7 @@
 //! The plain description from which a simulation is built.
 //!
 //! Everything is in SI units and already checked by the caller: numbers are finite, indices are in
-//! range. Bodies, pins, loads and sliders are known by their place in these lists.
+//! range. Bodies, pins, loads and joints are known by their place in these lists.
 
 mod solid;
 
@@ -16,12 +16,12 @@ use crate::{Frames, Parameters, Pose};
 pub struct Definition {
     /// The bodies.
     pub bodies: Vec<BodyDefinition>,
-    /// Vertices held to the world.
+    /// Vertices held to the world or to other bodies.
     pub pins: Vec<PinDefinition>,
     /// Applied forces.
     pub loads: Vec<LoadDefinition>,
-    /// Rigid bodies on rails. At most one for each body, which then has no pin.
-    pub sliders: Vec<SliderDefinition>,
+    /// Joints between rigid bodies.
+    pub joints: Vec<JointDefinition>,
     /// Pairs of bodies that never collide.
     pub ignored: Vec<[usize; 2]>,
     /// The starting value of everything that can change.
@@ -92,16 +92,18 @@ pub struct MassProperties {
     pub unit_inertia: DMat3,
 }
 
-/// Part of a body held to the world.
+/// Part of a body held to the world or to another body.
 #[derive(Clone, Debug)]
 pub struct PinDefinition {
     /// A solid or a rigid body, not a collider.
     pub body: usize,
+    /// A rigid body or a collider; none for the world.
+    pub to: Option<usize>,
     /// The held vertices of a solid. Empty for a rigid body.
     pub vertices: Vec<u32>,
     /// The held points of a rigid body, in its own coordinates. Empty for a solid.
     pub points: Vec<DVec3>,
-    /// The world axes along which they are held.
+    /// The axes along which they are held: the world's at the start, which then turn with `to`.
     pub axes: [bool; 3],
 }
 
@@ -119,11 +121,34 @@ pub struct LoadDefinition {
     pub face_mid_nodes: Vec<[u32; 3]>,
 }
 
-/// A rigid body that can only move along a line fixed in the world.
-#[derive(Clone, Debug)]
-pub struct SliderDefinition {
+/// The motions that a joint may allow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JointKind {
+    /// None.
+    Fixed,
+    /// Turning about the axis.
+    Hinge,
+    /// Travel along the axis.
+    Slider,
+    /// Any turning about the anchor.
+    Ball,
+}
+
+/// A rigid body joined to another, or to the world.
+#[derive(Clone, Copy, Debug)]
+pub struct JointDefinition {
+    /// The motion that it allows.
+    pub kind: JointKind,
     /// A rigid body, not a collider.
     pub body: usize,
-    /// The unit direction of travel.
+    /// Another rigid body or a collider; none for the world.
+    pub to: Option<usize>,
+    /// In the world at the start; none for the body's centre of mass.
+    pub anchor: Option<DVec3>,
+    /// A unit direction, in the world at the start.
     pub axis: DVec3,
+    /// The least and the greatest position of a hinge or a slider, on either side of 0.
+    pub limits: Option<[f64; 2]>,
+    /// Whether the two bodies collide.
+    pub collide: bool,
 }

@@ -1,37 +1,24 @@
 //! What never changes in a run: topology and rest shapes.
 
 mod body;
+mod pin;
 mod rigid;
 mod solid;
 
-use glam::{DMat3, DVec3};
-
 pub(crate) use body::{Body, Kind};
+pub(crate) use pin::Pin;
 pub(crate) use solid::*;
 
-use crate::{LoadDefinition, Parameters, PinDefinition, SliderDefinition};
+use crate::joints::{Joint, Mechanism};
+use crate::{JointKind, LoadDefinition, Parameters};
 
 #[derive(Debug)]
 pub(crate) struct Model {
     pub bodies: Vec<Body>,
     pub pins: Vec<Pin>,
     pub loads: Vec<LoadDefinition>,
-    pub sliders: Vec<Slider>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Pin {
-    pub definition: PinDefinition,
-    /// Where the held vertices or points start, in the world.
-    pub homes: Vec<DVec3>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Slider {
-    pub definition: SliderDefinition,
-    /// Where the centre of mass starts.
-    pub home: DVec3,
-    pub rotation: DMat3,
+    pub joints: Vec<Joint>,
+    pub mechanisms: Vec<Mechanism>,
 }
 
 impl Model {
@@ -48,16 +35,32 @@ impl Model {
         })
     }
 
-    pub fn slider_of(&self, body: usize) -> Option<usize> {
-        self.sliders
-            .iter()
-            .position(|slider| slider.definition.body == body)
+    /// The joints of a body, on either side, each after its index.
+    pub fn joints_of(&self, body: usize) -> impl Iterator<Item = (usize, &Joint)> {
+        let joints = self.joints.iter().enumerate();
+        joints.filter(move |(_, joint)| joint.bodies().contains(&Some(body)))
     }
-}
 
-impl Pin {
-    /// 1 on each held axis, and 0 on the others.
-    pub fn axes(&self) -> DVec3 {
-        DVec3::from_array(self.definition.axes.map(f64::from))
+    /// A body's first slider to the world. It is met exactly, by taking unknowns away.
+    pub fn rail_of(&self, body: usize) -> Option<usize> {
+        let is_rail = |joint: &Joint| {
+            joint.definition.kind == JointKind::Slider && joint.definition.to.is_none()
+        };
+        self.joints_of(body)
+            .find(|own| is_rail(own.1))
+            .map(|own| own.0)
+    }
+
+    /// Whether a mechanism is just one body on a rail, which coasts straight.
+    pub fn is_on_rail(&self, mechanism: &Mechanism) -> bool {
+        mechanism.joints.len() == 1
+            && self.rail_of(mechanism.bodies[0]) == Some(mechanism.joints[0])
+    }
+
+    /// Whether a pin or a joint takes hold of a body.
+    pub fn is_attached(&self, body: usize) -> bool {
+        let mut pins = self.pins.iter().map(|pin| &pin.definition);
+        self.joints_of(body).next().is_some()
+            || pins.any(|pin| pin.body == body || pin.to == Some(body))
     }
 }

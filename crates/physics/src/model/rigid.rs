@@ -4,15 +4,20 @@ use pliant_collide::{Shape, Surface};
 
 use crate::RigidShape;
 
-pub(super) fn shape(shape: RigidShape, _distance_field: Option<f64>, _deforms: bool) -> Shape {
+pub(super) fn shape(shape: RigidShape, _distance_field: Option<f64>, deforms: bool) -> Shape {
     match shape {
         RigidShape::Mesh {
             vertices,
             triangles,
             closed,
-        } => Shape::Mesh(Box::new(
-            Surface::new(vertices, triangles, closed).into_rigid(),
-        )),
+        } => {
+            let surface = Surface::new(vertices, triangles, closed);
+            Shape::Mesh(Box::new(if deforms {
+                surface
+            } else {
+                surface.into_rigid()
+            }))
+        }
         RigidShape::Sphere { radius } => Shape::Sphere { radius },
         RigidShape::Plane { normal } => Shape::Plane { normal },
     }

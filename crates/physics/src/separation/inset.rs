@@ -1,7 +1,7 @@
 //! Shrinks surfaces that touch until they are clear, and refuses overlaps too deep for that.
 
 use glam::DVec3;
-use pliant_collide::{Path, Placement, Shape, Surface, candidates, crossing, proximity};
+use pliant_collide::{Placement, Shape, Surface, candidates, proximity};
 
 use crate::bodies::BodyState;
 use crate::contact::Hull;
@@ -97,6 +97,9 @@ impl Shrinker<'_> {
     fn signed_depth(&self, pair: [usize; 2]) -> Result<f64, StartError> {
         let (paths, mut found) = (pair.map(|body| self.hulls[body].at_start()), Vec::new());
         candidates(paths, 0.0, &mut found);
+        let exposures =
+            [0, 1].map(|side| self.hulls[pair[side]].exposure(&self.hulls[pair[1 - side]]));
+        found.retain(|features| (0..2).all(|side| exposures[side].has(features[side])));
         let distances = found
             .into_iter()
             .map(|features| proximity(paths.map(|path| path.at(1.0)), features).distance);
@@ -125,8 +128,11 @@ impl Shrinker<'_> {
     }
 
     fn is_clear(&self, pair: [usize; 2]) -> bool {
-        let paths = pair.map(|body| Path::still(&self.hulls[body].shape, &self.placements[body]));
-        crossing(paths, CLEARANCE * self.gap(pair)).is_none()
+        let (hulls, placements) = (
+            pair.map(|body| &self.hulls[body]),
+            pair.map(|body| &self.placements[body]),
+        );
+        Hull::nearness(hulls, placements, CLEARANCE).is_none()
     }
 
     /// Shrinks both of a pair further until they are clear, and returns by how much.

@@ -4,19 +4,19 @@
 //! until they are clear, and the ordinary contact pipeline sweeps them back to full size, with the
 //! bodies free to shift but not to turn. Solids deform only where there is no room to shift.
 
+mod bonds;
 mod inset;
 
-use std::sync::Arc;
-
 use glam::{DMat3, DVec3};
-use pliant_collide::crossing;
+
+pub(crate) use bonds::Bonds;
 
 use crate::bodies::{AnyMover, RigidMover, RigidState, Scheme, SolidMover};
-use crate::contact::{Coat, Hull, Reach, Rules};
+use crate::contact::{Hull, Rules};
 
 use crate::bodies::BodyState;
 use crate::model::{Body, Model};
-use crate::solver::{Accuracy, Failure};
+use crate::solver::{Accuracy, Failure, Group};
 use crate::stage::{Stage, Task};
 use crate::state::place_hulls;
 use crate::{Notice, Overlap, StartError, StepReport};
@@ -25,42 +25,48 @@ use crate::{Notice, Overlap, StartError, StepReport};
 const GENEROUS: f64 = 1.002;
 /// A pair this near its gap, as a share of it, is left alone.
 const NEAR_ENOUGH: f64 = 0.999;
-/// How much harder a body that a pin or a joint holds is to shift.
+/// How much harder a body that is pinned or jointed to the world is to shift.
 const HELD: f64 = 1e4;
 
 /// Moves `bodies` clear. The hulls, dressed for time 0, are left in no particular place.
 pub(crate) fn separate(
     model: &Model,
+    bonds: &Bonds,
     bodies: &mut [BodyState],
     hulls: &mut [Hull],
 ) -> Result<Vec<Notice>, StartError> {
-    place_hulls(model, bodies, hulls);
+    place_hulls(model, bodies, 0.0, hulls);
     let is_near = |&[a, b]: &[usize; 2]| {
-        let gap = hulls[a].thickness() + hulls[b].thickness();
-        a != b
-            && crossing(
-                [hulls[a].at_start(), hulls[b].at_start()],
-                NEAR_ENOUGH * gap,
-            )
-            .is_some()
+        let pair = [&hulls[a], &hulls[b]];
+        a != b && Hull::nearness(pair, pair.map(|hull| &hull.start), NEAR_ENOUGH).is_some()
     };
     let near: Vec<[usize; 2]> = Hull::pairs(hulls).filter(is_near).collect();
     if near.is_empty() {
         return Ok(Vec::new());
     }
     let shrunk = inset::shrink(model, bodies, hulls, &near)?;
-    let mut yielding = vec![false; bodies.len()];
+    let (mut yielding, mut is_tied) = (vec![false; bodies.len()], true);
     let stage = loop {
-        let mut stage = stand_ins(model, bodies, hulls, &yielding);
+        let mut stage = stand_ins(model, bonds, bodies, hulls, &yielding);
+        let mut ties = if is_tied {
+            bonds.ties(model, &stage.movers)
+        } else {
+            Vec::new()
+        };
         stage
             .hulls
             .iter_mut()
             .zip(&shrunk.placements)
             .for_each(|(hull, start)| hull.start.clone_from(start));
-        let Err(Failure { bodies: wedged, .. }) = sweep_out(&mut stage) else {
+        let Err(Failure { bodies: wedged, .. }) = sweep_out(&mut stage, &mut ties) else {
             break stage;
         };
-        if !soften(model, &near, &wedged, &mut yielding) {
+        if soften(model, &near, &wedged, &mut yielding) {
+            continue;
+        }
+        // A mechanism whose own parts touch can only be opened by moving its joints.
+        is_tied = false;
+        if ties.is_empty() {
             return Err(StartError::NoRoom { bodies: wedged });
         }
     };
@@ -74,7 +80,7 @@ pub(crate) fn separate(
             hulls[body].thickness(),
         ));
     }
-    place_hulls(model, bodies, hulls);
+    place_hulls(model, bodies, 0.0, hulls);
     match near
         .iter()
         .find_map(|&pair| Some(Overlap::new(pair, Hull::crossing(hulls, pair)?)))
@@ -84,7 +90,7 @@ pub(crate) fn separate(
     }
 }
 
-fn sweep_out(stage: &mut Stage) -> Result<(), Failure> {
+fn sweep_out(stage: &mut Stage, ties: &mut [Group]) -> Result<(), Failure> {
     let task = Task {
         rules: Rules {
             envelope: 1.25,
@@ -97,7 +103,7 @@ fn sweep_out(stage: &mut Stage) -> Result<(), Failure> {
             last_resort: false,
         },
         contacts: &[],
-        ties: &mut [],
+        ties,
         factors: &mut Vec::new(),
         report: &mut StepReport::default(),
     };
@@ -118,11 +124,15 @@ fn soften(model: &Model, near: &[[usize; 2]], wedged: &[usize], yielding: &mut [
 }
 
 /// Weightless, frictionless bodies of equal mass, at the start of a step of one second.
-fn stand_ins(model: &Model, bodies: &[BodyState], hulls: &[Hull], yielding: &[bool]) -> Stage {
+fn stand_ins(
+    model: &Model,
+    bonds: &Bonds,
+    bodies: &[BodyState],
+    hulls: &[Hull],
+    yielding: &[bool],
+) -> Stage {
     let mover = |(index, (body, state)): (usize, (&Body, &BodyState))| {
-        let held = model.slider_of(index).is_some()
-            || model.pins.iter().any(|pin| pin.definition.body == index);
-        let mass = if held { HELD } else { 1.0 };
+        let mass = if bonds.is_grounded[index] { HELD } else { 1.0 };
         if let (true, Some(solid), BodyState::Solid(state)) = (yielding[index], body.solid(), state)
         {
             return AnyMover::Solid(Box::new(SolidMover::stand_in(solid, state, mass)));
@@ -143,21 +153,6 @@ fn stand_ins(model: &Model, bodies: &[BodyState], hulls: &[Hull], yielding: &[bo
         }
         AnyMover::Rigid(Box::new(mover))
     };
-    let hull = |real: &Hull| {
-        let mut hull = Hull::new(Arc::clone(&real.shape), real.is_collider);
-        hull.set_coat(Coat {
-            thickness: GENEROUS * real.thickness(),
-            friction: 0.0,
-        });
-        (hull.reach, hull.ignored) = (
-            Reach {
-                itself: false,
-                ..real.reach
-            },
-            real.ignored.clone(),
-        );
-        hull
-    };
     Stage::new(
         model
             .bodies
@@ -166,7 +161,7 @@ fn stand_ins(model: &Model, bodies: &[BodyState], hulls: &[Hull], yielding: &[bo
             .enumerate()
             .map(mover)
             .collect(),
-        hulls.iter().map(hull).collect(),
+        hulls.iter().map(|hull| hull.stand_in(GENEROUS)).collect(),
     )
 }
 

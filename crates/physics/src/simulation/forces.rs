@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Simulation;
-use crate::{PinReaction, SliderReading};
+use crate::{JointReading, PinReaction};
 
 impl Simulation {
     /// The mean force of contact and friction over the last step, from one body or from all.
@@ -22,16 +22,16 @@ impl Simulation {
         self.state.readings.pins[pin]
     }
 
-    /// The state of a slider.
-    pub fn slider_reading(&self, slider: usize) -> SliderReading {
-        let slider = &self.model.sliders[slider];
-        let (motion, axis) = (
-            self.rigid_motion(slider.definition.body),
-            slider.definition.axis,
-        );
-        SliderReading {
-            position: axis.dot(motion.center - slider.home),
-            speed: axis.dot(motion.linear),
+    /// The state of a joint.
+    pub fn joint_reading(&self, index: usize) -> JointReading {
+        let (joint, motion) = (&self.model.joints[index], &self.state.motion);
+        JointReading {
+            position: motion.joints[index],
+            speed: joint.speed(
+                motion.rigid(joint.definition.body),
+                joint.definition.to.map(|to| motion.rigid(to)),
+            ),
+            effort: self.state.readings.efforts[index],
         }
     }
 }

@@ -1,23 +1,26 @@
 //! A running world.
 
+mod assembly;
 mod forces;
+mod pressure;
 mod readings;
 mod setters;
 
 use std::sync::Arc;
 
-use glam::DVec3;
 use pliant_collide::self_crossing;
 
 use crate::bodies::BodyState;
 use crate::bodies::{AnyMover, RigidMover, SolidMover};
 use crate::contact::Hull;
-use crate::model::{Body, Model, Pin, Slider};
-use crate::separation::separate;
+use crate::model::{Body, Model};
+use crate::separation::{Bonds, separate};
 use crate::stage::Stage;
 use crate::state::{Clock, Motion, Readings, State, dress_hulls};
 use crate::step::step;
-use crate::{Definition, Notice, Parameters, PinReaction, StartError, StepError, StepReport};
+use crate::{
+    BodyKind, Definition, Notice, Parameters, RigidShape, StartError, StepError, StepReport,
+};
 
 /// A model and its state. Work runs on the current rayon pool.
 #[derive(Debug)]
@@ -34,12 +37,17 @@ impl Simulation {
             bodies,
             pins,
             loads,
-            sliders,
+            joints,
             ignored,
             parameters,
         } = definition;
         let (mut built, mut states, mut velocities) = (Vec::new(), Vec::new(), Vec::new());
-        for (body, settings) in bodies.into_iter().zip(&parameters.bodies) {
+        for (mut body, settings) in bodies.into_iter().zip(&parameters.bodies) {
+            if let (BodyKind::Collider(RigidShape::Mesh { vertices, .. }), Some(frames)) =
+                (&mut body.kind, &body.frames)
+            {
+                *vertices = frames.at(0.0).collect();
+            }
             let pose = settings
                 .placing
                 .as_ref()
@@ -49,53 +57,58 @@ impl Simulation {
             states.push(BodyState::new(&body_model, pose));
             built.push(body_model);
         }
-        let pins = pins.into_iter().map(|definition| Pin {
-            definition,
-            homes: Vec::new(),
-        });
-        let sliders = sliders.into_iter().map(|definition| Slider {
-            definition,
-            home: DVec3::ZERO,
-            rotation: glam::DMat3::IDENTITY,
-        });
         let mut model = Model {
             bodies: built,
-            pins: pins.collect(),
+            pins: Vec::new(),
             loads,
-            sliders: sliders.collect(),
+            joints: Vec::new(),
+            mechanisms: Vec::new(),
         };
         let mut hulls = hulls(&model, &parameters, &ignored);
+        assembly::spare(&model.bodies, &pins, &joints, &mut hulls);
         let mut notices = leave_out_self_crossings(&model, &states, &mut hulls);
-        notices.extend(separate(&model, &mut states, &mut hulls)?);
-        find_homes(&mut model, &states);
+        let places = |states: &[BodyState]| {
+            let bodies = states.iter().zip(&model.bodies);
+            Vec::from_iter(bodies.map(|(state, body)| state.pose(body).position))
+        };
+        let drawn = places(&states);
+        notices.extend(separate(
+            &model,
+            &Bonds::new(&model, &pins, &joints),
+            &mut states,
+            &mut hulls,
+        )?);
+        let shifts = Vec::from_iter(
+            places(&states)
+                .into_iter()
+                .zip(drawn)
+                .map(|(to, from)| to - from),
+        );
         let stage = Stage::new(movers(&model, &parameters, &states), hulls);
-        let reaches = stage.hulls.iter().map(|hull| hull.reach).collect();
+        let motion = Motion {
+            bodies: states,
+            contacts: Vec::new(),
+            ties: Vec::new(),
+            joints: vec![0.0; joints.len()],
+            credits: vec![0.0; model.bodies.len()],
+            last_length: 0.0,
+            restarts: 1,
+            reaches: stage.hulls.iter().map(|hull| hull.reach.clone()).collect(),
+        };
+        assembly::attach(&mut model, &motion, &shifts, pins, joints);
         let state = State {
             clock: Clock::default(),
             parameters,
-            motion: Motion {
-                bodies: states,
-                contacts: Vec::new(),
-                ties: Vec::new(),
-                credits: vec![0.0; model.bodies.len()],
-                last_length: 0.0,
-                restarts: 1,
-                reaches,
-            },
+            motion,
             factors: Vec::new(),
-            readings: Readings {
-                contacts: Vec::new(),
-                pins: vec![PinReaction::default(); model.pins.len()],
-            },
+            readings: Readings::new(&model),
         };
         let mut simulation = Self {
             model,
             state,
             stage,
         };
-        for (body, (linear, angular)) in velocities.into_iter().enumerate() {
-            simulation.set_rigid_velocity(body, linear, angular);
-        }
+        notices.extend(simulation.launch(&velocities));
         Ok((simulation, notices))
     }
 
@@ -131,15 +144,13 @@ impl Simulation {
 }
 
 fn hulls(model: &Model, parameters: &Parameters, ignored: &[[usize; 2]]) -> Vec<Hull> {
-    let hull = |body: &Body| Hull::new(Arc::clone(&body.shape), body.is_collider());
-    let mut hulls: Vec<Hull> = model.bodies.iter().map(hull).collect();
-    for &[a, b] in ignored {
-        hulls[a].ignored.push(b);
-        hulls[b].ignored.push(a);
-    }
-    hulls
-        .iter_mut()
-        .for_each(|hull| hull.ignored.sort_unstable());
+    let hull = |(index, body): (usize, &Body)| {
+        Hull::new(index, Arc::clone(&body.shape), body.is_collider())
+    };
+    let mut hulls: Vec<Hull> = model.bodies.iter().enumerate().map(hull).collect();
+    ignored
+        .iter()
+        .for_each(|&pair| Hull::ignore(&mut hulls, pair));
     dress_hulls(model, parameters, 0.0, &mut hulls);
     hulls
 }
@@ -173,31 +184,6 @@ fn leave_out_self_crossings(
         }
     }
     notices
-}
-
-/// Pins and sliders hold their bodies where those start, once moved clear.
-fn find_homes(model: &mut Model, states: &[BodyState]) {
-    for Pin { definition, homes } in &mut model.pins {
-        let state = &states[definition.body];
-        let pose = state.pose(&model.bodies[definition.body]);
-        *homes = match state {
-            BodyState::Solid(solid) => definition
-                .vertices
-                .iter()
-                .map(|&vertex| solid.positions[vertex as usize])
-                .collect(),
-            BodyState::Rigid(_) => definition
-                .points
-                .iter()
-                .map(|&point| pose.apply(point))
-                .collect(),
-        };
-    }
-    for slider in &mut model.sliders {
-        if let BodyState::Rigid(rigid) = &states[slider.definition.body] {
-            (slider.home, slider.rotation) = (rigid.center, rigid.rotation);
-        }
-    }
 }
 
 fn movers(model: &Model, parameters: &Parameters, states: &[BodyState]) -> Vec<AnyMover> {

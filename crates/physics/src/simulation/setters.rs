@@ -6,12 +6,12 @@ use super::Simulation;
 use crate::bodies::BodyState;
 use crate::bodies::RigidState;
 use crate::contact::Hull;
-use crate::rotation::turn_between;
-use crate::state::{dress_hulls, place_hulls};
+use crate::joints::Seat;
+use crate::state::{dress_hulls, place, place_hulls};
 use crate::{Overlap, Placing, Pose, SetError, Track};
 
-/// How far a pose may be off a slider's rail, in radians and as a share of the body's size.
-const OFF_RAIL: f64 = 1e-7;
+/// How far a pose may open a joint, in radians and as a share of its lever.
+const OFF_JOINT: f64 = 1e-5;
 
 /// A mesh is tangled if more than this share of its elements is inside out.
 const TANGLED: f64 = 0.1;
@@ -45,12 +45,12 @@ impl Simulation {
         }
     }
 
-    /// Sets a solid or a rigid body moving rigidly about its centre of mass. A slider keeps only
-    /// the motion along its rail.
+    /// Sets a solid or a rigid body moving rigidly about its centre of mass. What its joints forbid
+    /// is lost as the next step begins.
     pub fn set_rigid_velocity(&mut self, body: usize, mut linear: DVec3, mut angular: DVec3) {
-        if let Some(slider) = self.model.slider_of(body) {
+        if let Some(rail) = self.model.rail_of(body) {
             (linear, angular) = (
-                linear.project_onto_normalized(self.model.sliders[slider].definition.axis),
+                linear.project_onto_normalized(self.model.joints[rail].definition.axis),
                 DVec3::ZERO,
             );
         }
@@ -81,18 +81,28 @@ impl Simulation {
             rotation: pose.rotation,
             ..before
         };
-        if let Some(slider) = self.model.slider_of(body) {
-            let rail = &self.model.sliders[slider];
-            let aside = (moved.center - rail.home)
-                .reject_from_normalized(rail.definition.axis)
-                .length();
-            if aside > OFF_RAIL * model.size()
-                || turn_between(rail.rotation, pose.rotation).length() > OFF_RAIL
+        let mut positions = self.state.motion.joints.clone();
+        for (index, joint) in self.model.joints_of(body) {
+            let seat = |own: Option<usize>| {
+                if own == Some(body) {
+                    Seat::new(&moved)
+                } else {
+                    self.state.motion.seat(own)
+                }
+            };
+            let seats = joint.bodies().map(seat);
+            positions[index] = joint.position(seats, positions[index]);
+            let beyond = (joint.definition.limits).map_or(0.0, |[low, high]| {
+                (low - positions[index]).max(positions[index] - high)
+            });
+            if joint.opening(seats) > OFF_JOINT
+                || beyond > OFF_JOINT * (1.0 + positions[index].abs())
             {
-                return Err(SetError::OffRail { slider });
+                return Err(SetError::OffJoint { joint: index });
             }
         }
         self.teleport(body, BodyState::Rigid(moved))?;
+        self.state.motion.joints = positions;
         if let Some(placing) = &mut self.state.parameters.bodies[body].placing {
             let (z, y, x) = pose.rotation.to_euler(EulerRot::ZYX);
             *placing = Placing {
@@ -107,8 +117,13 @@ impl Simulation {
     fn teleport(&mut self, body: usize, moved: BodyState) -> Result<(), SetError> {
         let (time, motion, hulls) = (self.time(), &mut self.state.motion, &mut self.stage.hulls);
         dress_hulls(&self.model, &self.state.parameters, time, hulls);
-        place_hulls(&self.model, &motion.bodies, hulls);
-        moved.place(&self.model.bodies[body], &mut hulls[body].start);
+        place_hulls(&self.model, &motion.bodies, time, hulls);
+        place(
+            &self.model.bodies[body],
+            &moved,
+            time,
+            &mut hulls[body].start,
+        );
         for pair in Hull::pairs(hulls).filter(|pair| pair.contains(&body)) {
             if let Some(crossing) = Hull::crossing(hulls, pair) {
                 return Err(SetError::WouldCross(Overlap::new(pair, crossing)));
@@ -116,9 +131,7 @@ impl Simulation {
         }
         // Whatever it was clear of, it is now known to be clear only of what it meets at present.
         for (reach, hull) in motion.reaches.iter_mut().zip(&*hulls) {
-            reach.bodies &= hull.reach.bodies;
-            reach.colliders &= hull.reach.colliders;
-            reach.itself &= hull.reach.itself;
+            reach.narrow(&hull.reach);
         }
         motion
             .contacts

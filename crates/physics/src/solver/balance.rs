@@ -67,17 +67,8 @@ impl Balance {
                 .iter()
                 .filter(|row| row.force != DVec3::ZERO)
             {
-                let unknowns = |&(block, _): &(u32, f64)| {
-                    system.current.unknowns[block as usize].abs().element_sum()
-                };
-                let reach = row
-                    .stencil
-                    .weights()
-                    .iter()
-                    .map(unknowns)
-                    .fold(row.relative.length(), f64::max);
                 contact += row.force.length();
-                noise += 4.0 * f64::EPSILON * row.penalty * reach;
+                noise += 4.0 * f64::EPSILON * row.penalty * row.reach(&system.current.unknowns);
             }
             for member in span.members.into_iter().flatten() {
                 self.yardsticks[member].contact += contact;

@@ -3,7 +3,9 @@
 use glam::DVec3;
 use pliant_collide::Feature;
 
-use crate::bodies::Site;
+use super::Gauge;
+use crate::StepFailure;
+use crate::bodies::{Site, Stencil};
 
 /// One feature of each side.
 pub(crate) type Features = [Feature; 2];
@@ -16,6 +18,13 @@ pub(crate) struct Key {
     pub impact: u32,
 }
 
+impl Key {
+    /// The key of a pin's or a joint's constraint.
+    pub fn numbered(number: u32) -> Self {
+        [Feature::Vertex(number); 2].into()
+    }
+}
+
 impl From<Features> for Key {
     fn from(features: Features) -> Self {
         Self {
@@ -25,7 +34,7 @@ impl From<Features> for Key {
     }
 }
 
-/// What a constraint asks of `u`, the first site's displacement less the second's.
+/// What a constraint asks of `u`, the first site's displacement less the second's, unless a gauge measures it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Law {
     /// `clearance + normal . u >= 0`, with Coulomb friction on the rest of `u`.
@@ -33,15 +42,41 @@ pub(crate) enum Law {
         normal: DVec3,
         clearance: f64,
         friction: f64,
+        cushion: Option<Cushion>,
     },
-    /// `offset + u = 0` on the axes at which `axes` is 1.
-    Tie { axes: DVec3, offset: DVec3 },
+    /// `offset + u = 0` on the axes at which `axes` is 1, unless that takes a force out of `bounds`.
+    Tie {
+        axes: DVec3,
+        offset: DVec3,
+        bounds: [f64; 2],
+    },
+}
+
+/// A soft layer: a spring that a contact may press in, as far as a hard stop.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cushion {
+    /// m/N.
+    pub compliance: f64,
+    pub depth: f64,
+}
+
+impl Law {
+    /// A tie that bears any force.
+    pub fn tie(axes: DVec3, offset: DVec3) -> Self {
+        let bounds = [f64::NEG_INFINITY, f64::INFINITY];
+        Self::Tie {
+            axes,
+            offset,
+            bounds,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Constraint {
     pub key: Key,
     pub sites: [Site; 2],
+    pub gauge: Option<Box<Gauge>>,
     pub law: Law,
     /// The length against which its error is judged: a contact's resting gap.
     pub length: f64,
@@ -49,16 +84,58 @@ pub(crate) struct Constraint {
     pub force: DVec3,
 }
 
+impl Constraint {
+    /// `u`, at each side's unknowns.
+    #[inline]
+    pub fn relative(&self, unknowns: [&[DVec3]; 2]) -> DVec3 {
+        let moved = self.moved(unknowns);
+        (self.gauge.as_ref()).map_or(moved, |gauge| gauge.read(unknowns, moved))
+    }
+
+    /// Overwrites a stencil with the derivative of `u`, for bodies whose blocks begin at `firsts`.
+    #[inline]
+    pub fn linearize(&self, unknowns: [&[DVec3]; 2], firsts: [u32; 2], stencil: &mut Stencil) {
+        stencil.clear();
+        for (side, sign) in [(0, 1.0), (1, -1.0)] {
+            self.sites[side].linearize(unknowns[side], firsts[side], sign, stencil);
+        }
+        if let Some(gauge) = &self.gauge {
+            gauge.linearize(unknowns, self.moved(unknowns), firsts, stencil);
+        }
+    }
+
+    /// A force on `u` in the world's axes, given the second side's unknowns.
+    pub fn in_world(&self, force: DVec3, unknowns: &[DVec3]) -> DVec3 {
+        (self.gauge.as_ref()).map_or(force, |gauge| gauge.axes(unknowns) * force)
+    }
+
+    #[inline]
+    fn moved(&self, unknowns: [&[DVec3]; 2]) -> DVec3 {
+        self.sites[0].displacement(unknowns[0]) - self.sites[1].displacement(unknowns[1])
+    }
+}
+
 /// What a group of constraints stands for, if not for contact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tie {
     Pin(usize),
+    Joint(usize),
 }
 
-/// The constraints between two bodies, or of one pin, which share a penalty.
+impl Tie {
+    /// What it means that it cannot be met.
+    pub fn failure(self) -> StepFailure {
+        match self {
+            Self::Pin(pin) => StepFailure::Overconstrained { pin },
+            Self::Joint(joint) => StepFailure::Jammed { joint },
+        }
+    }
+}
+
+/// The constraints between two bodies, or of one pin or joint, which share a penalty.
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
-    /// Ascending; the same body twice for self contact and for a pin.
+    /// Ascending for contact. The same body twice for self contact, and for a tie to the world.
     pub bodies: [usize; 2],
     pub tie: Option<Tie>,
     /// The stiffness of each constraint, N/m; 0 until the solver has chosen one.
@@ -77,6 +154,23 @@ impl Group {
         }
     }
 
+    /// Starts a tie from its forces and its penalty among the `old` ones, which are sorted.
+    pub fn inherit(&mut self, old: &[Self]) {
+        let Ok(place) = old.binary_search_by_key(&self.tie, |group| group.tie) else {
+            return;
+        };
+        let old = &old[place];
+        self.penalty = old.penalty;
+        for new in &mut self.constraints {
+            let place = old
+                .constraints
+                .binary_search_by_key(&new.key, |own| own.key);
+            if let (Ok(place), Law::Tie { bounds, .. }) = (place, new.law) {
+                new.force = bounded(old.constraints[place].force, bounds);
+            }
+        }
+    }
+
     /// The sum of the sizes of the forces.
     pub fn load(&self) -> f64 {
         self.constraints
@@ -89,4 +183,10 @@ impl Group {
     pub fn force(&self) -> DVec3 {
         self.constraints.iter().map(|each| each.force).sum()
     }
+}
+
+/// Each component of a force, brought within bounds.
+#[inline]
+pub(super) fn bounded(force: DVec3, [low, high]: [f64; 2]) -> DVec3 {
+    force.max(DVec3::splat(low)).min(DVec3::splat(high))
 }

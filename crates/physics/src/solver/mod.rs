@@ -8,6 +8,7 @@ mod balance;
 mod constraint;
 mod direction;
 mod factor;
+mod gauge;
 mod island;
 mod line_search;
 mod newton;
@@ -16,8 +17,9 @@ mod relaxation;
 mod row;
 mod system;
 
-pub(crate) use constraint::{Constraint, Features, Group, Key, Law, Tie};
+pub(crate) use constraint::{Constraint, Cushion, Features, Group, Key, Law, Tie};
 pub(crate) use direction::Kept;
 use factor::Factor;
+pub(crate) use gauge::{Gauge, Measure};
 pub(crate) use island::{Problem, Progress, Solver};
 pub(crate) use newton::{Accuracy, Failure};

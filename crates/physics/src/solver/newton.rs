@@ -260,9 +260,7 @@ impl<'a, 'b> Newton<'a, 'b> {
         let near = row.constraint.sites[0].start;
         let cause = span
             .tie
-            .map_or(StepFailure::Crushed { near }, |super::Tie::Pin(pin)| {
-                StepFailure::Overconstrained { pin }
-            });
+            .map_or(StepFailure::Crushed { near }, super::Tie::failure);
         let mut bodies = span.bodies.to_vec();
         let squeezing = self
             .penalties

@@ -12,12 +12,16 @@
 //! The bound `b` is `mu N` from an earlier iterate, so that these forces have a convex potential.
 //! The stiffness of sliding is the primal-dual one of Chan, Golub and Mulet (1999): it keeps its
 //! own estimate of `T / b`, and so does not overshoot where the slip turns or stops.
+//!
+//! A cushion of compliance `c` puts a spring in series: `N` rises `1 / (1 + k c)` as fast, until the
+//! cushion is pressed flat. A tie's force is `lambda - k (offset + u)`, cut off at its bounds.
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 
-use super::{Constraint, Law};
+use super::constraint::bounded;
+use super::{Constraint, Cushion, Law};
 use crate::bodies::Stencil;
 
 /// `k_t / k`.
@@ -72,40 +76,57 @@ impl Row {
     /// `u` at these unknowns of the island.
     #[inline]
     pub fn relative_at(&self, unknowns: &[DVec3]) -> DVec3 {
-        let moved = |side: usize| {
-            self.constraint.sites[side].displacement(&unknowns[self.blocks[side].clone()])
-        };
-        moved(0) - moved(1)
+        self.constraint.relative(self.sides(unknowns))
     }
 
     /// Moves to a new iterate.
     pub fn move_to(&mut self, unknowns: &[DVec3]) {
-        self.relative = self.relative_at(unknowns);
-        self.stencil.clear();
-        for (side, sign) in [(0, 1.0), (1, -1.0)] {
-            let blocks = self.blocks[side].clone();
-            let first = blocks.start as u32;
-            self.constraint.sites[side].linearize(
-                &unknowns[blocks],
-                first,
-                sign,
-                &mut self.stencil,
-            );
-        }
+        let (sides, firsts) = (
+            self.sides(unknowns),
+            [0, 1].map(|side| self.blocks[side].start as u32),
+        );
+        self.relative = self.constraint.relative(sides);
+        self.constraint.linearize(sides, firsts, &mut self.stencil);
+    }
+
+    /// Each side's part of the island's unknowns.
+    #[inline]
+    pub fn sides<'a>(&self, unknowns: &'a [DVec3]) -> [&'a [DVec3]; 2] {
+        [
+            &unknowns[self.blocks[0].clone()],
+            &unknowns[self.blocks[1].clone()],
+        ]
+    }
+
+    /// The length whose round-off is in `u`.
+    pub fn reach(&self, unknowns: &[DVec3]) -> f64 {
+        let moves = self.stencil.weights().iter();
+        let moves = moves.map(|&(block, _)| unknowns[block as usize].abs().element_sum());
+        let own = self
+            .constraint
+            .gauge
+            .as_ref()
+            .map_or(0.0, |gauge| gauge.reach());
+        moves.fold(self.relative.length(), f64::max) + own
     }
 
     /// The energy and the force at a relative displacement.
     #[inline]
     pub fn respond(&self, relative: DVec3) -> (f64, DVec3) {
-        let (multiplier, penalty) = (self.constraint.force, self.penalty);
+        let penalty = self.penalty;
         match self.constraint.law {
-            Law::Tie { axes, offset } => {
-                let force = axes * (multiplier - (offset + relative) * penalty);
-                (0.5 * force.length_squared() / penalty, force)
+            Law::Tie {
+                axes,
+                offset,
+                bounds,
+            } => {
+                let pull = self.pull(offset + relative);
+                let force = axes * bounded(pull, bounds);
+                (force.dot(pull - 0.5 * force) / penalty, force)
             }
             Law::Contact { normal, .. } => {
-                let push = self.push(relative);
-                let (mut energy, mut force) = (0.5 * push * push / penalty, normal * push);
+                let [push, work, _] = self.press(relative);
+                let (mut energy, mut force) = (work / penalty, normal * push);
                 if self.bound > 0.0 {
                     let sticking = self.sticking(normal, relative);
                     let size = sticking.length();
@@ -118,18 +139,49 @@ impl Row {
         }
     }
 
+    /// A tie's force at an error, were it unbounded.
+    #[inline]
+    fn pull(&self, error: DVec3) -> DVec3 {
+        self.constraint.force - error * self.penalty
+    }
+
+    /// 1 on each axis on which a tie is within its bounds.
+    fn taut_axes(&self, axes: DVec3, offset: DVec3, [low, high]: [f64; 2]) -> DVec3 {
+        let pull = self.pull(offset + self.relative);
+        let within: BVec3 = pull.cmpgt(DVec3::splat(low)) & pull.cmplt(DVec3::splat(high));
+        DVec3::select(within, axes, DVec3::ZERO)
+    }
+
     /// `N`; nothing for a tie.
     #[inline]
     fn push(&self, relative: DVec3) -> f64 {
-        match self.constraint.law {
-            Law::Contact {
-                normal, clearance, ..
-            } => {
-                let multiplier = normal.dot(self.constraint.force).max(0.0);
-                (multiplier - self.penalty * (clearance + normal.dot(relative))).max(0.0)
-            }
-            Law::Tie { .. } => 0.0,
-        }
+        self.press(relative)[0]
+    }
+
+    /// `N`, its energy times `k`, and its stiffness over `k`.
+    #[inline]
+    fn press(&self, relative: DVec3) -> [f64; 3] {
+        let Law::Contact {
+            normal,
+            clearance,
+            cushion,
+            ..
+        } = self.constraint.law
+        else {
+            return [0.0; 3];
+        };
+        let multiplier = normal.dot(self.constraint.force).max(0.0);
+        let hard = (multiplier - self.penalty * (clearance + normal.dot(relative))).max(0.0);
+        let Some(Cushion { compliance, depth }) = cushion.filter(|own| own.compliance > 0.0) else {
+            return [hard, 0.5 * hard * hard, 1.0];
+        };
+        let share = (1.0 + self.penalty * compliance).recip();
+        let beyond = (hard - depth / (compliance * share)).max(0.0);
+        [
+            share * hard + (1.0 - share) * beyond,
+            0.5 * (share * hard * hard + (1.0 - share) * beyond * beyond),
+            if beyond > 0.0 { 1.0 } else { share },
+        ]
     }
 
     /// `z`.
@@ -169,12 +221,23 @@ impl Row {
     pub fn stiffen(&mut self) {
         let root = self.penalty.sqrt();
         self.springs = match self.constraint.law {
-            Law::Tie { axes, .. } => DVec3::AXES.map(|axis| axis * axes * root),
+            Law::Tie {
+                axes,
+                offset,
+                bounds,
+            } => {
+                let taut = self.taut_axes(axes, offset, bounds);
+                DVec3::AXES.map(|axis| axis * taut * root)
+            }
             Law::Contact { normal, .. } => {
-                let pressed = self.push(self.relative) > 0.0;
+                let [push, _, share] = self.press(self.relative);
                 let [first, second] = self.friction_springs(normal);
                 [
-                    if pressed { normal * root } else { DVec3::ZERO },
+                    if push > 0.0 {
+                        normal * (root * share.sqrt())
+                    } else {
+                        DVec3::ZERO
+                    },
                     first,
                     second,
                 ]
@@ -221,16 +284,23 @@ impl Row {
     /// How far it is from being met, m: a pressed contact's distance from its aim.
     pub fn error(&self) -> f64 {
         match self.constraint.law {
-            Law::Tie { axes, offset } => (axes * (offset + self.relative)).length(),
+            Law::Tie {
+                axes,
+                offset,
+                bounds,
+            } => (self.taut_axes(axes, offset, bounds) * (offset + self.relative)).length(),
             Law::Contact {
-                normal, clearance, ..
+                normal,
+                clearance,
+                cushion,
+                ..
             } => {
-                let gap = clearance + normal.dot(self.relative);
-                if self.push(self.relative) > 0.0 {
-                    gap.abs()
-                } else {
-                    0.0
-                }
+                let (gap, push) = (
+                    clearance + normal.dot(self.relative),
+                    self.push(self.relative),
+                );
+                let sunk = cushion.map_or(0.0, |own| own.depth.min(push * own.compliance));
+                if push > 0.0 { (gap + sunk).abs() } else { 0.0 }
             }
         }
     }
@@ -250,10 +320,25 @@ impl Row {
     /// How far it is on the wrong side of its condition, m.
     pub fn violation(&self) -> f64 {
         match self.constraint.law {
-            Law::Tie { .. } => self.error(),
+            Law::Tie {
+                axes,
+                offset,
+                bounds,
+            } => {
+                let error = offset + self.relative;
+                let resisted = bounded(
+                    -error,
+                    bounds.map(|own| if own.is_finite() { 0.0 } else { own }),
+                );
+                (axes * resisted).length()
+            }
             Law::Contact {
-                normal, clearance, ..
-            } => (-clearance - normal.dot(self.relative)).max(0.0),
+                normal,
+                clearance,
+                cushion,
+                ..
+            } => (-clearance - cushion.map_or(0.0, |own| own.depth) - normal.dot(self.relative))
+                .max(0.0),
         }
     }
 }

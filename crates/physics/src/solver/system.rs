@@ -174,7 +174,8 @@ impl<'a> System<'a> {
                 let unknowns = &self.current.unknowns[self.members[member].blocks.clone()];
                 for row in &self.rows[span.rows.clone()] {
                     if let Some(arm) = row.constraint.sites[side].swinging_arm(unknowns) {
-                        let force = row.force * sign;
+                        let second = row.sides(&self.current.unknowns)[1];
+                        let force = row.constraint.in_world(row.force, second) * sign;
                         let symmetric = (outer(force, arm) + outer(arm, force)) * 0.5;
                         swing[member] += DMat3::IDENTITY * force.dot(arm) - symmetric;
                     }

@@ -6,6 +6,8 @@ use super::interval::Interval;
 use super::{Answer, Stepper};
 use crate::bodies::AnyMover;
 use crate::bodies::BodyState;
+use crate::joints::EFFORT;
+use crate::solver::{Constraint, Key, Tie};
 use crate::{Integrator, PinReaction};
 
 impl Stepper<'_> {
@@ -28,8 +30,12 @@ impl Stepper<'_> {
             }
         }
         for (reach, hull) in self.motion.reaches.iter_mut().zip(&self.stage.hulls) {
-            *reach = hull.reach;
+            reach.clone_from(&hull.reach);
         }
+        if self.parameters.integrator != Integrator::Static {
+            self.balance_ledgers(part.end);
+        }
+        self.motion.restrain(self.model, self.parameters, part.end);
     }
 
     /// Adds a `share` of the forces of the part that ended at `time` to the readings.
@@ -45,19 +51,27 @@ impl Stepper<'_> {
     }
 
     fn read_ties(&mut self, share: f64) {
-        for (group, crate::solver::Tie::Pin(pin)) in self
-            .motion
-            .ties
-            .iter()
-            .filter_map(|group| Some((group, group.tie?)))
-        {
-            let unknowns = self.stage.movers[group.bodies[0]].unknowns();
-            let forces: Vec<_> = group
-                .constraints
-                .iter()
-                .map(|each| (each.sites[0].position(unknowns), each.force))
-                .collect();
-            add_forces(&mut self.readings.pins[pin], &forces, share);
+        for group in &self.motion.ties {
+            let [first, second] = group.bodies.map(|body| self.stage.movers[body].unknowns());
+            match group.tie {
+                Some(Tie::Pin(pin)) => {
+                    let force = |own: &Constraint| {
+                        (
+                            own.sites[0].position(first),
+                            own.in_world(own.force, second),
+                        )
+                    };
+                    let forces: Vec<_> = group.constraints.iter().map(force).collect();
+                    add_forces(&mut self.readings.pins[pin], &forces, share);
+                }
+                Some(Tie::Joint(joint)) => {
+                    let motor =
+                        (group.constraints.iter()).find(|own| own.key == Key::numbered(EFFORT));
+                    let force = motor.map_or(0.0, |motor| motor.force.z);
+                    self.readings.efforts[joint] += share * force * self.model.joints[joint].unit();
+                }
+                None => {}
+            }
         }
     }
 
@@ -71,7 +85,11 @@ impl Stepper<'_> {
             };
             let holds = mover.holds();
             let place = |vertex: u32| holds.partition_point(|hold| hold.0 < vertex);
-            let pins = || self.model.pins_on(self.parameters, body, time);
+            let pins = || {
+                self.model
+                    .pins_on(self.parameters, body, time)
+                    .filter(|own| own.1.holds_nodes())
+            };
             let mut counts = vec![DVec3::ZERO; holds.len()];
             for (_, pin) in pins() {
                 pin.definition

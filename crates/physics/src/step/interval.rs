@@ -71,6 +71,11 @@ impl Interval {
         }
     }
 
+    /// Its start and its end, and its [lag](Self::lag).
+    pub fn span(&self) -> ([f64; 2], f64) {
+        ([self.start, self.end], self.lag())
+    }
+
     /// A pose that was set between steps is reached evenly over the whole of the next. This is the
     /// share of the way left at its start that is still left at its end.
     pub fn lag(&self) -> f64 {

@@ -1,11 +1,13 @@
 //! One time step: divides it where it must, and leaves the state as it was if that fails too.
 
 mod begin;
+mod driving;
 mod finish;
 mod interval;
 mod ledger;
 mod pace;
 mod settle;
+mod ties;
 mod turning;
 
 use crate::bodies::Scheme;
@@ -14,7 +16,7 @@ use crate::model::Model;
 use crate::solver::{Accuracy, Failure, Group, Kept};
 use crate::stage::{Stage, Task};
 use crate::state::{Motion, Readings, State, dress_hulls, place_hulls};
-use crate::{Integrator, Overlap, Parameters, PinReaction, StepError, StepFailure, StepReport};
+use crate::{Integrator, Overlap, Parameters, StepError, StepFailure, StepReport};
 use interval::Interval;
 use pace::Pace;
 
@@ -75,10 +77,7 @@ pub(crate) fn step(
         factors,
         backup: None,
         halvings: HALVINGS,
-        readings: Readings {
-            contacts: Vec::new(),
-            pins: vec![PinReaction::default(); model.pins.len()],
-        },
+        readings: Readings::new(model),
         report: StepReport {
             min_gap: f64::INFINITY,
             ..StepReport::default()
@@ -96,33 +95,19 @@ pub(crate) fn step(
 }
 
 impl Stepper<'_> {
-    /// Divides a step where a collider or a pin turns back within it, and then for turning.
+    /// Divides a step where a collider, a pin or a motor turns back within it, and then for turning
+    /// and for waves.
     fn take(&mut self, whole: Interval) -> Result<(), StepError> {
-        let placings = self
-            .parameters
-            .bodies
-            .iter()
-            .filter_map(|body| body.placing.as_ref());
-        let paths = placings.flat_map(|placing| [&placing.position, &placing.rotation]);
-        let paths: Vec<_> = paths
-            .chain(
-                self.parameters
-                    .attachments
-                    .pins
-                    .iter()
-                    .map(|pin| &pin.offset),
-            )
-            .collect();
         let mut pending = vec![whole];
         while let Some(interval) = pending.pop() {
-            if let Some(time) = paths
-                .iter()
-                .find_map(|path| path.sharp_bend(interval.start, interval.end))
-            {
+            if let Some(time) = self.sharp_bend(interval) {
                 self.backup.get_or_insert_with(|| self.motion.clone());
                 pending.extend(interval.split_at(time).into_iter().rev());
             } else {
-                self.take_parts(interval, self.parts_for_turning(interval)?, HALVINGS)?;
+                let parts = self
+                    .parts_for_turning(interval)?
+                    .max(self.parts_for_waves(interval)?);
+                self.take_parts(interval, parts, HALVINGS)?;
             }
         }
         Ok(())
@@ -172,7 +157,7 @@ impl Stepper<'_> {
         }
         self.report.add_outcome(&answer.report);
         self.accept(part, answer);
-        self.balance_ledgers(part.end);
+
         if has_impact {
             self.motion.restarts = AFTER_IMPACT;
         }
@@ -183,9 +168,15 @@ impl Stepper<'_> {
     /// Leaves the movers at the end of a part, and the motion as it was.
     fn attempt(&mut self, part: Interval, pace: Pace) -> Result<Answer, Failure> {
         dress_hulls(self.model, self.parameters, part.end, &mut self.stage.hulls);
-        place_hulls(self.model, &self.motion.bodies, &mut self.stage.hulls);
+        place_hulls(
+            self.model,
+            &self.motion.bodies,
+            part.start,
+            &mut self.stage.hulls,
+        );
         self.check_new_reaches()?;
-        let mut ties = self.begin(part, pace);
+        self.begin(part, pace);
+        let mut ties = self.ties(part);
         let mut report = StepReport {
             min_gap: f64::INFINITY,
             ..StepReport::default()

@@ -8,22 +8,26 @@ use super::interval::Interval;
 use crate::bodies::BodyState;
 use crate::rotation::turn_between;
 use crate::solver::{Failure, Group};
-use crate::{StepError, StepFailure};
+use crate::{JointKind, StepError, StepFailure};
 
 /// The most that a rigid body should turn in one part, rad. Its points are swept along chords.
 const RIGID_TURN: f64 = 0.5;
 /// The same for a solid, whose velocities are chords too: its spin is off by about a third of the
 /// square of this.
 const SOLID_TURN: f64 = 0.2;
-/// The most parts that turning may ask for.
-const MOST_PARTS: f64 = 10_000.0;
+/// The same for a jointed body, which would rebound from a dead stop by a third of the square.
+const JOINTED_TURN: f64 = 0.25;
+/// The most parts that a step may be asked for.
+pub(super) const MOST_PARTS: f64 = 10_000.0;
 
 impl Stepper<'_> {
     /// The parts that a step needs for no body to turn far in one.
     pub(super) fn parts_for_turning(&self, whole: Interval) -> Result<usize, StepError> {
         let mut parts = 1.0_f64;
         for body in 0..self.model.bodies.len() {
-            let turn = self.expected_turn(body, whole);
+            let turn = self
+                .expected_turn(body, whole)
+                .max(self.driven_turn(body, whole));
             parts = parts.max((turn / self.turn_limit(body)).ceil());
             if !turn.is_finite() || parts > MOST_PARTS {
                 let failure = if turn.is_finite() {
@@ -80,18 +84,23 @@ impl Stepper<'_> {
 
     fn turn_limit(&self, index: usize) -> f64 {
         let body = &self.model.bodies[index];
-        let is_pinned = || {
-            self.model
-                .pins
-                .iter()
-                .any(|pin| pin.definition.body == index)
-        };
         match *body.shape {
             // A free ball looks the same however it turns.
-            Shape::Sphere { .. } if !(body.is_collider() || is_pinned()) => f64::INFINITY,
+            Shape::Sphere { .. } if !(body.is_collider() || self.model.is_attached(index)) => {
+                f64::INFINITY
+            }
             _ if body.solid().is_some() => SOLID_TURN,
+            _ if self.model.is_attached(index) => JOINTED_TURN,
             _ => RIGID_TURN,
         }
+    }
+
+    /// The furthest that a motor is sure to turn one of a body's hinges.
+    fn driven_turn(&self, body: usize, whole: Interval) -> f64 {
+        let hinges =
+            (self.model.joints_of(body)).filter(|own| own.1.definition.kind == JointKind::Hinge);
+        let turns = hinges.filter_map(|(joint, _)| self.demand(joint, whole).certain_change());
+        turns.map(f64::abs).fold(0.0, f64::max)
     }
 
     fn expected_turn(&self, body: usize, whole: Interval) -> f64 {

@@ -1,11 +1,11 @@
-//! From the settings of pins and joints to their definitions.
+//! From the settings of pins to their definitions, and what loads and joints share with them.
 
 use glam::DVec3;
-use pliant_physics::{AttachmentParameters, PinDefinition, PinParameters, SliderDefinition};
+use pliant_physics::{AttachmentParameters, PinDefinition, PinParameters};
 
 use super::{BodyModel, Geometry, Remarks, find, select};
-use crate::wording::{count, point};
-use crate::{Animated, Axes, Error, Joint, Pin, Result, Scene};
+use crate::wording::count;
+use crate::{Animated, Axes, Error, Pin, Result, Scene};
 
 /// A definition, and what it takes hold of in words.
 pub(super) type Described<T> = (T, String);
@@ -30,6 +30,38 @@ pub(super) fn moving_body(name: &str, bodies: &[BodyModel]) -> Result<usize> {
     Ok(index)
 }
 
+/// The rigid body that `to` names, which must not be `body` itself.
+pub(super) fn carrier(
+    to: Option<&str>,
+    body: usize,
+    bodies: &[BodyModel],
+) -> Result<Option<usize>> {
+    let Some(name) = to else {
+        return Ok(None);
+    };
+    let names = bodies.iter().map(|body| body.name.as_str());
+    let index = find("body", name, names).map_err(|error| match name {
+        "world" => Error::scene("no body is named `world`")
+            .with_remedy("for the world, leave `to` out")
+            .under("to"),
+        _ => error.under("to"),
+    })?;
+    let (fault, remedy) = match bodies[index].geometry {
+        _ if index == body => (
+            "is the body itself",
+            "name another, or leave `to` out for the world",
+        ),
+        Geometry::Solid(_) => (
+            "is a solid",
+            "name a rigid body; to join two solids, pin both to a small rigid one",
+        ),
+        _ => return Ok(Some(index)),
+    };
+    Err(Error::scene(format!("`{name}` {fault}"))
+        .with_remedy(remedy)
+        .under("to"))
+}
+
 pub(super) fn pin(
     pin: &Pin,
     bodies: &[BodyModel],
@@ -38,6 +70,7 @@ pub(super) fn pin(
     let body = moving_body(&pin.body, bodies)?;
     let mut definition = PinDefinition {
         body,
+        to: carrier(pin.to.as_deref(), body, bodies)?,
         vertices: Vec::new(),
         points: Vec::new(),
         axes: pin.axes.unwrap_or(Axes::XYZ).0,
@@ -57,7 +90,8 @@ pub(super) fn pin(
         }
         Geometry::Plane { .. } => unreachable!("a plane is not a moving body"),
     };
-    Ok((definition, format!("holds {held}")))
+    let to = (pin.to.as_ref()).map_or(String::new(), |to| format!(" to {to}"));
+    Ok((definition, format!("holds {held}{to}")))
 }
 
 pub(super) fn shared_holds(pins: &[PinDefinition]) -> Vec<SharedHold> {
@@ -66,7 +100,10 @@ pub(super) fn shared_holds(pins: &[PinDefinition]) -> Vec<SharedHold> {
         for (first, a) in pins[..second].iter().enumerate() {
             let axes = [0, 1, 2].map(|axis| a.axes[axis] && b.axes[axis]);
             let in_both = |vertex| b.vertices.binary_search(vertex).is_ok();
-            if a.body == b.body && axes.contains(&true) && a.vertices.iter().any(in_both) {
+            if (a.body, a.to) == (b.body, b.to)
+                && axes.contains(&true)
+                && a.vertices.iter().any(in_both)
+            {
                 let pins = [first, second];
                 holds.push(SharedHold { pins, axes });
             }
@@ -75,44 +112,29 @@ pub(super) fn shared_holds(pins: &[PinDefinition]) -> Vec<SharedHold> {
     holds
 }
 
-pub(super) fn slider(
-    joint: &Joint,
-    bodies: &[BodyModel],
-    pins: &[PinDefinition],
-    earlier: &[SliderDefinition],
-) -> Result<Described<SliderDefinition>> {
-    let body = moving_body(&joint.body, bodies)?;
-    let (fault, remedy) = if matches!(bodies[body].geometry, Geometry::Solid(_)) {
-        (
-            "is a solid",
-            "joints hold rigid bodies; hold a solid with a pin and its `axes`",
-        )
-    } else if earlier.iter().any(|slider| slider.body == body) {
-        ("already has a joint", "keep one of the two")
-    } else if pins.iter().any(|pin| pin.body == body) {
-        (
-            "has a pin",
-            "hold a rigid body by pins or by a joint, not both",
-        )
-    } else {
-        let axis = joint.axis.map_or(DVec3::Z, DVec3::from).normalize();
-        let words = format!("{} slides along {}", joint.body, point(axis));
-        return Ok((SliderDefinition { body, axis }, words));
-    };
-    let error = Error::scene(format!("`{}` {fault}", joint.body));
-    Err(error.with_remedy(remedy).under("body"))
-}
-
-pub(super) fn parameters(scene: &Scene) -> AttachmentParameters {
+pub(super) fn parameters(scene: &Scene) -> Result<AttachmentParameters> {
     let pins = scene.pins.iter().map(|(_, pin)| PinParameters {
         offset: Animated::track_or(&pin.offset, DVec3::ZERO),
         enabled: Animated::track_or(&pin.enabled, true),
     });
-    let loads = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.force, DVec3::ZERO));
-    let pressures = (scene.loads.iter()).map(|(_, load)| Animated::track_or(&load.pressure, 0.0));
-    AttachmentParameters {
+    let loads = || scene.loads.iter().map(|own| &own.1);
+    let motors = scene.joints.iter().map(|(name, joint)| {
+        let motor = (joint.motor.as_ref()).map(|motor| super::joint::motor(motor, joint.r#type));
+        motor
+            .transpose()
+            .map_err(|error| error.under("motor").in_table("joint", name))
+    });
+    Ok(AttachmentParameters {
         pins: pins.collect(),
-        loads: loads.collect(),
-        pressures: pressures.collect(),
-    }
+        loads: loads()
+            .map(|load| Animated::track_or(&load.force, DVec3::ZERO))
+            .collect(),
+        pressures: loads()
+            .map(|load| Animated::track_or(&load.pressure, 0.0))
+            .collect(),
+        torques: loads()
+            .map(|load| Animated::track_or(&load.torque, DVec3::ZERO))
+            .collect(),
+        motors: motors.collect::<Result<_>>()?,
+    })
 }

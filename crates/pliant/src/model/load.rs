@@ -1,4 +1,4 @@
-//! Where a force or a pressure acts.
+//! Where a force, a torque or a pressure acts.
 
 use pliant_physics::LoadDefinition;
 
@@ -43,10 +43,37 @@ pub(super) fn load(
         definition.face_mid_nodes = mids.copied().collect();
     }
     definition.shares = shares(&part, solid);
+    if load.torque.is_some() {
+        check_twistable(&definition.shares, solid)?;
+    }
     Ok((
         definition,
         format!("acts on {}", part.describe(solid, &load.body)),
     ))
+}
+
+/// The key that gives a load's size.
+pub(super) fn key(load: &Load) -> &'static str {
+    match (&load.force, &load.torque) {
+        (Some(_), _) => "force",
+        (_, Some(_)) => "torque",
+        _ => "pressure",
+    }
+}
+
+/// Nodes in one line cannot be twisted about it.
+fn check_twistable(shares: &[(u32, f64)], solid: &SolidGeometry) -> Result<()> {
+    let point = |&(node, _): &(u32, f64)| solid.nodes.vertices[node as usize];
+    let arms = || shares.iter().map(|own| point(own) - point(&shares[0]));
+    let longest = arms()
+        .max_by(|a, b| a.length().total_cmp(&b.length()))
+        .unwrap_or_default();
+    if arms().any(|arm| arm.cross(longest).length() > 1e-6 * longest.length_squared()) {
+        return Ok(());
+    }
+    Err(Error::scene("lies in one line, which cannot take a torque")
+        .with_remedy("select a face")
+        .under("select"))
 }
 
 fn check_on_rigid(load: &Load) -> Result<()> {
@@ -55,7 +82,7 @@ fn check_on_rigid(load: &Load) -> Result<()> {
         let remedy = "give its total `force`, or make the body a solid";
         Err(error.with_remedy(remedy).under("pressure"))
     } else if load.select.is_some() {
-        let error = Error::scene("a force on a rigid body acts through its centre of mass");
+        let error = Error::scene("a load on a rigid body acts through its centre of mass");
         Err(error.with_remedy("leave `select` out").under("select"))
     } else {
         Ok(())

@@ -8,6 +8,7 @@ mod collision;
 mod driven;
 mod geometry;
 mod inner_skin;
+pub(crate) mod joint;
 mod load;
 mod material;
 mod outline;
@@ -37,9 +38,10 @@ pub(crate) struct Model {
     pub bodies: Vec<BodyModel>,
     pub pins: Vec<String>,
     pub loads: Vec<String>,
-    /// For each load, whether it is a pressure and not a force.
-    pub is_pressure: Vec<bool>,
+    /// For each load, the key that gives its size.
+    pub load_keys: Vec<&'static str>,
     pub joints: Vec<String>,
+    pub joint_types: Vec<crate::JointType>,
     /// What each pin, load and joint takes hold of, in words.
     pub attachments: Vec<String>,
     shared_holds: Vec<attachment::SharedHold>,
@@ -99,16 +101,16 @@ impl Model {
             lines: Vec::new(),
             remarks,
         };
-        let pins = attachments.each("pin", &scene.pins, |pin, _, remarks| {
+        let pins = attachments.each("pin", &scene.pins, |pin, remarks| {
             attachment::pin(pin, &bodies, remarks)
         })?;
         let mut definition = Definition {
             bodies: definitions,
-            loads: attachments.each("load", &scene.loads, |load, _, remarks| {
+            loads: attachments.each("load", &scene.loads, |load, remarks| {
                 load::load(load, &bodies, remarks)
             })?,
-            sliders: attachments.each("joint", &scene.joints, |joint, earlier, _| {
-                attachment::slider(joint, &bodies, &pins, earlier)
+            joints: attachments.each("joint", &scene.joints, |joint, remarks| {
+                joint::joint(joint, &bodies, remarks)
             })?,
             pins,
             ignored: ignored(scene)?,
@@ -124,7 +126,8 @@ impl Model {
             bodies,
             pins: names(&scene.pins),
             loads: names(&scene.loads),
-            is_pressure: Vec::from_iter(scene.loads.iter().map(|own| own.1.pressure.is_some())),
+            load_keys: scene.loads.iter().map(|own| load::key(&own.1)).collect(),
+            joint_types: scene.joints.iter().map(|own| own.1.r#type).collect(),
             joints: names(&scene.joints),
             shared_holds: attachment::shared_holds(&definition.pins),
         };
@@ -176,18 +179,18 @@ struct Attachments<'a> {
 }
 
 impl Attachments<'_> {
-    /// Compiles the tables of a section, each in view of those before it.
+    /// Compiles the tables of a section.
     fn each<T, U>(
         &mut self,
         section: &str,
         tables: &[(String, T)],
-        compile: impl Fn(&T, &[U], &mut Remarks) -> Result<attachment::Described<U>>,
+        compile: impl Fn(&T, &mut Remarks) -> Result<attachment::Described<U>>,
     ) -> Result<Vec<U>> {
         let mut compiled = Vec::new();
         for (name, table) in tables {
             let mut own = Remarks::default();
-            let (definition, words) = compile(table, &compiled, &mut own)
-                .map_err(|error| error.in_table(section, name))?;
+            let (definition, words) =
+                compile(table, &mut own).map_err(|error| error.in_table(section, name))?;
             self.remarks.add_about(name, own);
             self.lines.push(format!("{section} {name}: {words}"));
             compiled.push(definition);

@@ -22,7 +22,7 @@ pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Paramete
         envelope: world.envelope.unwrap_or(1.25),
         gravity: Animated::track_or(&world.gravity, DVec3::new(0.0, 0.0, -9.81)),
         bodies: bodies.collect::<Result<_>>()?,
-        attachments: super::attachment::parameters(scene),
+        attachments: super::attachment::parameters(scene)?,
         integrator: match world.integrator {
             None | Some(Integrator::Euler) => physics::Integrator::Euler,
             Some(Integrator::Bdf2) => physics::Integrator::Bdf2,

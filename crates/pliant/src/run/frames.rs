@@ -28,8 +28,8 @@ pub(super) struct Frames {
     squares: Vec<Option<[DVec3; 4]>>,
 }
 
-/// A collider's pose, and its linear and angular velocity.
-type Look = (Pose, [f64; 3], [f64; 3]);
+/// A collider's pose, its linear and angular velocity, and the pressure on it.
+type Look = (Pose, [f64; 3], [f64; 3], Vec<f64>);
 
 impl Frames {
     pub fn new(world: &World) -> Self {
@@ -103,13 +103,16 @@ impl Frames {
         body: Body,
         part: usize,
     ) -> Result<String, WriteError> {
-        let look = (
-            body.frame(),
-            body.linear_velocity(),
-            body.angular_velocity(),
-        );
+        let look = (body.kind() == BodyKind::Collider).then(|| {
+            (
+                body.frame(),
+                body.linear_velocity(),
+                body.angular_velocity(),
+                body.contact_pressure(),
+            )
+        });
         if let Some((shown, file)) = &self.shown[part]
-            && *shown == look
+            && Some(shown) == look.as_ref()
         {
             return Ok(file.clone());
         }
@@ -119,9 +122,7 @@ impl Frames {
             Some(solid) => write_elements(&folder.file(&file), solid)?,
             None => write_rigid(&folder.file(&file), body, self.squares[part])?,
         }
-        if body.kind() == BodyKind::Collider {
-            self.shown[part] = Some((look, file.clone()));
-        }
+        self.shown[part] = look.map(|look| (look, file.clone()));
         Ok(file)
     }
 }

@@ -53,6 +53,10 @@ fn field<'a>(name: &'a str, values: Values<'a>) -> Field<'a> {
     Field { name, values }
 }
 
+fn pressure(values: &[f64]) -> Field<'_> {
+    field("contact_pressure", Values::Scalars(values))
+}
+
 fn motion<'a>(displacements: &'a [DVec3], velocities: &'a [DVec3]) -> Vec<Field<'a>> {
     vec![
         field("displacement", Values::Vectors(displacements)),
@@ -68,6 +72,22 @@ pub(super) fn write_elements(path: &Path, solid: SolidBody) -> Result<(), WriteE
     let (displacements, velocities) = (vectors(solid.displacements()), vectors(solid.velocities()));
     let mut point_data = motion(&displacements, &velocities);
     point_data.extend(at_points.iter().flat_map(Stresses::fields));
+    let pressures = (!geometry.is_filled()).then(|| {
+        let at_nodes = solid.pressure_at_points();
+        let mean = |nodes: &[u32]| {
+            nodes
+                .iter()
+                .map(|&node| at_nodes[node as usize] / nodes.len() as f64)
+                .sum()
+        };
+        Vec::from_iter(
+            geometry
+                .carriers
+                .iter()
+                .map(|carrier| mean(carrier.nodes())),
+        )
+    });
+    point_data.extend(pressures.as_deref().map(pressure));
     let grid = Grid {
         points: &vectors(solid.positions()),
         tets: geometry.given.tets(),
@@ -90,10 +110,16 @@ pub(super) fn write_skin(path: &Path, solid: SolidBody) -> Result<(), WriteError
     let in_cells = Stresses::new(surface.triangles.iter().map(mean).collect(), solid);
     let displacements = vectors(solid.surface_displacements());
     let velocities = vectors(solid.surface_velocities());
+    let pressures = solid.contact_pressure();
     let grid = Grid {
         points: &vectors(surface.vertices),
         triangles: &surface.triangles,
-        point_data: &[motion(&displacements, &velocities), at_points.fields()].concat(),
+        point_data: &[
+            motion(&displacements, &velocities),
+            at_points.fields(),
+            vec![pressure(&pressures)],
+        ]
+        .concat(),
         cell_data: &in_cells.fields(),
         ..Grid::default()
     };
@@ -111,10 +137,15 @@ pub(super) fn write_rigid(
     };
     let points = Vec::from_iter(body.carried(own));
     let velocities = Vec::from_iter(body.carried_velocities(own));
+    let mut pressures = body.contact_pressure();
+    pressures.resize(points.len(), 0.0);
     let grid = Grid {
         points: &points,
         triangles,
-        point_data: &[field("velocity", Values::Vectors(&velocities))],
+        point_data: &[
+            field("velocity", Values::Vectors(&velocities)),
+            pressure(&pressures),
+        ],
         ..Grid::default()
     };
     write_vtu(path, &grid)

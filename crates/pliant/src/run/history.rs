@@ -75,6 +75,7 @@ impl Row {
             let (owner, joint) = (format!("joint.{name}."), world.joint(name)?);
             row.number(&owner, "position", joint.position);
             row.number(&owner, "speed", joint.speed);
+            row.number(&owner, "effort", joint.effort);
         }
         row.number("solver.", "substeps", report.substeps as f64);
         row.number("solver.", "linear_solves", report.linear_solves as f64);

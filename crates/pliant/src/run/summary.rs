@@ -142,7 +142,7 @@ fn document(run: &Run, outcome: Outcome, seconds: f64, doubts: &[String]) -> Jso
         let joint = world.joint(name).ok()?;
         Some((
             name.to_owned(),
-            json!({ "position": joint.position, "speed": joint.speed }),
+            json!({ "position": joint.position, "speed": joint.speed, "effort": joint.effort }),
         ))
     });
     let error = run.failure.as_ref().map(|error| {
@@ -256,9 +256,22 @@ fn attachment_lines(world: &World) -> impl Iterator<Item = String> {
         let force = point(world.pin(name).ok()?.force.into());
         Some(format!("  pin {name}: final force {force} N"))
     });
-    let joints = world.joint_names().filter_map(|name| {
-        let position = length(world.joint(name).ok()?.position);
-        Some(format!("  joint {name}: final position {position}"))
-    });
+    let joints = world
+        .joint_names()
+        .zip(&world.model().joint_types)
+        .filter_map(|(name, kind)| {
+            let joint = world.joint(name).ok()?;
+            let (position, unit) = match kind {
+                crate::JointType::Fixed => return None,
+                crate::JointType::Slider => (length(joint.position), "N"),
+                _ => (format!("{} rad", number(joint.position)), "N m"),
+            };
+            let effort =
+                (joint.effort != 0.0).then(|| format!(", effort {} {unit}", number(joint.effort)));
+            Some(format!(
+                "  joint {name}: final position {position}{}",
+                effort.unwrap_or_default()
+            ))
+        });
     pins.chain(joints)
 }

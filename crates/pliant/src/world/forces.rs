@@ -1,8 +1,8 @@
 //! What contacts, pins and joints do.
 
-use super::World;
+use super::{Body, World};
 use crate::Result;
-use crate::model::find;
+use crate::model::{Geometry, compact, find};
 
 /// What a pin applies to its body, as a mean over the last step, in world axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,10 +18,30 @@ pub struct PinReaction {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointReading {
-    /// A slider's travel along its axis since the start, m.
+    /// A slider's travel since the start, m, or a hinge's turn, rad, whole turns included. For a
+    /// ball, the angle from its starting pose.
     pub position: f64,
-    /// Its rate, m/s.
+    /// Its rate. For a ball, the size of the relative angular velocity.
     pub speed: f64,
+    /// The force or the torque that its motor applies to its body, as a mean over the last step.
+    /// 0 without a motor.
+    pub effort: f64,
+}
+
+/// Two bodies that press on each other at a point, at the end of a step.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// Their names, in the scene's order; the same twice for self contact.
+    pub bodies: [String; 2],
+    /// Midway between the surfaces.
+    pub point: [f64; 3],
+    /// The unit direction from the second to the first.
+    pub normal: [f64; 3],
+    /// On the first, friction included, N.
+    pub force: [f64; 3],
+    /// The distance between the triangles, m.
+    pub gap: f64,
 }
 
 impl World {
@@ -46,11 +66,28 @@ impl World {
 
     /// The state of the joint of this name.
     pub fn joint(&self, name: &str) -> Result<JointReading> {
-        let reading = (self.simulation).slider_reading(find("joint", name, self.joint_names())?);
+        let reading = (self.simulation).joint_reading(find("joint", name, self.joint_names())?);
         Ok(JointReading {
             position: reading.position,
             speed: reading.speed,
+            effort: reading.effort,
         })
+    }
+
+    /// The contacts that carry force. If the last step was divided, they are those of its last part.
+    pub fn contacts(&self) -> Vec<Contact> {
+        let contact = |own: pliant_physics::ContactReading| Contact {
+            bodies: own.bodies.map(|body| self.model.bodies[body].name.clone()),
+            point: own.point.into(),
+            normal: own.normal.into(),
+            force: own.force.into(),
+            gap: own.gap,
+        };
+        self.simulation
+            .contacts()
+            .into_iter()
+            .map(contact)
+            .collect()
     }
 
     /// The force of contact and friction on a body, from one other or from all: the mean over the
@@ -59,5 +96,30 @@ impl World {
         let on = self.model.find_body(on)?;
         let by = by.map(|name| self.model.find_body(name)).transpose()?;
         Ok(self.simulation.contact_force(on, by).into())
+    }
+}
+
+impl Body<'_> {
+    /// The normal force of contact for each unit of area, at each vertex of its
+    /// [`surface`](Self::surface), Pa. It is 0 on a true sphere, which touches at points.
+    pub fn contact_pressure(&self) -> Vec<f64> {
+        let mut pressures = self.pressure_at_points();
+        match &self.model().geometry {
+            Geometry::Solid(solid) => {
+                let (used, _) = compact(&solid.nodes.triangles);
+                pressures = used
+                    .iter()
+                    .map(|&point| pressures[point as usize])
+                    .collect();
+            }
+            Geometry::Rigid(rigid) => pressures.resize(rigid.surface.vertices().len(), 0.0),
+            Geometry::Plane { .. } => {}
+        }
+        pressures
+    }
+
+    /// The same at each point by which it collides.
+    pub(crate) fn pressure_at_points(&self) -> Vec<f64> {
+        self.simulation().contact_pressure(self.index)
     }
 }

@@ -96,6 +96,11 @@ pub(super) fn remark(model: &Model, notices: &[Notice], remarks: &mut Remarks) {
                 named(model, &[*body]),
                 length(*depth)
             )),
+            Notice::Restrained { body } => remarks.warn(format!(
+                "the joints of {} do not allow its starting velocity, and took away a part of it; check \
+                 `velocity`, which is that of the centre of mass, and `angular_velocity`",
+                named(model, &[*body])
+            )),
             Notice::SelfCrossing {
                 body,
                 faces: own,
@@ -119,11 +124,11 @@ pub(super) fn set(model: &Model, error: SetError) -> Error {
         ))
         .with_remedy("leave a gap between the surfaces, or switch their contact off first")
         .with_bodies(names(model, &overlap.bodies)),
-        SetError::OffRail { slider } => Error::scene(format!(
-            "the pose is off the rail of the joint `{}`",
-            model.joints[slider]
+        SetError::OffJoint { joint } => Error::scene(format!(
+            "the joint `{}` does not allow this pose",
+            model.joints[joint]
         ))
-        .with_remedy("keep the rotation, and move along the joint's `axis`"),
+        .with_remedy("move the body only as the joint can, within its `limits`; or drive the joint by a `motor`"),
     }
 }
 
@@ -143,7 +148,7 @@ pub(super) fn step(model: &Model, error: StepError) -> Error {
         StepFailure::Crushed { near } => (
             format!("{bodies} cannot be kept apart near {}", point(*near)),
             "something is crushed, or driven into something fixed: check the motion of kinematic \
-             bodies and pins",
+             bodies and pins, and give motors a `max_effort`",
         ),
         StepFailure::Crossing(overlap) => (
             format!(
@@ -156,6 +161,15 @@ pub(super) fn step(model: &Model, error: StepError) -> Error {
         StepFailure::Overconstrained { pin } => (
             format!("the pin `{}` on {bodies} cannot be met", model.pins[*pin]),
             "the pins of a rigid body must not stretch it: check their offsets",
+        ),
+        StepFailure::Jammed { joint } => (
+            format!("the joint `{}` on {bodies} is jammed", model.joints[*joint]),
+            "its motor, another one or a kinematic body drives it further than it can go: give motors \
+             a `max_effort`, or check the anchors, axes and `limits`",
+        ),
+        StepFailure::TooQuick => (
+            "a wave or an animation changes too quickly to be followed".to_owned(),
+            "check its `frequency` or `rate`, or shorten `time_step`",
         ),
         StepFailure::TooFast { turn } => (
             format!(

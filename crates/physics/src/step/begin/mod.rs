@@ -4,21 +4,17 @@ mod solid;
 
 use std::ops::{Add, Mul};
 
-use glam::DVec3;
-use pliant_collide::Feature;
+use glam::{DMat3, DVec3};
 
 use super::Stepper;
 use super::interval::Interval;
 use super::pace::Pace;
 use crate::bodies::BodyState;
-use crate::bodies::{AnyMover, Pinned, RigidMover, RigidState, Scheme, Site, SolidState};
-use crate::model::{Kind, Model, Pin};
-use crate::rotation::{Turn, turn_between};
-use crate::solver::{Constraint, Group, Law, Tie};
+use crate::bodies::{AnyMover, Pinned, RigidMover, RigidState, Scheme, SolidMover, SolidState};
+use crate::model::{Kind, Model};
+use crate::rotation::{Turn, outer, turn_between};
+use crate::solver::Group;
 use crate::{Integrator, Interpolate, Parameters, Placing, Pose, Track};
-
-/// The length against which a pin on a rigid body is judged, as a share of the body's size.
-const TIE_LENGTH: f64 = 1e-4;
 
 /// One body, about to begin.
 #[derive(Clone, Copy)]
@@ -28,13 +24,12 @@ struct Outset<'a> {
     body: usize,
     part: Interval,
     scheme: Scheme,
-    /// Whether it touched no other at the end of the last step.
+    /// Whether it can fall: it touched no other at the end of the last step, and no tie holds it.
     is_clear: bool,
 }
 
 impl Stepper<'_> {
-    /// Returns the constraints of the pins that hold rigid bodies.
-    pub(super) fn begin(&mut self, part: Interval, pace: Pace) -> Vec<Group> {
+    pub(super) fn begin(&mut self, part: Interval, pace: Pace) {
         let (model, parameters) = (self.model, self.parameters);
         let mut clear = vec![true; model.bodies.len()];
         for &Group { bodies: [a, b], .. } in &self.motion.contacts {
@@ -42,7 +37,23 @@ impl Stepper<'_> {
                 (clear[a], clear[b]) = (false, false);
             }
         }
-        let mut ties = Vec::new();
+        for pin in model.pins.iter().filter(|pin| !pin.holds_nodes()) {
+            let held = [Some(pin.definition.body), pin.definition.to];
+            held.into_iter()
+                .flatten()
+                .for_each(|body| clear[body] = false);
+        }
+        for (index, joint) in model.joints.iter().enumerate() {
+            if model.rail_of(joint.definition.body) != Some(index)
+                || parameters.attachments.motors[index].is_some()
+            {
+                joint
+                    .bodies()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|body| clear[body] = false);
+            }
+        }
         for (body, is_clear) in clear.into_iter().enumerate() {
             let mut outset = Outset {
                 model,
@@ -60,20 +71,24 @@ impl Stepper<'_> {
             );
             match (&mut self.stage.movers[body], &self.motion.bodies[body]) {
                 (AnyMover::Solid(mover), BodyState::Solid(state)) => {
-                    outset.begin_solid(mover, state)
+                    outset.begin_solid(mover, state);
+                    outset.twist(mover, state);
                 }
                 (AnyMover::Rigid(mover), BodyState::Rigid(state)) => match &parameters.bodies[body]
                     .placing
                 {
                     Some(placing) => {
-                        mover.drive(*state, outset.scheme, collider_target(placing, state, part))
+                        mover.drive(*state, outset.scheme, collider_target(placing, state, part));
+                        if let Some(frames) = &model.bodies[body].frames {
+                            mover.vertices =
+                                [part.start, part.end].map(|time| frames.at(time).collect());
+                        }
                     }
-                    None => ties.extend(outset.begin_rigid(mover, state, &self.motion.ties)),
+                    None => outset.begin_rigid(mover, state),
                 },
                 _ => unreachable!("a body's mover and state are of one kind"),
             }
         }
-        ties
     }
 }
 
@@ -116,8 +131,7 @@ impl Outset<'_> {
                 .sum::<DVec3>()
     }
 
-    /// Returns the body's ties, which take their forces from the `old` ones.
-    fn begin_rigid(&self, mover: &mut RigidMover, state: &RigidState, old: &[Group]) -> Vec<Group> {
+    fn begin_rigid(&self, mover: &mut RigidMover, state: &RigidState) {
         if let Kind::Rigid(properties) = &self.model.bodies[self.body].kind {
             mover.begin(
                 *state,
@@ -126,70 +140,58 @@ impl Outset<'_> {
                 self.total_force(),
             );
         }
-        if let Some(slider) = self.model.slider_of(self.body) {
-            mover.guide(Some(self.model.sliders[slider].definition.axis));
+        for load in self.loads() {
+            mover.add_torque(self.force(&self.parameters.attachments.torques[load]));
         }
-        let pins = self
-            .model
-            .pins_on(self.parameters, self.body, self.part.end);
-        let ties: Vec<Group> = pins
-            .map(|(index, pin)| self.tie(index, pin, mover, old))
-            .collect();
-        if self.is_clear && ties.is_empty() {
+        if let Some(rail) = self.model.rail_of(self.body) {
+            mover.guide(Some(self.model.joints[rail].definition.axis));
+        }
+        if self.is_clear {
             mover.guess_free_flight();
         }
-        ties
+    }
+
+    /// Applies each torque on a solid as forces that grow with the distance from the middle of its
+    /// load, as the shear in a shaft does.
+    fn twist(&self, mover: &mut SolidMover, state: &SolidState) {
+        for load in self.loads() {
+            let torque = self.force(&self.parameters.attachments.torques[load]);
+            if torque == DVec3::ZERO {
+                continue;
+            }
+            let shares = self.model.loads[load].shares.iter();
+            let points = shares.map(|&(node, share)| (node, share, state.positions[node as usize]));
+            let middle: DVec3 = points.clone().map(|(_, share, point)| point * share).sum();
+            let arms = points.map(|(node, share, point)| (node, share, point - middle));
+            let moment = |(_, share, arm): (u32, f64, DVec3)| {
+                (DMat3::IDENTITY * arm.length_squared() - outer(arm, arm)) * share
+            };
+            let rate = arms.clone().map(moment).sum::<DMat3>().inverse() * torque;
+            mover.add_forces(arms.map(|(node, share, arm)| (node, rate.cross(arm) * share)));
+        }
     }
 
     /// The nodes of a solid that are held to the world.
     fn pinned(&self, state: &SolidState) -> Vec<Pinned> {
-        let mut pinned = Vec::new();
-        for (index, pin) in self
+        let (mut pinned, span) = (Vec::new(), self.part.span());
+        let pins = self
             .model
-            .pins_on(self.parameters, self.body, self.part.end)
-        {
+            .pins_on(self.parameters, self.body, self.part.end);
+        for (index, pin) in pins.filter(|own| own.1.holds_nodes()) {
+            let offset = &self.parameters.attachments.pins[index].offset;
             pinned.extend(
                 pin.definition
                     .vertices
                     .iter()
-                    .zip(&pin.homes)
-                    .map(|(&node, &home)| Pinned {
+                    .enumerate()
+                    .map(|(place, &node)| Pinned {
                         node,
                         axes: pin.axes(),
-                        target: self.pin_target(index, home, state.positions[node as usize]),
+                        target: pin.target(place, offset, span, state.positions[node as usize]),
                     }),
             );
         }
         pinned
-    }
-
-    fn pin_target(&self, pin: usize, home: DVec3, now: DVec3) -> DVec3 {
-        let (offset, part) = (&self.parameters.attachments.pins[pin].offset, self.part);
-        home + offset.at(part.end) + (now - home - offset.at(part.start)) * part.lag()
-    }
-
-    fn tie(&self, index: usize, pin: &Pin, mover: &RigidMover, old: &[Group]) -> Group {
-        let old = old.iter().find(|group| group.tie == Some(Tie::Pin(index)));
-        let points = pin.definition.points.iter().zip(&pin.homes).enumerate();
-        let constraints = points.map(|(place, (&point, &home))| {
-            let site = mover.site_at(point);
-            let target = self.pin_target(index, home, site.start);
-            Constraint {
-                key: [Feature::Vertex(place as u32); 2].into(),
-                law: Law::Tie {
-                    axes: pin.axes(),
-                    offset: site.start - target,
-                },
-                sites: [site, Site::fixed(target)],
-                length: TIE_LENGTH * self.model.bodies[self.body].size(),
-                force: old.map_or(DVec3::ZERO, |old| old.constraints[place].force),
-            }
-        });
-        Group {
-            penalty: old.map_or(0.0, |old| old.penalty),
-            constraints: constraints.collect(),
-            ..Group::new([self.body; 2], Some(Tie::Pin(index)))
-        }
     }
 }
 

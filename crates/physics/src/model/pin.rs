@@ -1,0 +1,49 @@
+//! What never changes in a pin.
+
+use glam::{DMat3, DVec3};
+
+use crate::joints::Seat;
+use crate::{PinDefinition, Track};
+
+#[derive(Debug)]
+pub(crate) struct Pin {
+    pub definition: PinDefinition,
+    /// Where the held vertices or points start, as arms of what they are pinned to.
+    homes: Vec<DVec3>,
+    /// The world's axes at the start, in the axes of that.
+    pub axes_in_seat: DMat3,
+}
+
+impl Pin {
+    /// A pin whose points start here, on a seat that starts there.
+    pub fn new(definition: PinDefinition, points: impl Iterator<Item = DVec3>, seat: Seat) -> Self {
+        Self {
+            definition,
+            homes: points.map(|point| seat.arm_to(point)).collect(),
+            axes_in_seat: seat.rotation.transpose(),
+        }
+    }
+
+    /// 1 on each held axis, and 0 on the others.
+    pub fn axes(&self) -> DVec3 {
+        DVec3::from_array(self.definition.axes.map(f64::from))
+    }
+
+    /// Whether it holds a solid's nodes to the world, which needs no constraint.
+    pub fn holds_nodes(&self) -> bool {
+        self.definition.to.is_none() && !self.definition.vertices.is_empty()
+    }
+
+    /// The arm at which a point that is `now` at another should end a part of a step. `lag` is the
+    /// share of its starting error that may be left.
+    pub fn target(
+        &self,
+        place: usize,
+        offset: &Track<DVec3>,
+        (span, lag): ([f64; 2], f64),
+        now: DVec3,
+    ) -> DVec3 {
+        let [from, to] = span.map(|time| self.homes[place] + self.axes_in_seat * offset.at(time));
+        to + (now - from) * lag
+    }
+}

@@ -1,0 +1,104 @@
+//! From the settings of joints and motors to their definitions.
+
+use glam::DVec3;
+use pliant_physics::{self as physics, Command, JointDefinition, JointKind, Track};
+
+use super::attachment::{Described, carrier, moving_body};
+use super::{BodyModel, Geometry, Remarks};
+use crate::vocabulary::Dimension;
+use crate::wording::{exact, point};
+use crate::{Animated, Error, Joint, JointType, Limits, Motor, Quantity, Result};
+
+pub(super) fn joint(
+    joint: &Joint,
+    bodies: &[BodyModel],
+    remarks: &mut Remarks,
+) -> Result<Described<JointDefinition>> {
+    let body = moving_body(&joint.body, bodies)?;
+    if matches!(bodies[body].geometry, Geometry::Solid(_)) {
+        let remedy =
+            "joints hold rigid bodies; pin the solid `to` a small rigid body, and join that";
+        return Err(Error::scene(format!("`{}` is a solid", joint.body))
+            .with_remedy(remedy)
+            .under("body"));
+    }
+    let axis = joint.axis.map_or(DVec3::Z, DVec3::from).normalize();
+    let (kind, motion) = match joint.r#type {
+        JointType::Fixed => (JointKind::Fixed, "is fixed".to_owned()),
+        JointType::Hinge => (JointKind::Hinge, format!("turns about {}", point(axis))),
+        JointType::Slider => (JointKind::Slider, format!("slides along {}", point(axis))),
+        JointType::Ball => (JointKind::Ball, "swivels".to_owned()),
+    };
+    let limits = (joint.limits.as_ref()).map(|own| limits(own, joint.r#type, remarks));
+    let definition = JointDefinition {
+        kind,
+        body,
+        to: carrier(joint.to.as_deref(), body, bodies)?,
+        anchor: joint.anchor.map(DVec3::from),
+        axis,
+        limits: limits.transpose().map_err(|error| error.under("limits"))?,
+        collide: joint.collide.unwrap_or(false),
+    };
+    let on = (joint.to.as_ref()).map_or(String::new(), |to| format!(" on {to}"));
+    Ok((definition, format!("{} {motion}{on}", joint.body)))
+}
+
+fn limits(limits: &Limits, kind: JointType, remarks: &mut Remarks) -> Result<[f64; 2]> {
+    let [low, high] = limits.of(dimension(Command::Position, kind))?;
+    if low > 0.0 || high < 0.0 {
+        let error = Error::scene(format!(
+            "must hold 0, where a joint starts, but run from {} to {}",
+            exact(low),
+            exact(high)
+        ));
+        return Err(
+            error.with_remedy("give the least first, and measure both from the starting pose")
+        );
+    }
+    let degrees = [low, high]
+        .into_iter()
+        .find(|angle| angle.abs() > std::f64::consts::TAU && angle.fract() == 0.0);
+    if let Some(angle) = degrees.filter(|_| kind == JointType::Hinge).map(exact) {
+        remarks.warn(format!(
+            "its limit of {angle} is in radians; for degrees, write \"{angle} deg\""
+        ));
+    }
+    Ok([low, high])
+}
+
+pub(crate) fn motor(motor: &Motor, kind: JointType) -> Result<physics::Motor> {
+    let (key, command, value) = match (&motor.speed, &motor.position, &motor.effort) {
+        (Some(speed), ..) => ("speed", Command::Speed, speed),
+        (_, Some(position), _) => ("position", Command::Position, position),
+        (.., Some(effort)) => ("effort", Command::Effort, effort),
+        _ => unreachable!("a checked motor has a command"),
+    };
+    let most = (motor.max_effort.as_ref()).map(|most| course(most, Command::Effort, kind));
+    Ok(physics::Motor {
+        command,
+        value: course(value, command, kind).map_err(|error| error.under(key))?,
+        max_effort: most
+            .transpose()
+            .map_err(|error| error.under("max_effort"))?,
+    })
+}
+
+/// A motor's setting, if it has the dimension of this command on this kind of joint.
+pub(crate) fn course(
+    value: &Animated<Quantity>,
+    command: Command,
+    kind: JointType,
+) -> Result<Track<f64>> {
+    Ok(value.of(dimension(command, kind))?.track())
+}
+
+fn dimension(command: Command, kind: JointType) -> Dimension {
+    match (command, kind) {
+        (Command::Position, JointType::Slider) => Dimension::LENGTH,
+        (Command::Speed, JointType::Slider) => Dimension::SPEED,
+        (Command::Effort, JointType::Slider) => Dimension::FORCE,
+        (Command::Position, _) => Dimension::ANGLE,
+        (Command::Speed, _) => Dimension::ANGULAR_SPEED,
+        (Command::Effort, _) => Dimension::TORQUE,
+    }
+}
