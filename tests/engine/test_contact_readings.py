@@ -54,7 +54,6 @@ def test_a_resting_cube_presses_evenly(element):
     world = pliant.World(scene)
     world.step(30)
     pressure, under = world["cube"].contact_pressure, world["cube"].surface.vertices[:, 2] < 0.005
-    print(pressure[under].min() / PRESSURE, pressure[under].max() / PRESSURE)
     assert pressure[under] == pytest.approx(PRESSURE, rel=0.05)
     assert not pressure[~under].any()
 

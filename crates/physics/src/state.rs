@@ -8,7 +8,7 @@ use crate::contact::{Hull, Reach};
 use crate::joints::{Flight, Link, Mechanism, Seat};
 use crate::model::{Body, Kind, Model};
 use crate::solver::{Group, Kept};
-use crate::{Parameters, PinReaction};
+use crate::{Integrator, Parameters, PinReaction};
 
 /// All that changes in a run. Restoring a clone of it repeats the run bit for bit.
 #[derive(Clone, Debug)]
@@ -124,6 +124,9 @@ impl Motion {
             let links = self.links(model, parameters, mechanism, time);
             if let Some(mut flight) = Flight::new(mechanism, &model.joints, links) {
                 flight.restrain();
+                if parameters.integrator == Integrator::Bdf2 {
+                    flight.restrain_trends();
+                }
                 for (link, &body) in flight.links.iter().zip(&mechanism.bodies) {
                     self.bodies[body] = BodyState::Rigid(link.state);
                 }

@@ -71,11 +71,6 @@ impl BodyState {
         }
     }
 
-    /// Sets it moving rigidly about its centre of mass.
-    pub fn set_rigid_velocity(&mut self, body: &Body, linear: DVec3, angular: DVec3) {
-        self.move_rigidly(self.rigid_motion(body).center, linear, angular);
-    }
-
     /// Sets it moving rigidly about its centre of mass, which is at `center`.
     pub fn move_rigidly(&mut self, center: DVec3, linear: DVec3, angular: DVec3) {
         match self {

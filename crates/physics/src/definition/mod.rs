@@ -116,6 +116,7 @@ pub struct LoadDefinition {
     /// pushed through its centre of mass.
     pub shares: Vec<(u32, f64)>,
     /// The corners of the elements' faces under the pressure, counter-clockwise seen from outside.
+    /// On a grid they are points of its skin.
     pub faces: Vec<[u32; 3]>,
     /// For each of those on a quadratic element, the nodes on its edges 01, 12 and 20.
     pub face_mid_nodes: Vec<[u32; 3]>,

@@ -19,7 +19,7 @@ use pliant_linear::{Analysis, BlockMatrix, Cholesky, Pattern, Workspace, minimum
 
 use super::{Joint, Seat};
 use crate::JointKind;
-use crate::bodies::{RigidState, Stencil};
+use crate::bodies::{RigidState, Stencil, Trend};
 use crate::rotation::{Turn, midpoint_turn, outer, turn_between};
 use crate::solver::{Constraint, Law};
 
@@ -153,6 +153,42 @@ impl<'a> Flight<'a> {
         let mut velocities = self.velocities();
         self.project(&mut velocities);
         self.set_velocities(&velocities);
+    }
+
+    /// Does the same to the trends. What the joints cancel would otherwise be carried from step to
+    /// step, and grow in a slender body as it turns.
+    pub fn restrain_trends(&mut self) {
+        let trends = Vec::from_iter(self.links.iter().flat_map(|link| link.state.trends));
+        let masses = self
+            .links
+            .iter()
+            .flat_map(|link| [link.mass.map_or(0.0, |own| own.0); 2]);
+        let scales = Vec::from_iter(
+            self.mobilities
+                .iter()
+                .zip(masses)
+                .map(|(&own, mass)| own * mass),
+        );
+        let mut lags = Vec::from_iter(trends.iter().map(|trend| trend.lag));
+        let mut kicks = Vec::from_iter(
+            trends
+                .iter()
+                .zip(&scales)
+                .map(|(trend, &scale)| scale * trend.kick),
+        );
+        self.project(&mut lags);
+        self.project(&mut kicks);
+        for (place, link) in self
+            .links
+            .iter_mut()
+            .enumerate()
+            .filter(|own| own.1.mass.is_some())
+        {
+            link.state.trends = [2 * place, 2 * place + 1].map(|block| Trend {
+                lag: lags[block],
+                kick: scales[block].inverse() * kicks[block],
+            });
+        }
     }
 
     /// Coasts for a time, and returns each link's movement and turn. None if it cannot be followed.

@@ -54,11 +54,8 @@ impl Simulation {
                 DVec3::ZERO,
             );
         }
-        self.state.motion.bodies[body].set_rigid_velocity(
-            &self.model.bodies[body],
-            linear,
-            angular,
-        );
+        let center = self.rigid_motion(body).center;
+        self.state.motion.bodies[body].move_rigidly(center, linear, angular);
         self.forget_trends();
     }
 

@@ -13,6 +13,12 @@ use crate::{Integrator, PinReaction};
 impl Stepper<'_> {
     pub(super) fn accept(&mut self, part: Interval, answer: Answer) {
         let looks_back = self.parameters.integrator == Integrator::Bdf2;
+        let is_euler = self.parameters.integrator == Integrator::Euler;
+        let assemblies = if is_euler {
+            self.assemblies(part.end)
+        } else {
+            Vec::new()
+        };
         (self.motion.contacts, self.motion.ties) = (answer.contacts, answer.ties);
         self.motion.last_length = part.length;
         self.motion.restarts = if looks_back {
@@ -35,6 +41,7 @@ impl Stepper<'_> {
         if self.parameters.integrator != Integrator::Static {
             self.balance_ledgers(part.end);
         }
+        self.restore_orbits(assemblies, part.end);
         self.motion.restrain(self.model, self.parameters, part.end);
     }
 

@@ -5,6 +5,7 @@ mod driving;
 mod finish;
 mod interval;
 mod ledger;
+mod orbit;
 mod pace;
 mod settle;
 mod ties;

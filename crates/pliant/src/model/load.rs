@@ -42,7 +42,7 @@ pub(super) fn load(
             .filter_map(|&at| solid.face_mid_nodes.get(at));
         definition.face_mid_nodes = mids.copied().collect();
     }
-    definition.shares = shares(&part, solid);
+    definition.shares = part.on_nodes(solid, shares(&part, solid));
     if load.torque.is_some() {
         check_twistable(&definition.shares, solid)?;
     }
@@ -91,7 +91,7 @@ fn check_on_rigid(load: &Load) -> Result<()> {
 
 /// A uniform traction on the part's faces; equal shares of its nodes if it has none.
 fn shares(part: &Part, solid: &SolidGeometry) -> Vec<(u32, f64)> {
-    let points = &solid.nodes.vertices;
+    let points = solid.points();
     let place = |node: u32| points[node as usize];
     let mut weights = vec![0.0; points.len()];
     for &at in &part.faces {

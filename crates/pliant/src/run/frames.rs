@@ -6,7 +6,7 @@ use glam::DVec3;
 use pliant_formats::{DataSet, WriteError, write_pvd};
 
 use super::folder::{COLLECTION, ELEMENTS, Folder, write_error};
-use super::grids::{vectors, write_elements, write_rigid, write_skin};
+use super::grids::{vectors, write_driven, write_elements, write_rigid, write_skin};
 use crate::model::Geometry;
 use crate::wording::tidy;
 use crate::{Body, BodyKind, Pose, Result, World};
@@ -71,7 +71,10 @@ impl Frames {
             };
             let file = self.write_body(folder, body, part).map_err(write_error)?;
             parts.push(data_set(part, file));
-            if let Some(solid) = body.as_solid().filter(|own| own.geometry().is_filled()) {
+            let is_hidden = body.model().driven.is_some();
+            if let Some(solid) =
+                (body.as_solid()).filter(|own| is_hidden || own.geometry().is_filled())
+            {
                 let file = Folder::elements_name(self.count, part);
                 write_elements(&folder.file(&file), solid).map_err(write_error)?;
                 elements.push(data_set(elements.len(), file));
@@ -103,14 +106,15 @@ impl Frames {
         body: Body,
         part: usize,
     ) -> Result<String, WriteError> {
-        let look = (body.kind() == BodyKind::Collider).then(|| {
-            (
-                body.frame(),
-                body.linear_velocity(),
-                body.angular_velocity(),
-                body.contact_pressure(),
-            )
-        });
+        let look =
+            (body.kind() == BodyKind::Collider && body.model().frames.is_none()).then(|| {
+                (
+                    body.frame(),
+                    body.linear_velocity(),
+                    body.angular_velocity(),
+                    body.contact_pressure(),
+                )
+            });
         if let Some((shown, file)) = &self.shown[part]
             && Some(shown) == look.as_ref()
         {
@@ -118,6 +122,9 @@ impl Frames {
         }
         let file = Folder::frame_name(self.count, part);
         match body.as_solid() {
+            Some(solid) if body.model().driven.is_some() => {
+                write_driven(&folder.file(&file), solid)?
+            }
             Some(solid) if solid.geometry().is_filled() => write_skin(&folder.file(&file), solid)?,
             Some(solid) => write_elements(&folder.file(&file), solid)?,
             None => write_rigid(&folder.file(&file), body, self.squares[part])?,

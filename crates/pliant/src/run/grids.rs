@@ -5,7 +5,6 @@ use std::path::Path;
 use glam::DVec3;
 use pliant_formats::{Field, Grid, Values, WriteError, write_quadratic_vtu, write_vtu};
 
-use crate::model::Geometry;
 use crate::world::stress;
 use crate::{Body, SolidBody};
 
@@ -72,21 +71,7 @@ pub(super) fn write_elements(path: &Path, solid: SolidBody) -> Result<(), WriteE
     let (displacements, velocities) = (vectors(solid.displacements()), vectors(solid.velocities()));
     let mut point_data = motion(&displacements, &velocities);
     point_data.extend(at_points.iter().flat_map(Stresses::fields));
-    let pressures = (!geometry.is_filled()).then(|| {
-        let at_nodes = solid.pressure_at_points();
-        let mean = |nodes: &[u32]| {
-            nodes
-                .iter()
-                .map(|&node| at_nodes[node as usize] / nodes.len() as f64)
-                .sum()
-        };
-        Vec::from_iter(
-            geometry
-                .carriers
-                .iter()
-                .map(|carrier| mean(carrier.nodes())),
-        )
-    });
+    let pressures = (!geometry.is_filled()).then(|| solid.vertex_pressure());
     point_data.extend(pressures.as_deref().map(pressure));
     let grid = Grid {
         points: &vectors(solid.positions()),
@@ -126,22 +111,41 @@ pub(super) fn write_skin(path: &Path, solid: SolidBody) -> Result<(), WriteError
     write_vtu(path, &grid)
 }
 
+/// The mesh that a solid drives.
+pub(super) fn write_driven(path: &Path, solid: SolidBody) -> Result<(), WriteError> {
+    let (surface, [displacements, velocities]) =
+        (solid.driven().unwrap_or_default(), solid.driven_motion());
+    let grid = Grid {
+        points: &vectors(surface.vertices),
+        triangles: &surface.triangles,
+        point_data: &motion(&displacements, &velocities),
+        ..Grid::default()
+    };
+    write_vtu(path, &grid)
+}
+
 pub(super) fn write_rigid(
     path: &Path,
     body: Body,
     square: Option<[DVec3; 4]>,
 ) -> Result<(), WriteError> {
-    let (own, triangles): (&[DVec3], &[[u32; 3]]) = match &body.model().geometry {
-        Geometry::Rigid(rigid) => (rigid.surface.vertices(), rigid.surface.triangles()),
-        _ => (&square.unwrap_or_default(), &[[0, 1, 2], [0, 2, 3]]),
+    let (points, velocities, triangles) = match square {
+        Some(corners) => (
+            body.carried(&corners).collect(),
+            body.carried_velocities(&corners).collect(),
+            vec![[0, 1, 2], [0, 2, 3]],
+        ),
+        None => {
+            let surface = body.surface();
+            let velocities = body.rigid_surface_velocities();
+            (vectors(surface.vertices), velocities, surface.triangles)
+        }
     };
-    let points = Vec::from_iter(body.carried(own));
-    let velocities = Vec::from_iter(body.carried_velocities(own));
     let mut pressures = body.contact_pressure();
     pressures.resize(points.len(), 0.0);
     let grid = Grid {
         points: &points,
-        triangles,
+        triangles: &triangles,
         point_data: &[
             field("velocity", Values::Vectors(&velocities)),
             pressure(&pressures),

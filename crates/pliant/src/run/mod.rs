@@ -82,7 +82,7 @@ impl Run {
             Some(threads) => World::with_threads(scene, threads)?,
             None => World::new(scene)?,
         };
-        let schedule = Schedule::new(&scene.world, world.parameters());
+        let schedule = Schedule::of(&scene.world, &world);
         let schedule = schedule.map_err(|error| scene.locate(error.under("world")))?;
         folder.prepare()?;
         let mut run = Self {

@@ -1,8 +1,8 @@
 //! What contacts, pins and joints do.
 
-use super::{Body, World};
+use super::World;
 use crate::Result;
-use crate::model::{Geometry, compact, find};
+use crate::model::find;
 
 /// What a pin applies to its body, as a mean over the last step, in world axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,30 +96,5 @@ impl World {
         let on = self.model.find_body(on)?;
         let by = by.map(|name| self.model.find_body(name)).transpose()?;
         Ok(self.simulation.contact_force(on, by).into())
-    }
-}
-
-impl Body<'_> {
-    /// The normal force of contact for each unit of area, at each vertex of its
-    /// [`surface`](Self::surface), Pa. It is 0 on a true sphere, which touches at points.
-    pub fn contact_pressure(&self) -> Vec<f64> {
-        let mut pressures = self.pressure_at_points();
-        match &self.model().geometry {
-            Geometry::Solid(solid) => {
-                let (used, _) = compact(&solid.nodes.triangles);
-                pressures = used
-                    .iter()
-                    .map(|&point| pressures[point as usize])
-                    .collect();
-            }
-            Geometry::Rigid(rigid) => pressures.resize(rigid.surface.vertices().len(), 0.0),
-            Geometry::Plane { .. } => {}
-        }
-        pressures
-    }
-
-    /// The same at each point by which it collides.
-    pub(crate) fn pressure_at_points(&self) -> Vec<f64> {
-        self.simulation().contact_pressure(self.index)
     }
 }

@@ -6,6 +6,7 @@ mod driven;
 pub(crate) mod forces;
 mod messages;
 mod parts;
+mod pressure;
 mod readings;
 mod set;
 mod solid;
