@@ -58,16 +58,16 @@ pub(crate) struct Relative<'a> {
 }
 
 fn norm(matrix: DMat3) -> f64 {
-    matrix
-        .to_cols_array()
-        .map(|x| x * x)
-        .iter()
-        .sum::<f64>()
-        .sqrt()
+    let DMat3 {
+        x_axis: x,
+        y_axis: y,
+        z_axis: z,
+    } = matrix;
+    (x * x + y * y + z * z).element_sum().sqrt()
 }
 
 /// A bound under the factor by which any frame between two changes a length; none if it is small.
-fn least_stretch([from, to]: [DMat3; 2]) -> Option<f64> {
+pub(crate) fn least_stretch([from, to]: [DMat3; 2]) -> Option<f64> {
     let least = |a: DMat3, b: DMat3| {
         // Gershgorin's bound on the eigenvalues of the symmetric part.
         let product = a.transpose() * b;

@@ -1,8 +1,11 @@
 //! The shapes that collide, and the topology of a surface of triangles.
 
+use std::sync::OnceLock;
+
 use glam::DVec3;
 
 use crate::Bounds;
+use crate::calm::Calm;
 use crate::field::{Grid, Samplings};
 use crate::oriented::OrientedTree;
 use crate::tree::Tree;
@@ -144,6 +147,8 @@ pub struct Surface {
     pub(crate) field: Option<Grid>,
     /// The points by which it meets the fields of others.
     pub(crate) samplings: Samplings,
+    /// Made when its self contact is first searched.
+    pub(crate) calm: OnceLock<Calm>,
 }
 
 /// The bits of `Surface::owned` that stand for corners, and for edges.
@@ -205,6 +210,7 @@ impl Surface {
             oriented: OrientedTree::default(),
             field: None,
             samplings: Samplings::default(),
+            calm: OnceLock::new(),
         }
     }
 

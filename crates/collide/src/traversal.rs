@@ -1,6 +1,7 @@
 //! Walks trees to find the triangles that may come within a margin along their paths.
 
 use crate::bounds::stay_apart;
+use crate::calm::{Calm, Unrest};
 use crate::relative::Relative;
 use crate::tree::Node;
 use crate::walker::{Slab, Triangle, Visit, Walker};
@@ -87,4 +88,28 @@ pub(crate) fn own_triangle_pairs(
             search.across(&walker.visit(index + 1), &walker.visit(second));
         }
     }
+}
+
+/// As [`own_triangle_pairs`], but for features that share no vertex, and that do not keep a share
+/// `kept` of their distance at rest.
+pub(crate) fn restless_triangle_pairs(
+    walker: Walker,
+    calm: &Calm,
+    [margin, kept]: [f64; 2],
+    meet: impl FnMut(&Triangle, &Triangle),
+) {
+    let mut search = Search {
+        walkers: [walker; 2],
+        margin,
+        meet,
+    };
+    let meet = |a: &Visit, b: &Visit| search.across(a, b);
+    Unrest {
+        walker,
+        calm,
+        margin,
+        kept,
+        meet,
+    }
+    .within(0, f64::INFINITY);
 }

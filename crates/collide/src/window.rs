@@ -40,6 +40,12 @@ impl Window {
         end: true,
     };
 
+    /// Only the end of the path.
+    pub const END: Self = Self {
+        times: [1.0, 0.0],
+        end: true,
+    };
+
     #[inline]
     pub fn has_times(&self) -> bool {
         self.times[0] <= self.times[1]

@@ -41,6 +41,11 @@ impl Surface {
         self
     }
 
+    /// Whether it collides by a distance field.
+    pub fn has_field(&self) -> bool {
+        self.field.is_some()
+    }
+
     /// The memory that its distance field has filled so far, in bytes.
     pub fn field_bytes(&self) -> usize {
         self.field.as_ref().map_or(0, Grid::bytes)

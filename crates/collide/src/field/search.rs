@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::samples::{Sample, Samples};
 use super::{FIELD, Field, WHOLE};
 use crate::bounds::stay_apart;
-use crate::candidates::may_meet;
+use crate::sieve::may_meet;
 use crate::walker::{Slab, Walker};
 use crate::window::Window;
 use crate::{Feature, Margins, Path};

@@ -39,12 +39,12 @@ pub fn comes_within(paths: [Path; 2], features: [Feature; 2], margin: f64) -> bo
         .is_some_and(|time| distance(time) < margin)
 }
 
-fn share_a_vertex(shape: &Shape, [a, b]: &[Feature; 2]) -> bool {
+pub fn share_a_vertex(shape: &Shape, [a, b]: &[Feature; 2]) -> bool {
     let others = shape.vertices(b);
     shape.vertices(a).iter().any(|v| others.contains(v))
 }
 
-fn unordered([a, b]: [Feature; 2]) -> [Feature; 2] {
+pub fn unordered([a, b]: [Feature; 2]) -> [Feature; 2] {
     [a.min(b), a.max(b)]
 }
 
