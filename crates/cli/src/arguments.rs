@@ -46,6 +46,9 @@ pub struct CheckArguments {
     /// The length of one unit in a mesh file, such as mm [default: m]
     #[arg(long, value_name = "U")]
     pub mesh_unit: Option<String>,
+    /// Write the surfaces by which a scene's bodies collide, with their thickness, to a .vtu file
+    #[arg(long, value_name = "FILE")]
+    pub layers: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

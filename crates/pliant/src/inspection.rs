@@ -7,6 +7,7 @@ use std::path::Path;
 use glam::DVec3;
 use pliant_formats::{Group, Mesh, MeshFile, read_file, states_unit};
 use pliant_mesh::{TetMesh, TriMesh};
+use pliant_physics::Definition;
 
 use crate::model::{Geometry, Model, Remarks, RigidGeometry};
 use crate::scene::BodySettings;
@@ -44,13 +45,22 @@ impl Inspection {
     /// It builds no world, so it also serves a scene that cannot start for want of room.
     pub fn of_layout(scene: &Scene) -> Result<Self> {
         let mut remarks = Remarks::default();
-        let compile = AssertUnwindSafe(|| {
-            let (model, _) = Model::compile(scene, &mut remarks)?;
-            Ok(model.clearances())
-        });
-        let lines = catch_unwind(compile).unwrap_or_else(|panic| Err(Error::internal(&*panic)));
-        let lines = lines.map_err(|error| scene.locate(error))?;
+        let lines = compiled(scene, &mut remarks, |model, _| Ok(model.clearances()))?;
         Ok(Self::new(lines, &remarks.notes, &remarks.warnings))
+    }
+
+    /// Writes the meshes by which a scene's bodies collide to a `.vtu` file, as they are placed.
+    ///
+    /// Each point has its `thickness`, and the place in the scene of its `body`, counted from 0.
+    pub fn write_layers(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        if path.extension().is_none_or(|ending| ending != "vtu") {
+            let error = Error::scene(format!("cannot write contact layers to {path:?}"));
+            return Err(error.with_remedy("name a file that ends in .vtu"));
+        }
+        compiled(scene, &mut Remarks::default(), |model, definition| {
+            model.write_layers(definition, path)
+        })
     }
 
     /// Reads a mesh file. `mesh_unit` is as in a scene, such as `"mm"`; metres for `None`. It does
@@ -153,6 +163,20 @@ impl fmt::Display for Inspection {
     }
 }
 
+/// Does `work` on a scene's model, without its world. A fault in either becomes an error.
+fn compiled<T>(
+    scene: &Scene,
+    remarks: &mut Remarks,
+    work: impl FnOnce(&Model, &Definition) -> Result<T>,
+) -> Result<T> {
+    let both = AssertUnwindSafe(|| {
+        let (model, definition) =
+            Model::compile(scene, remarks).map_err(|error| scene.locate(error))?;
+        work(&model, &definition)
+    });
+    catch_unwind(both).unwrap_or_else(|panic| Err(Error::internal(&*panic)))
+}
+
 fn order_line(file: &MeshFile) -> Option<String> {
     let order = match (&file.mesh, file.mid_nodes.is_empty()) {
         (Mesh::Triangles(_), _) => return None,
@@ -185,7 +209,7 @@ fn size(size: DVec3) -> String {
 fn body_line(body: Body) -> String {
     let model = body.model();
     let mut facts = vec![match &model.geometry {
-        Geometry::Solid(solid) => count(solid.nodes.tets.len(), "tetrahedron", "tetrahedra"),
+        Geometry::Solid(solid) => solid.describe_elements(),
         Geometry::Rigid(rigid) if rigid.radius.is_some() => "a true sphere".to_owned(),
         Geometry::Rigid(rigid) => count(rigid.surface.triangles().len(), "triangle", "triangles"),
         Geometry::Plane { .. } => "a plane".to_owned(),

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use glam::{DMat3, DVec3};
 
-use super::crossing::{Slabs, pierces};
+use super::crossing::{Slabs, approach, neighbours};
 use super::editing::turns;
-use super::simplex::{along_segment, center, closest_on_triangle};
+use super::simplex::{center, closest_on_triangle};
 use super::tree::Tree;
 use crate::vertices::area_vector;
 
@@ -56,7 +56,7 @@ impl Placed {
         // A few triangles first, so that most of the others are soon ruled out.
         for stride in [64, 1] {
             for &own in self.triangles.iter().step_by(stride) {
-                let measure = |index: u32| distance(own, other.triangles[index as usize]);
+                let measure = |index: u32| approach(own, other.triangles[index as usize], |_| 0.0);
                 best = other
                     .least(own, best, measure)
                     .map_or(best, |found| found.0);
@@ -74,7 +74,7 @@ impl Placed {
     /// Where it faces a ball within `reach`.
     pub fn facings_of_ball(&self, middle: DVec3, radius: f64, reach: f64) -> Vec<Facing> {
         let mut found = Vec::new();
-        super::crossing::neighbours(&self.tree, [middle; 3], radius + reach, |index| {
+        neighbours(&self.tree, [middle; 3], radius + reach, |index| {
             let near = closest_on_triangle(self.triangles[index as usize], middle);
             let (normal, length) = (near - middle).normalize_and_length();
             let distance = (length - radius).max(0.0);
@@ -202,29 +202,4 @@ fn clipped(polygon: &[DVec3], inside: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
         kept.extend(((start < 0.0) != (end < 0.0)).then(|| from.lerp(to, start / (start - end))));
     }
     kept
-}
-
-fn distance(a: [DVec3; 3], b: [DVec3; 3]) -> f64 {
-    let mut least = f64::INFINITY;
-    for (own, other) in [(a, b), (b, a)] {
-        for [p, q, _] in turns(own) {
-            if pierces([p, q], other) {
-                return 0.0;
-            }
-            least = least.min(closest_on_triangle(other, p).distance(p));
-        }
-    }
-    for ([p, q, _], [r, s, _]) in turns(a)
-        .into_iter()
-        .flat_map(|own| turns(b).map(|other| (own, other)))
-    {
-        // Where the first edge is nearest to the line of the second. Ends were measured above.
-        let wall = (q - p).cross(s - r).cross(s - r);
-        let share = (r - p).dot(wall) / (q - p).dot(wall);
-        if share > 0.0 && share < 1.0 {
-            let point = p.lerp(q, share);
-            least = least.min(r.lerp(s, along_segment([r, s], point)).distance(point));
-        }
-    }
-    least
 }

@@ -8,6 +8,7 @@
 mod direction;
 mod refinement;
 mod shares;
+mod walls;
 
 use crate::TriMesh;
 use shares::Shares;

@@ -12,21 +12,17 @@ use glam::DVec3;
 use super::direction::{direction, slid};
 use super::{Inset, LEAST_SHARE};
 use crate::TriMesh;
-use crate::meshing::crossing::{cross, neighbours};
 use crate::meshing::editing::height;
 use crate::meshing::sets::connected;
-use crate::meshing::simplex::piercing;
 use crate::meshing::tree::Tree;
-use crate::vertices::{area_vector, bounds, corners, signed_volume};
+use crate::vertices::{area_vector, signed_volume};
 
-/// The share of a wall that each of its sides may take.
-const HALF: f64 = 0.49;
 /// The farthest that a vertex moves, in depths. Sharper points get a thinner layer, and stay sharp.
-const MITRE: f64 = 3.5;
+pub(super) const MITRE: f64 = 3.5;
 /// The steepest change of depth along an edge. It tilts the surface, and so its contact normals.
 pub(super) const SLOPE: f64 = 0.1;
 /// The cosine of the most that a triangle may tilt, and the share of its area that it must keep.
-const UPRIGHT: [f64; 2] = [0.7, 0.02];
+const UPRIGHT: [f64; 2] = [0.7, 1e-4];
 /// What is left of a share each time that it is lowered.
 const BACK_OFF: f64 = 0.8;
 /// How often one vertex may slide.
@@ -36,7 +32,7 @@ const SLIVER: f64 = 1e-6;
 
 pub(super) struct Shares<'a> {
     pub mesh: &'a TriMesh,
-    depths: &'a [f64],
+    pub depths: &'a [f64],
     pub share: Vec<f64>,
     pub directions: Vec<DVec3>,
     /// The triangles at each vertex.
@@ -45,17 +41,17 @@ pub(super) struct Shares<'a> {
     pub faces: Vec<(DVec3, f64)>,
     is_sliver: Vec<bool>,
     /// For each vertex, the closed part that it is in; none for the wall of a cavity.
-    parts: Vec<Option<u32>>,
-    tree: Tree,
+    pub parts: Vec<Option<u32>>,
+    pub tree: Tree,
     slides: Vec<u8>,
     /// Triangles that may have turned over, and whether each is among them.
     pending: (VecDeque<u32>, Vec<bool>),
     /// Whether each triangle has moved since it was last tested for crossing.
-    moved: Vec<bool>,
+    pub moved: Vec<bool>,
 }
 
 impl<'a> Shares<'a> {
-    /// Shares at which no wall is passed and no triangle is turned over.
+    /// Whole shares, within the `limits` of each vertex, lowered until no triangle is turned over.
     pub fn new(mesh: &'a TriMesh, depths: &'a [f64]) -> Self {
         let (count, triangles) = (mesh.vertices().len(), mesh.triangles());
         let mut stars = vec![Vec::new(); count];
@@ -93,31 +89,6 @@ impl<'a> Shares<'a> {
         own
     }
 
-    /// Lowers shares until no two triangles cross that do not as drawn.
-    pub fn uncross(&mut self) {
-        let (triangles, drawn) = (self.mesh.triangles(), self.mesh.vertices());
-        while self.moved.contains(&true) {
-            let moved = std::mem::replace(&mut self.moved, vec![false; triangles.len()]);
-            let points = self.points();
-            let tree = Tree::new(triangles.iter().map(|&own| corners(&points, own)));
-            let mut limits = Vec::new();
-            for (first, &a) in triangles.iter().enumerate().filter(|own| moved[own.0]) {
-                neighbours(&tree, corners(&points, a), 0.0, |second| {
-                    let b = triangles[second as usize];
-                    if (second as usize > first || !moved[second as usize])
-                        && self.are_of_one_wall(a[0], b[0])
-                        && cross(&points, a, b)
-                        && !cross(drawn, a, b)
-                    {
-                        limits.extend(self.backed_off(&[a, b].concat()));
-                    }
-                });
-            }
-            self.lower(limits);
-            self.keep_upright();
-        }
-    }
-
     pub fn finish(self) -> Inset {
         Inset {
             mesh: self.mesh.with_vertices(self.points()),
@@ -126,62 +97,11 @@ impl<'a> Shares<'a> {
         }
     }
 
-    /// The depth that a point between the `ends` has room for, if it is under `depth`, and the
-    /// triangle on the other side of its wall.
-    pub fn room(&self, ends: [u32; 2], depth: f64) -> Option<(f64, usize)> {
-        let [start, direction] = [self.mesh.vertices(), &self.directions]
-            .map(|each| corners(each, ends))
-            .map(|[a, b]| a.midpoint(b));
-        let ray = [start, start - direction * depth / HALF];
-        let [low, high] = bounds(ray.into_iter());
-        let mut nearest: Option<(f64, usize)> = None;
-        let overlaps = |[from, to]: [DVec3; 2]| from.cmple(high).all() && to.cmpge(low).all();
-        self.tree.any(overlaps, |index| {
-            let (index, triangle) = (index as usize, self.mesh.triangles()[index as usize]);
-            if self.faces[index].0.dot(direction) < 0.0
-                && !ends.iter().all(|end| triangle.contains(end))
-                && self.are_of_one_wall(ends[0], triangle[0])
-                && let Some(along) = piercing(corners(self.mesh.vertices(), triangle), ray)
-                && nearest.is_none_or(|best| along * depth < best.0)
-            {
-                nearest = Some((along * depth, index));
-            }
-            false
-        });
-        nearest
-    }
-
-    /// Parts that overlap as drawn do not hinder each other.
-    fn are_of_one_wall(&self, a: u32, b: u32) -> bool {
-        let [a, b] = [a, b].map(|vertex| self.parts[vertex as usize]);
-        a == b || a.is_none() || b.is_none()
-    }
-
     fn faces_at(&self, vertex: usize) -> Vec<(DVec3, f64)> {
         let star = self.stars[vertex].iter().map(|&index| index as usize);
         let any_sound = star.clone().any(|index| !self.is_sliver[index]);
         let counted = star.filter(|&index| !(any_sound && self.is_sliver[index]));
         counted.map(|index| self.faces[index]).collect()
-    }
-
-    /// The limits that a vertex's own sharpness and its wall set, on it and on the far side.
-    fn limits(&self, vertex: usize) -> Vec<(usize, f64)> {
-        let (direction, depth) = (self.directions[vertex], self.depths[vertex]);
-        let mut limits = match direction.length() {
-            0.0 => return vec![(vertex, 0.0)],
-            length if length > MITRE => vec![(vertex, MITRE / length)],
-            _ => Vec::new(),
-        };
-        if let Some((room, index)) = self.room([vertex as u32; 2], depth) {
-            limits.push((vertex, room / depth));
-            // A large face could pass a small cavity whole, and cross nothing.
-            let across = -self.faces[index].0.dot(direction);
-            let far = self.mesh.triangles()[index].map(|corner| corner as usize);
-            if across > 0.9 || self.parts[far[0]] != self.parts[vertex] {
-                limits.extend(far.map(|corner| (corner, room * across / self.depths[corner])));
-            }
-        }
-        limits
     }
 
     fn shift(&self, vertex: usize) -> DVec3 {
@@ -192,14 +112,14 @@ impl<'a> Shares<'a> {
         self.mesh.vertices()[vertex] - self.shift(vertex)
     }
 
-    fn points(&self) -> Vec<DVec3> {
+    pub fn points(&self) -> Vec<DVec3> {
         (0..self.share.len())
             .map(|vertex| self.point(vertex))
             .collect()
     }
 
     /// Limits that lower the highest shares among some vertices.
-    fn backed_off(&self, vertices: &[u32]) -> Vec<(usize, f64)> {
+    pub fn backed_off(&self, vertices: &[u32]) -> Vec<(usize, f64)> {
         let vertices = vertices.iter().map(|&vertex| vertex as usize);
         let top = vertices
             .clone()
@@ -214,7 +134,7 @@ impl<'a> Shares<'a> {
     }
 
     /// Applies limits to shares, and lets those around them rise no faster than `SLOPE`.
-    fn lower(&mut self, limits: Vec<(usize, f64)>) {
+    pub fn lower(&mut self, limits: Vec<(usize, f64)>) {
         // The bits of numbers that are not negative are in their order.
         let entry = |(vertex, share): (usize, f64)| Reverse((share.abs().to_bits(), vertex));
         let mut heap = BinaryHeap::from_iter(limits.into_iter().map(entry));
@@ -247,7 +167,7 @@ impl<'a> Shares<'a> {
         }
     }
 
-    fn keep_upright(&mut self) {
+    pub fn keep_upright(&mut self) {
         while !self.pending.0.is_empty() {
             let mut limits = Vec::new();
             for index in std::mem::take(&mut self.pending.0) {

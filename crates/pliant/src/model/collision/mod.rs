@@ -1,6 +1,7 @@
 //! Fits what each body collides by to its contact settings.
 
 mod clearance;
+mod export;
 mod layout;
 mod shrink;
 

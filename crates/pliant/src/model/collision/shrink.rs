@@ -74,7 +74,8 @@ pub(super) fn shrink(
     Ok(())
 }
 
-fn colliding_points(mesh: &SolidMesh) -> Vec<DVec3> {
+/// The points by which a solid collides, as drawn.
+pub(super) fn colliding_points(mesh: &SolidMesh) -> Vec<DVec3> {
     if mesh.skin.is_empty() {
         return mesh.vertices.clone();
     }
