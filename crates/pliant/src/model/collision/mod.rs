@@ -2,6 +2,7 @@
 
 mod clearance;
 mod export;
+mod field;
 mod layout;
 mod shrink;
 
@@ -26,6 +27,10 @@ pub(super) fn fit(
         let mut said = Remarks::default();
         if let Body::Rigid(rigid) = body {
             own.distance_field = rigid.distance_field;
+        }
+        if let Some(cell) = own.distance_field {
+            (bodies[index].check_field(cell, own.frames.is_some(), &mut said))
+                .map_err(|error| error.in_table(body.section(), name))?;
         }
         warn_of_unit(scene, body, &bodies[index], &mut said);
         if body.shared().shrink == Some(true) {
