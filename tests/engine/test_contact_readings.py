@@ -67,6 +67,7 @@ def test_pressure_is_written_with_the_results(tmp_path):
         shape = { type = "box", half_extents = [0.05, 0.05, 0.05], cells = [4, 4, 4] }
         material = { young = 1e6, poisson = 0, density = 1000 }
         position = [0, 0, 0.06]
+        friction = 0
     """)
     arguments = ["pliant", "run", str(tmp_path / "scene.toml"), "--out", str(tmp_path / "out")]
     assert pliant._native.run_program(arguments) == 0

@@ -259,13 +259,6 @@ impl<'a> Pairing<'a> {
 
     /// How far a contact is outside its aim, at the target.
     pub fn slack(&self, constraint: &Constraint) -> f64 {
-        let [a, b] =
-            [0, 1].map(|side| constraint.sites[side].displacement(self.movers[side].unknowns()));
-        match constraint.law {
-            Law::Contact {
-                normal, clearance, ..
-            } => clearance + normal.dot(a - b),
-            Law::Tie { .. } => 0.0,
-        }
+        constraint.slack(self.movers.map(|mover| mover.unknowns()))
     }
 }

@@ -104,6 +104,16 @@ impl Constraint {
         }
     }
 
+    /// How far a contact is outside its aim, at each side's unknowns.
+    pub fn slack(&self, unknowns: [&[DVec3]; 2]) -> f64 {
+        match self.law {
+            Law::Contact {
+                normal, clearance, ..
+            } => clearance + normal.dot(self.moved(unknowns)),
+            Law::Tie { .. } => 0.0,
+        }
+    }
+
     /// A force on `u` in the world's axes, given the second side's unknowns.
     pub fn in_world(&self, force: DVec3, unknowns: &[DVec3]) -> DVec3 {
         (self.gauge.as_ref()).map_or(force, |gauge| gauge.axes(unknowns) * force)

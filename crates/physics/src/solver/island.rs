@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::bench::Bench;
 use super::direction::Kept;
 use super::newton::{Buffers, Newton};
 use super::system::System;
@@ -111,13 +112,23 @@ impl Solver {
 
 impl Island<'_> {
     fn solve(&mut self, accuracy: Accuracy, buffers: &mut Buffers) {
-        let mut system = System::new(std::mem::take(&mut self.movers), &self.groups);
-        let outcome = Newton::new(&mut system, &self.groups, accuracy, buffers)
-            .solve(&mut self.kept, &mut self.work);
-        if outcome.is_ok() {
-            system.commit(&mut self.groups);
-        }
-        self.outcome = Some(outcome);
+        let mut bench = Bench::new(&mut self.groups, &self.movers);
+        self.outcome = Some(loop {
+            let movers = self
+                .movers
+                .iter_mut()
+                .map(|(body, mover)| (*body, &mut **mover));
+            let mut system = System::new(movers.collect(), &self.groups);
+            let outcome = Newton::new(&mut system, &self.groups, accuracy, buffers)
+                .solve(&mut self.kept, &mut self.work);
+            if outcome.is_ok() {
+                system.commit(&mut self.groups);
+            }
+            if outcome.is_err() || !bench.call_in_violated(&mut self.groups, &self.movers) {
+                break outcome;
+            }
+        });
+        bench.dismiss(&mut self.groups);
     }
 }
 

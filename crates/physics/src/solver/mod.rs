@@ -5,6 +5,7 @@
 //! knows bodies only as movers, and constraints only by their laws.
 
 mod balance;
+mod bench;
 mod constraint;
 mod direction;
 mod factor;
