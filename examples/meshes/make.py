@@ -1,11 +1,11 @@
-"""Writes the surfaces that the examples use: `python make.py [FOLDER]`. Needs numpy."""
+"""Writes the shapes and animations that the examples use: `python make.py [FOLDER]`. Needs numpy."""
 
 import struct
 import sys
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Points = NDArray[np.float64]
 Surface = tuple[Points, list[list[int]]]
@@ -120,6 +120,79 @@ def bear(cell: float = 0.05) -> Surface:
     return points - [0, 0, points[:, 2].min()], triangles
 
 
+# The bear's bones: the two ends of each, and its radius. Each turns about its first end.
+BONES = {
+    "spine": ([0, 0, 0.15], [0, 0, 0.55], 0.08),
+    "head": ([0, 0, 0.58], [0.02, 0, 0.82], 0.06),
+    "left arm": ([0.02, 0.22, 0.52], [0.20, 0.38, 0.42], 0.03),
+    "right arm": ([0.02, -0.22, 0.52], [0.20, -0.38, 0.42], 0.03),
+    "left leg": ([0.05, 0.15, 0.11], [0.38, 0.28, 0.11], 0.04),
+    "right leg": ([0.05, -0.15, 0.11], [0.38, -0.28, 0.11], 0.04),
+}
+RINGS, SIDES = 4, 4
+
+
+def bones() -> Surface:
+    """An open tube for each bone."""
+    points: list[Points] = []
+    triangles = []
+    for start, end, radius in BONES.values():
+        along = np.subtract(end, start)
+        sideways = np.cross(along, [0, 1, 0])
+        across = np.array([sideways, np.cross(along, sideways)])
+        across /= np.linalg.norm(across, axis=1)[:, None]
+        for ring, center in enumerate(np.linspace(start, end, RINGS)):
+            first = len(points)
+            for side, angle in enumerate(2 * np.pi * np.arange(SIDES) / SIDES):
+                points.append(center + radius * np.array([np.cos(angle), np.sin(angle)]) @ across)
+                a, b = first + side, first + (side + 1) % SIDES
+                triangles += [[a - SIDES, b - SIDES, b], [a - SIDES, b, a]] if ring else []
+    return np.array(points), triangles
+
+
+def turned(points: Points, pivot: ArrayLike, axis: int, angle: float | Points) -> Points:
+    """About a line along a coordinate axis, by one angle or by one for each point."""
+    u, v = (axis + 1) % 3, (axis + 2) % 3
+    arms = points - pivot
+    plane = (arms[:, u] + 1j * arms[:, v]) * np.exp(1j * angle)
+    arms[:, u], arms[:, v] = plane.real, plane.imag
+    return arms + pivot
+
+
+def dance(frames: int = 24) -> Points:
+    """One loop of the bones: two hops, a twist to each side, and flapping arms."""
+    poses = []
+    for phase in 2 * np.pi * np.arange(frames) / frames:
+        hop = np.sin(phase) ** 2
+        parts = dict(zip(BONES, np.split(bones()[0], len(BONES)), strict=True))
+        for name, angle in [("left arm", hop), ("right arm", -hop), ("head", 0.3 * np.sin(phase))]:
+            parts[name] = turned(parts[name], BONES[name][0], 0, angle)
+        pose = turned(np.vstack(list(parts.values())), [0, 0, 0], 2, 0.4 * np.sin(phase) * hop)
+        poses.append(pose + np.array([0, 0, 0.15 * hop]))
+    return np.array(poses)
+
+
+def bone_weights() -> Points:
+    """Firm but for the head and the left arm, which hang loose."""
+    weights = [0.1 if name in ("head", "left arm") else 1 for name in BONES]
+    return np.repeat(weights, RINGS * SIDES)
+
+
+def bow() -> Points:
+    """Two frames of the bear's own vertices: at rest, then bowing and looking to its left."""
+    points = bear()[0]
+    height = np.clip((points[:, 2] - 0.2) / 0.6, 0, 1)
+    share = height**2 * (3 - 2 * height)
+    looking = turned(points, [0, 0, 0], 2, 0.7 * share)
+    return np.array([points, turned(looking, [0, 0, 0.3], 1, 0.6 * share)])
+
+
+def write_pc2(path: Path, frames: Points) -> None:
+    """A point cache, with one sample for each frame."""
+    header = struct.pack("<12siiffi", b"POINTCACHE2", 1, frames.shape[1], 0, 1, len(frames))
+    path.write_bytes(header + frames.astype("<f4").tobytes())
+
+
 def write_stl(path: Path, surface: Surface) -> None:
     """Binary, with normals left to the reader."""
     points, triangles = surface
@@ -138,3 +211,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
     write_stl(folder / "bracket.stl", bracket())
     write_obj(folder / "bear.obj", bear())
+    write_obj(folder / "bones.obj", bones())
+    write_pc2(folder / "dance.pc2", dance())
+    write_pc2(folder / "bow.pc2", bow())
+    np.save(folder / "bone_weights.npy", bone_weights())

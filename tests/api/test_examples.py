@@ -12,6 +12,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 
+import pliant
+
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 BEAM = """
 [world]
@@ -52,10 +54,14 @@ def last_frame(collection, name):
 
 def test_the_meshes_are_what_their_script_makes(tmp_path):
     subprocess.run([sys.executable, EXAMPLES / "meshes/make.py", tmp_path], check=True)
-    for name in ["bracket.stl", "bear.obj"]:
+    for name in ["bracket.stl", "bear.obj", "bones.obj"]:
         made, kept = (meshio.read(folder / name) for folder in (tmp_path, EXAMPLES / "meshes"))
         corners = [mesh.points[mesh.cells_dict["triangle"]] for mesh in (made, kept)]
         assert_allclose(*corners, atol=2e-4)
+    for name, header in [("dance.pc2", 32), ("bow.pc2", 32), ("bone_weights.npy", 128)]:
+        kind = "<f4" if name.endswith("pc2") else "<f8"
+        files = (folder / name for folder in (tmp_path, EXAMPLES / "meshes"))
+        assert_allclose(*(np.fromfile(file, kind, offset=header) for file in files), atol=1e-6)
 
 
 def test_a_static_scene_is_solved_once_and_its_peak_is_at_a_vertex(tmp_path):
@@ -79,6 +85,48 @@ def test_a_static_scene_with_keys_needs_a_duration(tmp_path):
     ramp = "{ keys = [[0, [0, 0, 0]], [1, [0, 0, -100]]] }"
     (tmp_path / "beam.toml").write_text(BEAM.replace("[0, 0, -100]", ramp))
     assert "needs a `duration`" in run(tmp_path / "beam.toml", tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "contact_stiffness = { keys = [[0, 1], [1, 2]] }",
+        "gravity = { wave = { amplitude = [0, 0, 1], frequency = 1 } }",
+        "target = { frequency = { keys = [[0, 1], [1, 2]] } }",
+        "bone = { inset = 1e-3, frequency = 1, damping_ratio = { keys = [[0, 1], [1, 2]] } }",
+        "target = { frequency = 1, frames = { file = 'frames.npy', rate = 1 } }",
+    ],
+)
+def test_a_static_scene_with_any_animation_needs_a_duration(tmp_path, keys):
+    rest = pliant.TetMesh.box([0.1, 0.01, 0.01], [10, 1, 1]).vertices
+    np.save(tmp_path / "frames.npy", [rest, 1.1 * rest])
+    (tmp_path / "beam.toml").write_text(BEAM.replace("[solid.beam]", f"[solid.beam]\n{keys}"))
+    assert "needs a `duration`" in run(tmp_path / "beam.toml", tmp_path, status=2).stderr
+
+
+def test_results_show_a_driven_mesh_and_a_deforming_collider(tmp_path):
+    corners = "[0, 0, 0], [0.01, 0, 0], [0, 0.01, 0]"
+    sheet = f"{{ type = 'mesh', vertices = [{corners}], triangles = [[0, 1, 2]] }}"
+    (tmp_path / "scene.toml").write_text(f"""
+        world = {{ duration = 0.05, gravity = [0, 0, 0] }}
+        [solid.block]
+        shape = {{ type = "box", half_extents = [0.1, 0.1, 0.1] }}
+        velocity = [0, 0, 1]
+        driven = {{ shape = {sheet} }}
+        [rigid.sheet]
+        shape = {sheet}
+        position = [1, 0, 0]
+        kinematic = true
+        frames = {{ positions = [[{corners}], [{corners.replace("0.01", "0.03")}]], rate = 10 }}
+    """)
+    run(tmp_path / "scene.toml", tmp_path)
+    rest = np.array(json.loads(f"[{corners}]"))
+    block, shown = (last_frame(tmp_path / "result.pvd", name) for name in ("block", "sheet"))
+    assert_allclose(block.points - rest, [[0, 0, 0.05]] * 3, atol=1e-7)
+    assert_allclose(block.point_data["displacement"], block.points - rest, atol=1e-7)
+    assert len(last_frame(tmp_path / "elements.pvd", "block").points) == 8
+    assert_allclose(shown.points - 2 * rest, [[1, 0, 0]] * 3, atol=1e-7)
+    assert_allclose(shown.point_data["velocity"], 20 * rest, atol=1e-7)
 
 
 @pytest.mark.parametrize("peak", [0, 0.013])

@@ -31,6 +31,7 @@ pub(super) struct InnerSkin {
     offsets: Vec<DVec3>,
     /// A crease that is smaller than the depth should not swing the bone about.
     rings: usize,
+    pub mean_depth: f64,
 }
 
 impl InnerSkin {
@@ -40,12 +41,13 @@ impl InnerSkin {
         let vertices = used.iter().map(|&own| surface.vertices()[own as usize]);
         let skin = TriMesh::new(vertices.collect(), triangles).map_err(Error::mesh)?;
         let inner = sunk(&skin, depth);
-        let offsets = (inner.iter().zip(skin.vertices())).map(|(to, from)| to - from);
+        let offsets = (inner.iter().zip(skin.vertices())).map(|(to, &from)| to.place - from);
         let edge = (2.0 * skin.area() / skin.triangles().len() as f64).sqrt();
         Ok(Self {
             used,
             offsets: offsets.collect(),
             rings: (depth / edge).powi(2).min(MOST_RINGS) as usize + 1,
+            mean_depth: inner.iter().map(|own| own.depth).sum::<f64>() / inner.len() as f64,
             skin,
         })
     }
@@ -58,10 +60,6 @@ impl InnerSkin {
     pub fn rest(&self) -> Vec<DVec3> {
         let pairs = self.skin.vertices().iter().zip(&self.offsets);
         pairs.map(|(vertex, offset)| vertex + offset).collect()
-    }
-
-    pub fn mean_depth(&self) -> f64 {
-        self.offsets.iter().map(|own| own.length()).sum::<f64>() / self.offsets.len() as f64
     }
 
     /// Its points in each frame of the body's exterior.
@@ -104,7 +102,7 @@ struct Diver {
 }
 
 /// The vertices of `skin`, moved in until they are `depth` from it or can get no further.
-fn sunk(skin: &TriMesh, depth: f64) -> Vec<DVec3> {
+fn sunk(skin: &TriMesh, depth: f64) -> Vec<Diver> {
     let start = |&place: &DVec3| Diver {
         place,
         heading: DVec3::ZERO,
@@ -146,7 +144,7 @@ fn sunk(skin: &TriMesh, depth: f64) -> Vec<DVec3> {
             };
         }
     }
-    divers.into_iter().map(|diver| diver.place).collect()
+    divers
 }
 
 fn covariance(now: [DVec3; 3], rest: [DVec3; 3]) -> DMat3 {

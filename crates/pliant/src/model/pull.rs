@@ -103,7 +103,7 @@ impl Flesh<'_> {
         let inner = InnerSkin::new(self.geometry, depth).map_err(|error| error.under("inset"))?;
         remarks.note(format!(
             "its bone lies {} under the skin, on average",
-            length(inner.mean_depth())
+            length(inner.mean_depth)
         ));
         let skin = self.frames(settings, exterior.given.clone(), self.file, remarks)?;
         let skin = animation::welded(&skin, &exterior.index, &exterior.given)

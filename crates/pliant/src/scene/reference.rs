@@ -6,7 +6,7 @@ use super::{BodySettings, Region};
 use crate::vocabulary::{Dimension, Form, Key, Rule, Setting, Table};
 use crate::wording::{exact, pressure};
 use crate::{
-    Bone, Frames, Joint, Load, Material, Multigrid, Pin, Preset, Rigid, Scene, Shape, Solid,
+    Bone, Frames, Joint, Load, Material, Motor, Multigrid, Pin, Preset, Rigid, Scene, Shape, Solid,
     WorldSettings,
 };
 
@@ -94,6 +94,7 @@ fn tables() -> Vec<(&'static str, String)> {
         ("pin", keys(Pin::keys())),
         ("load", keys(Load::keys())),
         ("joint", keys(Joint::keys())),
+        ("motor", keys(Motor::keys())),
         ("select", keys(Region::keys())),
     ];
     tables.extend(

@@ -72,8 +72,8 @@ impl World {
         let mut remarks = Remarks::default();
         let started = run_on(&pool, || {
             let (model, definition) = Model::compile(scene, &mut remarks)?;
-            let (simulation, notices) =
-                Simulation::new(definition).map_err(|error| messages::start(&model, error))?;
+            let (simulation, notices) = Simulation::new(definition)
+                .map_err(|error| remarks.explain(messages::start(&model, error)))?;
             messages::remark(&model, &notices, &mut remarks);
             Ok((model, simulation))
         });
