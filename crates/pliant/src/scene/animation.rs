@@ -179,6 +179,6 @@ impl Setting for Driven {
     }
 
     fn form() -> Form {
-        Form::Either(vec![Form::Text, Form::Table(DrivenTable::keys())])
+        Form::Either(vec![Form::Shape, Form::Table(DrivenTable::keys())])
     }
 }

@@ -23,6 +23,7 @@ fn written_as(form: &Form, rule: &Rule) -> String {
         Form::List(item, Some(count)) => format!("{count} × {}", written_as(item, rule)),
         Form::List(item, None) => format!("list of {}", written_as(item, rule)),
         Form::Animated(form) | Form::Mapped(form) => written_as(form, rule),
+        Form::Shape => "name or table".to_owned(),
         Form::Table(_) => "table".to_owned(),
         Form::Either(forms) => {
             let mut forms = Vec::from_iter(forms.iter().map(|form| written_as(form, rule)));

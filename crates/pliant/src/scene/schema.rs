@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{FORMAT, Joint, Load, Pin, Rigid, Solid, WorldSettings};
+use super::{FORMAT, Joint, Load, Pin, Rigid, Shape, Solid, WorldSettings};
 use crate::vocabulary::{Form, Key, Rule, Setting};
 
 pub(super) fn scene() -> Json {
@@ -14,6 +14,7 @@ pub(super) fn scene() -> Json {
         "title": "Pliant scene",
         "type": "object",
         "additionalProperties": false,
+        "definitions": { "shape": schema(&Shape::full_form(), &Rule::PLAIN) },
         "properties": {
             "format": { "description": "The version of the scene format.", "const": FORMAT },
             "world": schema(&WorldSettings::form(), &Rule::PLAIN),
@@ -52,6 +53,7 @@ fn schema(form: &Form, rule: &Rule) -> Json {
             painted["maxProperties"] = 2.into();
             json!({ "anyOf": [schema(&Form::Animated(form.clone()), rule), painted] })
         }
+        Form::Shape => json!({ "allOf": [{ "$ref": "#/definitions/shape" }] }),
         Form::Table(keys) => table(keys),
         Form::Either(forms) => {
             json!({ "anyOf": Vec::from_iter(forms.iter().map(|form| schema(form, rule))) })

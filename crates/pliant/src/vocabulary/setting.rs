@@ -19,6 +19,8 @@ pub(crate) enum Form {
     Mapped(Box<Form>),
     Table(Vec<Key>),
     Either(Vec<Form>),
+    /// A shape, which the schema defines once.
+    Shape,
 }
 
 /// A type that a key can hold.

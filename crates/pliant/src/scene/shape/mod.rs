@@ -129,6 +129,13 @@ impl Setting for Shape {
     }
 
     fn form() -> Form {
+        Form::Shape
+    }
+}
+
+impl Shape {
+    /// What [`Form::Shape`] stands for.
+    pub(super) fn full_form() -> Form {
         let tables = Self::types().into_iter().map(|(name, mut keys)| {
             let mut key = Key::new::<String>("type", "The kind of shape.", Rule::PLAIN);
             key.form = Form::Choice(vec![name]);
