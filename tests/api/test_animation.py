@@ -48,7 +48,12 @@ def write_pc2(path, frames):
 
 
 def test_a_wave_is_its_formula():
-    wave = {"mean": [1, 2, 3], "amplitude": ["5 mm", 0, -0.1], "frequency": "3 Hz", "phase": "30 deg"}
+    wave = {
+        "mean": [1, 2, 3],
+        "amplitude": ["5 mm", 0, -0.1],
+        "frequency": "3 Hz",
+        "phase": "30 deg",
+    }
     world, body = world_of("rigid", kinematic=True, position={"wave": wave})
     for _ in range(40):
         sine = np.sin(6 * np.pi * world.time + np.pi / 6)
@@ -380,7 +385,9 @@ def test_what_makes_no_sense_is_refused(keys, words):
 def test_a_bone_outside_the_body_is_named(element):
     vertices = [[0, 0, 0], [0.051, 0, 0], [0.05, 0.05, 0.05], [0, 0, -0.07]]
     size = 0.04 if element == "grid" else None
-    with pytest.raises(pliant.SceneError, match=r"2 vertices outside the body: 1 and 3.* 20 mm out"):
+    with pytest.raises(
+        pliant.SceneError, match=r"2 vertices outside the body: 1 and 3.* 20 mm out"
+    ):
         world_of(element=element, cell_size=size, **bone(shape=mesh(vertices)))
 
 

@@ -181,3 +181,45 @@ def test_the_slab_lands_on_the_bear(tmp_path, name, low, high):
     assert bear[:, 2].min() > 0
     assert bear[:, 2].max() < underside
     assert low < underside < high
+
+
+def bear_frames(name, out):
+    """The vertices of `bear.obj` in each frame of an example, and at rest."""
+    run(EXAMPLES / f"{name}.toml", out)
+    results = summary(out)
+    assert (results["status"], results["warnings"]) == ("finished", [])
+    entries = ElementTree.parse(out / "result.pvd").iter("DataSet")
+    frames = [meshio.read(out / own.get("file")) for own in entries if own.get("name") == "bear"]
+    rest = meshio.read(EXAMPLES / "meshes/bear.obj").points
+    own = KDTree(frames[0].points).query(rest)[1]
+    positions = np.array([frame.points[own] for frame in frames])
+    assert positions[..., 2].min() > 0
+    return positions, rest
+
+
+@pytest.mark.parametrize("name", ["jiggle", "jiggle_mapped"])
+def test_the_bear_dances_on_its_bones(tmp_path, name):
+    positions, rest = bear_frames(name, tmp_path)
+    rise = positions[..., 2] - rest[:, 2]
+    paws = [(side * rest[:, 1] > 0.42) & (rest[:, 2] > 0.3) for side in (1, -1)]
+    left, right = (rise[:, paw].mean(axis=1) for paw in paws)
+    # In the twelfth frame the bones have hopped 0.15 m, and raised each paw by 0.2 m more.
+    assert right[12] == pytest.approx(0.35, abs=0.05)
+    if name == "jiggle":
+        assert left[12] == pytest.approx(0.35, abs=0.05)
+    else:
+        assert left[12] < right[12] - 0.08
+    # The spine does not bend, so what changes the shape of the trunk is jiggle.
+    trunk = np.abs(rest[:, 2] - 0.3) < 0.05
+    assert (
+        0.005 < np.ptp(rise[:, trunk].mean(axis=1) - rise[:, rest[:, 0] > 0.4].mean(axis=1)) < 0.1
+    )
+
+
+def test_the_bear_bows_to_its_target_and_is_let_go(tmp_path):
+    positions, rest = bear_frames("target", tmp_path)
+    bow = np.fromfile(EXAMPLES / "meshes/bow.pc2", "<f4", offset=32).reshape(2, -1, 3)[1]
+    whole = np.linalg.norm(bow - rest, axis=1).mean()
+    left = np.linalg.norm(positions - bow, axis=2).mean(axis=1) / whole
+    assert left[24] < 0.15
+    assert left[-1] > 0.5
