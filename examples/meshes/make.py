@@ -1,11 +1,12 @@
-"""Writes the shapes and animations that the examples use: `python make.py [FOLDER]`. Needs numpy."""
+"""Writes the examples' shapes and animations: `python make.py [FOLDER]`. Needs numpy."""
 
 import struct
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Points = NDArray[np.float64]
 Surface = tuple[Points, list[list[int]]]
@@ -121,7 +122,7 @@ def bear(cell: float = 0.05) -> Surface:
 
 
 # The bear's bones: the two ends of each, and its radius. Each turns about its first end.
-BONES = {
+BONES: dict[str, tuple[list[float], list[float], float]] = {
     "spine": ([0, 0, 0.15], [0, 0, 0.55], 0.08),
     "head": ([0, 0, 0.58], [0.02, 0, 0.82], 0.06),
     "left arm": ([0.02, 0.22, 0.52], [0.20, 0.38, 0.42], 0.03),
@@ -150,13 +151,14 @@ def bones() -> Surface:
     return np.array(points), triangles
 
 
-def turned(points: Points, pivot: ArrayLike, axis: int, angle: float | Points) -> Points:
+def turned(points: Points, pivot: Sequence[float], axis: int, angle: float | Points) -> Points:
     """About a line along a coordinate axis, by one angle or by one for each point."""
     u, v = (axis + 1) % 3, (axis + 2) % 3
-    arms = points - pivot
+    arms: Points = points - np.array(pivot)
     plane = (arms[:, u] + 1j * arms[:, v]) * np.exp(1j * angle)
     arms[:, u], arms[:, v] = plane.real, plane.imag
-    return arms + pivot
+    arms += pivot
+    return arms
 
 
 def dance(frames: int = 24) -> Points:
