@@ -1,4 +1,4 @@
-//! Block sparse matrices, Cholesky factors and conjugate gradients.
+//! Block sparse matrices, Cholesky factors, multigrid and conjugate gradients.
 //!
 //! Internal to Pliant: only the `pliant` crate is a stable interface.
 
@@ -7,6 +7,7 @@ mod cholesky;
 mod krylov;
 mod lanes;
 mod matrix;
+pub mod multigrid;
 mod ordering;
 mod pattern;
 #[cfg(test)]
@@ -16,6 +17,6 @@ mod tree;
 pub use analysis::Analysis;
 pub use cholesky::{Cholesky, NotPositiveDefinite, RankOne, Workspace};
 pub use krylov::{End, Krylov, Outcome, System, conjugate_gradients, dot};
-pub use matrix::BlockMatrix;
-pub use ordering::{factor_cost, minimum_degree, nested_dissection};
+pub use matrix::{BlockMatrix, block_size};
+pub use ordering::{cheaper_order, factor_cost, minimum_degree, nested_dissection};
 pub use pattern::{Neighbours, Pattern};

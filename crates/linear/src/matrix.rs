@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
-use crate::Pattern;
 use crate::lanes::{Block, Lanes, Quad, dispatch};
+use crate::{Neighbours, Pattern};
 
 /// A symmetric matrix, stored as the blocks of its upper triangle.
 #[derive(Clone, Debug)]
@@ -45,6 +45,78 @@ impl BlockMatrix {
     /// Adds `A x` to `sum`.
     pub fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
         dispatch!(multiply_add(self, x, sum));
+    }
+
+    /// Overwrites `rows` with those of `A x`, from the `first` on.
+    pub(crate) fn multiply_rows(
+        &self,
+        neighbours: &Neighbours,
+        first: usize,
+        x: &[DVec3],
+        rows: &mut [DVec3],
+    ) {
+        dispatch!(multiply_rows(self, neighbours, first, x, rows));
+    }
+
+    /// The stored blocks, each after its row and column.
+    pub fn entries(&self) -> impl Iterator<Item = ([u32; 2], DMat3)> {
+        (0..self.pattern.size()).flat_map(move |row| {
+            let entry = move |slot| {
+                (
+                    [row as u32, self.pattern.columns()[slot]],
+                    self.blocks[slot],
+                )
+            };
+            self.pattern.row(row).map(entry)
+        })
+    }
+
+    /// Adds to each block on the diagonal a `share` of its [size](block_size).
+    pub fn raise_diagonal(&mut self, share: f64) {
+        for row in (0..self.pattern.size()).filter(|_| share > 0.0) {
+            let block = &mut self.blocks[self.pattern.row(row).start];
+            *block += DMat3::IDENTITY * (share * block_size(*block));
+        }
+    }
+}
+
+/// The largest entry on a block's diagonal, by size.
+pub fn block_size(block: DMat3) -> f64 {
+    DVec3::new(block.x_axis.x, block.y_axis.y, block.z_axis.z)
+        .abs()
+        .max_element()
+}
+
+#[inline(always)]
+fn multiply_rows(
+    lanes: impl Lanes,
+    matrix: &BlockMatrix,
+    neighbours: &Neighbours,
+    first: usize,
+    x: &[DVec3],
+    rows: &mut [DVec3],
+) {
+    for (row, result) in (first..).zip(rows) {
+        let (slots, entries) = (matrix.pattern.row(row), neighbours.entries(row));
+        let mut transposed = [Quad::default(); 3];
+        for &[column, slot] in &entries[..entries.len() + 1 - slots.len()] {
+            let block = lanes.load(matrix.blocks[slot as usize].as_ref());
+            let other = Quad::new(x[column as usize]);
+            for axis in 0..3 {
+                transposed[axis] = lanes.add_product(transposed[axis], block[axis], other);
+            }
+        }
+        let mut total = Quad::default();
+        for (block, &column) in matrix.blocks[slots.clone()]
+            .iter()
+            .zip(&matrix.pattern.columns()[slots])
+        {
+            let term =
+                lanes.combination(lanes.load(block.as_ref()), Quad::splats(x[column as usize]));
+            total = lanes.add(total, term);
+        }
+        *result =
+            total.vector() + DVec3::from_array(transposed.map(|sum| sum.vector().element_sum()));
     }
 }
 

@@ -77,3 +77,12 @@ pub fn factor_cost(pattern: &Pattern, order: &[u32]) -> f64 {
         .map(|&height| column_flops(height))
         .sum()
 }
+
+/// The better of minimum degree and nested dissection, and the operations of a factor in it.
+pub fn cheaper_order(pattern: &Pattern) -> (Vec<u32>, f64) {
+    let [first, second] = [minimum_degree(pattern), nested_dissection(pattern)].map(|order| {
+        let cost = factor_cost(pattern, &order);
+        (order, cost)
+    });
+    if first.1 < second.1 { first } else { second }
+}

@@ -25,7 +25,7 @@ impl Pattern {
         for row in 0..size {
             starts[row + 1] += starts[row];
         }
-        let columns = entries.into_iter().map(|[_, column]| column).collect();
+        let columns = entries.iter().map(|&[_, column]| column).collect();
         Self { starts, columns }
     }
 

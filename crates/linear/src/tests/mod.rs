@@ -4,6 +4,7 @@ mod dense;
 mod factor;
 mod krylov;
 mod lanes;
+mod multigrid;
 mod structure;
 mod update;
 

@@ -14,12 +14,15 @@ mod state;
 use glam::{DMat3, DVec3};
 use pliant_collide::{Placement, Shape};
 use pliant_linear::BlockMatrix;
+use pliant_linear::multigrid::Part;
 
 pub(crate) use rigid::{RigidMover, RigidState};
 pub(crate) use rigid_fit::RigidFit;
 pub(crate) use scheme::{Scheme, Trend};
 pub(crate) use site::{Carrier, Site, Stencil};
-pub(crate) use solid::{Density, Pinned, SolidMaterial, SolidMover, SolidState, pull_stiffness};
+pub(crate) use solid::{
+    Density, Pinned, Plan, SolidMaterial, SolidMover, SolidState, pull_stiffness,
+};
 pub(crate) use state::BodyState;
 
 /// A body's share of the energy that a step minimises: inertia, applied forces and strain.
@@ -102,6 +105,11 @@ pub(crate) trait Mover: Send + Sync {
     /// The order in which a factor should take the blocks.
     fn order(&self) -> &[u32];
 
+    /// How it is coarsened, if it is too large to factor. It then has no matrix and no order.
+    fn levels(&self) -> Option<(Plan, &dyn Leveled)> {
+        None
+    }
+
     /// The blocks that are not wholly free, ascending.
     fn holds(&self) -> &[Hold];
 
@@ -124,6 +132,15 @@ pub(crate) trait Mover: Send + Sync {
 
     /// Places the surface at the current iterate.
     fn place(&self, shape: &Shape, placement: &mut Placement);
+}
+
+/// The assembled Hessian of a body that is solved by multigrid.
+pub(crate) trait Leveled {
+    /// Adds its blocks on the diagonal to `diagonal`.
+    fn add_diagonal(&self, diagonal: &mut [DMat3]);
+
+    /// Its matrices from level 1 to `depth`, given that diagonal.
+    fn coarsen(&self, depth: usize, diagonal: &[DMat3]) -> Part;
 }
 
 /// Vertices of a surface with their weights.

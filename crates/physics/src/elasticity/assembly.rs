@@ -48,13 +48,13 @@ pub trait Entry: Copy + Default + AddAssign + Send + Sync {
     const ZERO: Self;
 
     /// Where in the result a chunk's entries belong, ascending.
-    fn targets(chunk: &Chunk) -> &[u32];
+    fn targets<B>(chunk: &Chunk<B>) -> &[u32];
 }
 
 impl Entry for DVec3 {
     const ZERO: Self = Self::ZERO;
 
-    fn targets(chunk: &Chunk) -> &[u32] {
+    fn targets<B>(chunk: &Chunk<B>) -> &[u32] {
         &chunk.nodes
     }
 }
@@ -62,36 +62,62 @@ impl Entry for DVec3 {
 impl Entry for DMat3 {
     const ZERO: Self = Self::ZERO;
 
-    fn targets(chunk: &Chunk) -> &[u32] {
+    fn targets<B>(chunk: &Chunk<B>) -> &[u32] {
         &chunk.slots
     }
 }
 
 /// Whether handing the chunks to the thread pool can gain anything.
-pub fn is_parallel(chunks: &[Chunk]) -> bool {
+pub fn is_parallel<B>(chunks: &[Chunk<B>]) -> bool {
     chunks.len() > 1 && rayon::current_num_threads() > 1
 }
 
 /// Overwrites `result` with the sum of what `evaluate` adds to each chunk's buffer, and returns the
 /// sum of what it returns.
-pub fn assemble<T: Entry>(
-    chunks: &[Chunk],
+pub fn assemble<T: Entry, B: Sync>(
+    chunks: &[Chunk<B>],
     partials: &mut Vec<Partial<T>>,
     result: &mut [T],
-    evaluate: impl Fn(&Chunk, &mut [T]) -> f64 + Sync,
+    evaluate: impl Fn(&Chunk<B>, &mut [T]) -> f64 + Sync,
 ) -> f64 {
     assemble_on(is_parallel(chunks), chunks, partials, result, evaluate)
 }
 
 /// As [`assemble`], but it stays clear of the thread pool unless `parallel`.
-pub fn assemble_on<T: Entry>(
+pub fn assemble_on<T: Entry, B: Sync>(
     parallel: bool,
-    chunks: &[Chunk],
+    chunks: &[Chunk<B>],
     partials: &mut Vec<Partial<T>>,
     result: &mut [T],
-    evaluate: impl Fn(&Chunk, &mut [T]) -> f64 + Sync,
+    evaluate: impl Fn(&Chunk<B>, &mut [T]) -> f64 + Sync,
 ) -> f64 {
-    let fill = |chunk: &Chunk, partial: &mut Partial<T>| {
+    sum_up([parallel, true], chunks, partials, result, evaluate)
+}
+
+/// As [`assemble`], but it adds to `result`.
+pub fn accumulate<T: Entry, B: Sync>(
+    chunks: &[Chunk<B>],
+    partials: &mut Vec<Partial<T>>,
+    result: &mut [T],
+    evaluate: impl Fn(&Chunk<B>, &mut [T]) -> f64 + Sync,
+) -> f64 {
+    sum_up(
+        [is_parallel(chunks), false],
+        chunks,
+        partials,
+        result,
+        evaluate,
+    )
+}
+
+fn sum_up<T: Entry, B: Sync>(
+    [parallel, overwrites]: [bool; 2],
+    chunks: &[Chunk<B>],
+    partials: &mut Vec<Partial<T>>,
+    result: &mut [T],
+    evaluate: impl Fn(&Chunk<B>, &mut [T]) -> f64 + Sync,
+) -> f64 {
+    let fill = |chunk: &Chunk<B>, partial: &mut Partial<T>| {
         partial.entries.clear();
         partial.entries.resize(T::targets(chunk).len(), T::ZERO);
         partial.energy = evaluate(chunk, &mut partial.entries);
@@ -105,7 +131,9 @@ pub fn assemble_on<T: Entry>(
     if !parallel {
         // One buffer serves every chunk in turn, and so stays in the cache.
         let partial = &mut partials[0];
-        result.fill(T::ZERO);
+        if overwrites {
+            result.fill(T::ZERO);
+        }
         return chunks.iter().fold(0.0, |energy, chunk| {
             fill(chunk, partial);
             merge(chunk, partial, 0, result);
@@ -118,7 +146,9 @@ pub fn assemble_on<T: Entry>(
     let share = share.max(LEAST_SHARE_BYTES / size_of::<T>());
     let windows = result.par_chunks_mut(share).enumerate();
     windows.for_each(|(index, window)| {
-        window.fill(T::ZERO);
+        if overwrites {
+            window.fill(T::ZERO);
+        }
         for (chunk, partial) in chunks.iter().zip(&*partials) {
             merge(chunk, partial, index * share, window);
         }
@@ -130,7 +160,12 @@ pub fn assemble_on<T: Entry>(
 const LEAST_SHARE_BYTES: usize = 1 << 16;
 
 /// Adds the entries that fall in `window`, the part of the result from `first` on.
-fn merge<T: Entry>(chunk: &Chunk, partial: &Partial<T>, first: usize, window: &mut [T]) {
+fn merge<T: Entry, B: Sync>(
+    chunk: &Chunk<B>,
+    partial: &Partial<T>,
+    first: usize,
+    window: &mut [T],
+) {
     let targets = T::targets(chunk);
     let skipped = targets.partition_point(|&target| (target as usize) < first);
     for (&target, &entry) in targets[skipped..].iter().zip(&partial.entries[skipped..]) {

@@ -44,7 +44,7 @@ impl Entry for NodalVolume {
         dilation: 0.0,
     };
 
-    fn targets(chunk: &Chunk) -> &[u32] {
+    fn targets<B>(chunk: &Chunk<B>) -> &[u32] {
         &chunk.nodes
     }
 }
@@ -74,7 +74,7 @@ impl AddAssign for SlopePair {
 impl Entry for SlopePair {
     const ZERO: Self = Self([DVec3::ZERO; 2]);
 
-    fn targets(chunk: &Chunk) -> &[u32] {
+    fn targets<B>(chunk: &Chunk<B>) -> &[u32] {
         &chunk.slots
     }
 }

@@ -20,7 +20,7 @@ use super::tensor::{Matrix, three};
 use crate::MaterialModel;
 
 /// What the elements' elasticity is made of, once the nodes have taken their share.
-struct Elastic<S: Simd> {
+pub struct Elastic<S: Simd> {
     lame: Lame<S>,
     /// The whole material's `lambda + 2 mu`.
     modulus: Lane<S>,
@@ -56,6 +56,69 @@ impl<S: Simd> Elastic<S> {
         NeoHookean::new(deformation, self.lame)
             .guarded(self.modulus)
             .pressed(self.pressure)
+    }
+
+    /// Of which the nodes take no share.
+    #[inline(always)]
+    pub fn whole(lame: Lame<S>) -> Self {
+        Self {
+            lame,
+            modulus: lame.lambda + lame.mu * 2.0,
+            pressure: None,
+        }
+    }
+
+    /// The energy and the first Piola-Kirchhoff stress.
+    #[inline(always)]
+    pub fn respond(&self, model: MaterialModel, deformation: Matrix<S>) -> (Lane<S>, Matrix<S>) {
+        match model {
+            MaterialModel::NeoHookean => {
+                let model = self.neo_hookean(deformation);
+                (model.energy(), model.piola())
+            }
+            MaterialModel::Corotated => {
+                let model = Corotated::new(deformation, self.lame);
+                (model.energy(), model.pressed(self.pressure).piola())
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn cauchy(&self, model: MaterialModel, deformation: Matrix<S>) -> Matrix<S> {
+        match model {
+            MaterialModel::NeoHookean => self.neo_hookean(deformation).cauchy(),
+            MaterialModel::Corotated => Corotated::new(deformation, self.lame)
+                .pressed(self.pressure)
+                .cauchy(),
+        }
+    }
+
+    /// Writes the Hessian of a tetrahedron of this `shape`.
+    #[inline(always)]
+    pub fn write(
+        &self,
+        model: MaterialModel,
+        deformation: Matrix<S>,
+        projected: bool,
+        shape: Matrix<S>,
+        blocks: &mut EdgeBlocks<S>,
+    ) {
+        let (svd, modes) = match model {
+            MaterialModel::NeoHookean => {
+                let model = self.neo_hookean(deformation);
+                if !projected {
+                    return model.write(shape, blocks);
+                }
+                let svd = SignedSvd::new(deformation);
+                (svd, model.modes(svd.stretches))
+            }
+            MaterialModel::Corotated => {
+                let model = Corotated::new(deformation, self.lame).pressed(self.pressure);
+                (model.svd, model.modes())
+            }
+        };
+        let modes = if projected { modes.projected() } else { modes };
+        modes.write(&svd, shape, blocks);
     }
 }
 
@@ -126,16 +189,7 @@ impl<E: Element> Kernel<E> for Gradient<'_> {
             let group = group.at(point);
             let moved = gathered.moved(group);
             let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
-            let (mut energy, mut piola) = match self.materials.model {
-                MaterialModel::NeoHookean => {
-                    let model = elastic.neo_hookean(moved.deformation);
-                    (model.energy(), model.piola())
-                }
-                MaterialModel::Corotated => {
-                    let model = Corotated::new(moved.deformation, elastic.lame);
-                    (model.energy(), model.pressed(elastic.pressure).piola())
-                }
-            };
+            let (mut energy, mut piola) = elastic.respond(self.materials.model, moved.deformation);
             if self.materials.damped {
                 let damping = moved.damping(group, self.materials, self.motion);
                 energy = energy + damping.potential();
@@ -166,45 +220,19 @@ impl<E: Element> Kernel<E> for Hessian<'_> {
             let group = group.at(point);
             let (moved, shape) = (gathered.moved(group), group.shape());
             let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
-            self.write_elastic(moved.deformation, elastic, shape, &mut hessians[point]);
+            elastic.write(
+                self.materials.model,
+                moved.deformation,
+                self.projected,
+                shape,
+                &mut hessians[point],
+            );
             if self.materials.damped {
                 let damping = moved.damping(group, self.materials, self.motion);
                 damping.add(shape, self.projected, &mut hessians[point]);
             }
         }
         E::add_hessian(group, &hessians, self.blocks);
-    }
-}
-
-impl Hessian<'_> {
-    #[inline(always)]
-    fn write_elastic<S: Simd>(
-        &self,
-        deformation: Matrix<S>,
-        elastic: Elastic<S>,
-        shape: Matrix<S>,
-        blocks: &mut EdgeBlocks<S>,
-    ) {
-        let (svd, modes) = match self.materials.model {
-            MaterialModel::NeoHookean => {
-                let model = elastic.neo_hookean(deformation);
-                if !self.projected {
-                    return model.write(shape, blocks);
-                }
-                let svd = SignedSvd::new(deformation);
-                (svd, model.modes(svd.stretches))
-            }
-            MaterialModel::Corotated => {
-                let model = Corotated::new(deformation, elastic.lame).pressed(elastic.pressure);
-                (model.svd, model.modes())
-            }
-        };
-        let modes = if self.projected {
-            modes.projected()
-        } else {
-            modes
-        };
-        modes.write(&svd, shape, blocks);
     }
 }
 
@@ -224,11 +252,7 @@ impl<E: Element> Kernel<E> for StrainEnergy<'_> {
             let group = group.at(point);
             let deformation = group.differentiate(group.edges(&positions));
             let elastic = Elastic::new(group, self.materials, self.nodes, group.volume());
-            let energy = match self.materials.model {
-                MaterialModel::NeoHookean => elastic.neo_hookean(deformation).energy(),
-                MaterialModel::Corotated => Corotated::new(deformation, elastic.lame).energy(),
-            };
-            self.energy += energy.total();
+            self.energy += elastic.respond(self.materials.model, deformation).0.total();
         }
     }
 }
@@ -253,12 +277,7 @@ impl<E: Element> Kernel<E> for Stress<'_> {
             let deformation = group.differentiate(group.edges(&positions));
             let one = group.volume().constant(1.0);
             let elastic = Elastic::new(group, self.materials, self.nodes, one);
-            let cauchy = match self.materials.model {
-                MaterialModel::NeoHookean => elastic.neo_hookean(deformation).cauchy(),
-                MaterialModel::Corotated => Corotated::new(deformation, elastic.lame)
-                    .pressed(elastic.pressure)
-                    .cauchy(),
-            };
+            let cauchy = elastic.cauchy(self.materials.model, deformation);
             let volume = deformation.determinant().abs().at_least(LEAST_MEASURE) * group.volume();
             for element in 0..S::F64_LANES {
                 if let Some(&given) = self.order.get(group.rank(element)) {

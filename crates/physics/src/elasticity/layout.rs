@@ -44,10 +44,10 @@ pub enum Batches {
 
 /// Elements that lie close together, and what they write to.
 #[derive(Clone, Debug)]
-pub struct Chunk {
+pub struct Chunk<B = Batches> {
     /// How many batches come before this chunk's.
     pub first_batch: usize,
-    pub batches: Batches,
+    pub batches: B,
     /// The nodes of its elements, ascending.
     pub nodes: Vec<u32>,
     /// The matrix slots of its elements, ascending.
@@ -123,7 +123,7 @@ pub fn slot_of(pattern: &Pattern, a: u32, b: u32) -> u32 {
     slot.expect("the pattern holds every pair of an element's nodes") as u32
 }
 
-fn distinct(values: &[u32]) -> Vec<u32> {
+pub fn distinct(values: &[u32]) -> Vec<u32> {
     let mut values = values.to_vec();
     values.sort_unstable();
     values.dedup();
@@ -131,7 +131,7 @@ fn distinct(values: &[u32]) -> Vec<u32> {
     values
 }
 
-fn place_in(ascending: &[u32], value: u32) -> u16 {
+pub fn place_in(ascending: &[u32], value: u32) -> u16 {
     ascending.partition_point(|&other| other < value) as u16
 }
 

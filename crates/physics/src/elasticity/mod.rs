@@ -1,4 +1,4 @@
-//! Elasticity and damping of tetrahedra: energy, gradient, Hessian and stress.
+//! Elasticity and damping of tetrahedra and of [grids](Grid): energy, gradient, Hessian and stress.
 //!
 //! An element's energy is its rest volume times a density `psi(F)`, where the deformation gradient
 //! is `F = sum_a x_a g_a^T` over its node positions `x_a` and the rest gradients `g_a` of their
@@ -17,6 +17,7 @@ mod corotated;
 mod damping;
 mod decomposition;
 mod element;
+mod grid;
 mod kernels;
 mod lane;
 mod layout;
@@ -41,6 +42,7 @@ use pliant_linear::Pattern;
 use pulp::Arch;
 
 pub use assembly::Scratch;
+pub use grid::{Grid, GridTangent};
 pub use material::{ElementMaterial, Materials};
 pub use shape_functions::is_valid_quadratic;
 pub use tangent::Tangent;

@@ -5,7 +5,7 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::element::{Element, Linear};
 use super::lane::{BATCH, Lane};
-use super::layout::{Batch, Batches, Chunk};
+use super::layout::{Batch, Batches, CHUNK, Chunk};
 use super::material::{Lame, Materials};
 use super::quadratic::Quadratic;
 use super::tensor::{Matrix, Vector, three};
@@ -20,11 +20,9 @@ pub trait Kernel<E = Linear> {
 pub fn sweep<K: Kernel + Kernel<Quadratic>>(instructions: Arch, chunk: &Chunk, kernel: K) -> K {
     match &chunk.batches {
         Batches::Linear(_) => sweep_linear(instructions, chunk, kernel),
-        Batches::Quadratic(batches) => instructions.dispatch(Sweep {
-            batches,
-            first: chunk.first_batch,
-            kernel,
-        }),
+        Batches::Quadratic(batches) => {
+            sweep_batches(instructions, batches, chunk.first_batch, kernel)
+        }
     }
 }
 
@@ -33,9 +31,19 @@ pub fn sweep_linear<K: Kernel>(instructions: Arch, chunk: &Chunk, kernel: K) -> 
     let Batches::Linear(batches) = &chunk.batches else {
         return kernel;
     };
+    sweep_batches(instructions, batches, chunk.first_batch, kernel)
+}
+
+/// As [`sweep`], for a chunk's batches, the `first` of which has that index in the mesh.
+pub fn sweep_batches<E, K: Kernel<E>>(
+    instructions: Arch,
+    batches: &[E],
+    first: usize,
+    kernel: K,
+) -> K {
     instructions.dispatch(Sweep {
         batches,
-        first: chunk.first_batch,
+        first,
         kernel,
     })
 }
@@ -87,13 +95,7 @@ impl<S: Simd, E> Clone for Group<'_, S, E> {
 
 impl<S: Simd, E> Copy for Group<'_, S, E> {}
 
-impl<S: Simd, E: Element> Group<'_, S, E> {
-    /// The same elements at another integration point. A kernel is handed them at the first.
-    #[inline(always)]
-    pub fn at(self, point: usize) -> Self {
-        Self { point, ..self }
-    }
-
+impl<S: Simd, E> Group<'_, S, E> {
     /// An element's place in the batch.
     #[inline(always)]
     pub fn place(self, element: usize) -> usize {
@@ -106,21 +108,20 @@ impl<S: Simd, E: Element> Group<'_, S, E> {
         self.index * BATCH + self.place(element)
     }
 
+    /// The batch's place in its chunk.
     #[inline(always)]
-    fn load(self, values: &[f64; BATCH]) -> Lane<S> {
+    pub fn place_in_chunk(self) -> usize {
+        self.index % (CHUNK / BATCH)
+    }
+
+    #[inline(always)]
+    pub fn store(self, lane: Lane<S>, values: &mut [f64; BATCH]) {
+        lane.store(values, self.part);
+    }
+
+    #[inline(always)]
+    pub fn load(self, values: &[f64; BATCH]) -> Lane<S> {
         Lane::load(self.simd, values, self.part)
-    }
-
-    #[inline(always)]
-    pub fn volume(self) -> Lane<S> {
-        self.load(&self.batch.point(self.point).volume)
-    }
-
-    /// The gradients of barycentric coordinates 1 to 3, as columns.
-    #[inline(always)]
-    pub fn shape(self) -> Matrix<S> {
-        let shape = &self.batch.point(self.point).shape;
-        Matrix(three!(node => Vector(three!(i => self.load(&shape[node][i])))))
     }
 
     #[inline(always)]
@@ -140,6 +141,26 @@ impl<S: Simd, E: Element> Group<'_, S, E> {
     #[inline(always)]
     pub fn averaged_lambda(self, materials: &Materials) -> Lane<S> {
         self.load(&materials.batches[self.index].averaged_lambda)
+    }
+}
+
+impl<S: Simd, E: Element> Group<'_, S, E> {
+    /// The same elements at another integration point. A kernel is handed them at the first.
+    #[inline(always)]
+    pub fn at(self, point: usize) -> Self {
+        Self { point, ..self }
+    }
+
+    #[inline(always)]
+    pub fn volume(self) -> Lane<S> {
+        self.load(&self.batch.point(self.point).volume)
+    }
+
+    /// The gradients of barycentric coordinates 1 to 3, as columns.
+    #[inline(always)]
+    pub fn shape(self) -> Matrix<S> {
+        let shape = &self.batch.point(self.point).shape;
+        Matrix(three!(node => Vector(three!(i => self.load(&shape[node][i])))))
     }
 
     /// The edges of the point's tetrahedron in a gathered field, as columns.
@@ -201,8 +222,7 @@ where
     pub fn scatter(self, which: usize, block: &Matrix<S>, blocks: &mut [DMat3]) {
         for element in 0..S::F64_LANES {
             let target = self.batch.local_slots[self.place(element)][which];
-            let [x, y, z] = three!(column => block[column].get(element));
-            blocks[usize::from(target)] += DMat3::from_cols(x, y, z);
+            blocks[usize::from(target)] += block.get(element);
         }
     }
 }

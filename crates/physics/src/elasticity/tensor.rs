@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Index, IndexMut, Mul, Sub};
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use pulp::Simd;
 
 use super::lane::{Lane, Mask};
@@ -65,6 +65,12 @@ impl<S: Simd> Vector<S> {
 }
 
 impl<S: Simd> Matrix<S> {
+    #[inline(always)]
+    pub fn get(&self, element: usize) -> DMat3 {
+        let [x, y, z] = three!(column => self[column].get(element));
+        DMat3::from_cols(x, y, z)
+    }
+
     /// `value` times the identity.
     #[inline(always)]
     pub fn scalar(value: Lane<S>) -> Self {

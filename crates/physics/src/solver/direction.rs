@@ -6,15 +6,16 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use pliant_linear::{End, Krylov, Outcome, Workspace, conjugate_gradients, dot};
+use pliant_linear::{End, Krylov, Outcome, conjugate_gradients, dot};
 
 use super::Factor;
 use super::balance::Balance;
+use super::factor::Workspace;
 use super::system::System;
 use crate::StepReport;
 
-/// The most iterations on a fresh factor. One will do, unless a solid is nearly incompressible.
-const FRESH_ITERATIONS: usize = 300;
+/// How often a cycle that proves not to be positive definite is softened.
+const SOFTENINGS: usize = 4;
 
 /// Shares of the diagonal that are tried in turn, if round-off spoils a factor.
 const SHIFTS: [f64; 4] = [0.0, 1e-14, 1e-11, 1e-8];
@@ -65,17 +66,13 @@ impl Direction {
             .skip(usize::from(target.projected))
         {
             system.assemble(projected);
+            let target = Target {
+                projected,
+                ..target
+            };
             let mut end = self.try_kept(system, kept, target, work);
             if !(end == Some(End::Solved) || (end == Some(End::Indefinite) && !projected)) {
-                end = self.try_fresh(
-                    system,
-                    kept,
-                    Target {
-                        projected,
-                        ..target
-                    },
-                    work,
-                );
+                end = self.try_fresh(system, kept, target, work);
             }
             if end.is_some_and(|end| projected || end != End::Indefinite) {
                 return Some(projected);
@@ -97,12 +94,17 @@ impl Direction {
         } else {
             &SHIFTS[..1]
         };
-        let factor = shifts.iter().find_map(|&shift| {
+        let mut factor = shifts.iter().find_map(|&shift| {
             work.factorizations += 1;
             let old = kept.take().map(|kept| kept.factor);
             Factor::new(system, old, shift, &mut self.workspace).ok()
         })?;
-        let outcome = self.iterate(system, &factor, target, FRESH_ITERATIONS, work);
+        let mut outcome = self.iterate(system, &factor, target, factor.patience(), work);
+        for _ in 0..SOFTENINGS {
+            if target.projected && outcome.end == End::Indefinite && factor.soften() {
+                outcome = self.iterate(system, &factor, target, factor.patience(), work);
+            }
+        }
         let pace = outcome.iterations.saturating_sub(1) as f64 / target.digits;
         *kept = Some(Kept {
             factor: Arc::new(factor),
@@ -114,7 +116,7 @@ impl Direction {
 
     fn try_kept(
         &mut self,
-        system: &System,
+        system: &mut System,
         kept: &mut Option<Kept>,
         target: Target,
         work: &mut StepReport,
@@ -128,7 +130,12 @@ impl Direction {
         if *waste > 2.0 * price {
             return None;
         }
-        let updates = Arc::make_mut(factor).follow(system, 0.7 * price, &mut self.workspace)?;
+        let updates = Arc::make_mut(factor).follow(
+            system,
+            target.projected,
+            0.7 * price,
+            &mut self.workspace,
+        )?;
         let fresh = 1.0 + *pace * target.digits;
         let outcome = self.iterate(system, factor, target, (2.0 * fresh + price) as usize, work);
         // Updates are needed however fresh the factor is, but their round-off gathers.

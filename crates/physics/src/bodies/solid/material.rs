@@ -124,13 +124,26 @@ impl SolidMaterial {
 
     /// The least shear modulus of any element, Pa.
     pub fn least_shear_modulus(&self, solid: &Solid) -> f64 {
-        let distinct = if self.is_mapped() {
+        self.distinct(solid)
+            .map(|each| each.mu)
+            .fold(f64::INFINITY, f64::min)
+    }
+
+    /// The greatest `lambda / mu` of any element.
+    pub(super) fn incompressibility(&self, solid: &Solid) -> f64 {
+        self.distinct(solid)
+            .map(|each| each.lambda / each.mu)
+            .fold(0.0, f64::max)
+    }
+
+    /// The material of every element, or of one if all are alike.
+    fn distinct(&self, solid: &Solid) -> impl Iterator<Item = ElementMaterial> {
+        let count = if self.is_mapped() {
             solid.elements.len()
         } else {
             1
         };
-        let moduli = (0..distinct).map(|element| self.of_element(solid, element).mu);
-        moduli.fold(f64::INFINITY, f64::min)
+        (0..count).map(|element| self.of_element(solid, element))
     }
 }
 

@@ -8,6 +8,7 @@
 //! ```
 
 mod guess;
+mod hessian;
 mod material;
 mod mover;
 mod pressure;
@@ -20,14 +21,16 @@ use std::sync::Arc;
 use glam::DVec3;
 
 pub(crate) use guess::Pinned;
+pub(crate) use hessian::Plan;
 pub(crate) use material::{Density, SolidMaterial};
 pub(crate) use pulls::pull_stiffness;
 pub(crate) use state::SolidState;
 
 use super::{Hold, RigidFit, Scheme};
-use crate::elasticity::{Materials, Scratch, Tangent};
-use crate::model::Solid;
-use crate::{LoadDefinition, Material};
+use crate::elasticity::{Materials, Scratch};
+use crate::model::{Elements, Solid};
+use crate::{LoadDefinition, Material, Multigrid};
+use hessian::Stiffness;
 use material::NodeStiffness;
 use pressure::Pressure;
 use pulls::Pulls;
@@ -62,7 +65,9 @@ pub(crate) struct SolidMover {
     gradient: Vec<DVec3>,
     holds: Vec<Hold>,
     support: Support,
-    tangent: Tangent,
+    stiffness: Stiffness,
+    /// None if it is solved by a factor.
+    plan: Option<Plan>,
     /// Whether the tangent was made positive definite, and so leaves the pressure out.
     projected: bool,
     scratch: Scratch,
@@ -73,18 +78,21 @@ pub(crate) struct SolidMover {
 impl SolidMover {
     fn new(solid: Arc<Solid>, material: SolidMaterial, density: f64) -> Self {
         let zeros = vec![DVec3::ZERO; solid.rest.len()];
+        let is_grid = matches!(solid.elements, Elements::Grid(_));
+        let pressed = solid.skin.clone().filter(|_| is_grid);
         Self {
             materials: material.pack(&solid),
             node_stiffness: material.node_stiffness(&solid),
             density: Density::uniform(&solid, density),
-            tangent: Tangent::new(&solid.elements),
+            stiffness: Stiffness::new(&solid.elements),
+            plan: None,
             solid,
             material,
             scheme: Scheme::euler(1.0),
             start: zeros.clone(),
             coasting: zeros.clone(),
             forces: zeros.clone(),
-            pressure: Pressure::default(),
+            pressure: Pressure::on(pressed),
             pulls: Pulls::default(),
             pull_entries: Vec::new(),
             unknowns: zeros.clone(),
@@ -108,6 +116,7 @@ impl SolidMover {
     pub fn stand_in(solid: &Arc<Solid>, state: &SolidState, mass: f64) -> Self {
         let material = SolidMaterial::plain(1e3 * mass / solid.radius);
         let mut mover = Self::new(Arc::clone(solid), material, mass / solid.mass.volume);
+        mover.plan = Plan::new(&solid.elements, &Multigrid::default(), 0.0, 0.0);
         mover.begin(state, Scheme::euler(1.0));
         mover
     }
@@ -117,7 +126,13 @@ impl SolidMover {
         self.density = self
             .density
             .changed_to(&self.solid, &material.density, time);
-        let material = SolidMaterial::new(material, time);
+        let (settings, material) = (&material.multigrid, SolidMaterial::new(material, time));
+        self.plan = Plan::new(
+            &self.solid.elements,
+            settings,
+            material.incompressibility(&self.solid),
+            time,
+        );
         if material != self.material {
             self.materials = material.pack(&self.solid);
             self.node_stiffness = material.node_stiffness(&self.solid);

@@ -7,7 +7,7 @@ use pliant_linear::BlockMatrix;
 use super::{SolidMover, Support};
 use crate::bodies::site::{Carrier, Terms};
 use crate::bodies::{
-    Evaluation, Hold, Imbalance, Mover, RigidFit, Scales, Scheme, Site, SurfacePoint,
+    Evaluation, Hold, Imbalance, Leveled, Mover, Plan, RigidFit, Scales, Scheme, Site, SurfacePoint,
 };
 use crate::elasticity::Motion;
 use crate::model::blend;
@@ -65,20 +65,12 @@ impl Mover for SolidMover {
     }
 
     fn assemble(&mut self, unknowns: &[DVec3], projected: bool) {
-        let motion = motion(&self.start, unknowns, self.scheme);
-        let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
-        elements.tangent(
-            &self.materials,
-            motion,
-            projected,
-            &mut self.tangent,
-            scratch,
-        );
+        self.stiffen(unknowns, projected);
         self.projected = projected;
     }
 
     fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
-        self.tangent.multiply_add(x, sum);
+        self.stiffness.multiply_add(&self.solid.elements, x, sum);
         self.density
             .mass
             .multiply_add(self.inertial_stiffness(), x, sum);
@@ -89,31 +81,15 @@ impl Mover for SolidMover {
     }
 
     fn prepare_matrix(&mut self, unknowns: &[DVec3], projected: bool) {
-        let motion = motion(&self.start, unknowns, self.scheme);
-        let (elements, scratch) = (&self.solid.elements, &mut self.scratch);
-        elements.compact(
-            &self.materials,
-            motion,
-            projected,
-            &mut self.tangent,
-            scratch,
-        );
-        let pattern = self.tangent.compact().pattern();
-        self.pull_entries.clear();
-        for (terms, stiffness) in self.pulls.springs(&self.solid) {
-            self.pull_entries.resize(pattern.columns().len(), 0.0);
-            for &(a, first) in terms {
-                for &(b, second) in terms.iter().filter(|term| a <= term.0) {
-                    if let Some(slot) = pattern.slot(a, b) {
-                        self.pull_entries[slot] += stiffness * first * second;
-                    }
-                }
-            }
-        }
+        self.write_matrix(unknowns, projected);
     }
 
     fn matrix(&self) -> &BlockMatrix {
-        self.tangent.compact()
+        self.stiffness.matrix()
+    }
+
+    fn levels(&self) -> Option<(Plan, &dyn Leveled)> {
+        Some((self.plan?, self))
     }
 
     fn inertia(&self, slot: usize, blocks: [usize; 2]) -> f64 {
@@ -122,7 +98,7 @@ impl Mover for SolidMover {
     }
 
     fn order(&self) -> &[u32] {
-        &self.solid.order
+        self.solid.elements.order()
     }
 
     fn holds(&self) -> &[Hold] {
@@ -240,7 +216,11 @@ impl Mover for SolidMover {
     }
 }
 
-fn motion<'a>(start: &'a [DVec3], displacement: &'a [DVec3], scheme: Scheme) -> Motion<'a> {
+pub(super) fn motion<'a>(
+    start: &'a [DVec3],
+    displacement: &'a [DVec3],
+    scheme: Scheme,
+) -> Motion<'a> {
     Motion {
         start,
         displacement,

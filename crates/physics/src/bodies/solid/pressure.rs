@@ -10,7 +10,11 @@
 //! that has them, and the symmetric part of their derivative, at a reference iterate, which it
 //! renews until nothing changes.
 
+use std::sync::Arc;
+
 use glam::DVec3;
+
+use crate::model::{Skin, blend, spread};
 
 /// Two barycentric coordinates, and a weight: Dunavant's rule of degree four has three points of each.
 const RULE: [(f64, f64); 2] = [
@@ -27,6 +31,8 @@ struct Face {
 
 #[derive(Debug, Default)]
 pub(crate) struct Pressure {
+    /// The surface whose points stand for nodes in all that follows, if the faces are on one.
+    skin: Option<Arc<Skin>>,
     faces: Vec<Face>,
     reference: Vec<DVec3>,
     /// By node, at the reference.
@@ -36,6 +42,27 @@ pub(crate) struct Pressure {
 }
 
 impl Pressure {
+    pub fn on(skin: Option<Arc<Skin>>) -> Self {
+        Self {
+            skin,
+            ..Self::default()
+        }
+    }
+
+    fn at(&self, point: usize, field: &[DVec3]) -> DVec3 {
+        match &self.skin {
+            Some(skin) => blend(skin.terms(point as u32), |node| field[node]),
+            None => field[point],
+        }
+    }
+
+    fn add_at(&self, point: usize, force: DVec3, sum: &mut [DVec3]) {
+        match &self.skin {
+            Some(skin) => spread(skin.terms(point as u32), force, sum),
+            None => sum[point] += force,
+        }
+    }
+
     pub fn clear(&mut self) {
         self.faces.clear();
         self.forces.clear();
@@ -60,7 +87,10 @@ impl Pressure {
         if self.faces.is_empty() {
             return false;
         }
-        unknowns.clone_into(&mut self.reference);
+        let [start, unknowns] = [start, unknowns].map(|field| match &self.skin {
+            Some(skin) => skin.points(|node| field[node]).collect(),
+            None => field.to_vec(),
+        });
         self.forces.clear();
         self.forces.resize(unknowns.len(), DVec3::ZERO);
         self.couplings.clear();
@@ -77,21 +107,23 @@ impl Pressure {
                 self.couplings.extend((0..a).map(coupling));
             }
         }
+        self.reference = unknowns;
         true
     }
 
     /// Returns the energy, and adds its gradient to `gradient`.
     pub fn evaluate(&self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> f64 {
-        let moved = |node: usize| unknowns[node] - self.reference[node];
+        let moved = |node: usize| self.at(node, unknowns) - self.reference[node];
         let mut energy = 0.0;
         for (node, &force) in self.forces.iter().enumerate() {
             energy -= force.dot(moved(node));
-            gradient[node] -= force;
+            self.add_at(node, -force, gradient);
         }
         for &([a, b], lever) in &self.couplings {
-            energy += moved(a).dot(lever.cross(moved(b)));
-            gradient[a] += lever.cross(moved(b));
-            gradient[b] -= lever.cross(moved(a));
+            let [first, second] = [a, b].map(moved);
+            energy += first.dot(lever.cross(second));
+            self.add_at(a, lever.cross(second), gradient);
+            self.add_at(b, first.cross(lever), gradient);
         }
         energy
     }
@@ -99,8 +131,8 @@ impl Pressure {
     /// Adds the energy's Hessian times `x` to `sum`.
     pub fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
         for &([a, b], lever) in &self.couplings {
-            sum[a] += lever.cross(x[b]);
-            sum[b] -= lever.cross(x[a]);
+            self.add_at(a, lever.cross(self.at(b, x)), sum);
+            self.add_at(b, self.at(a, x).cross(lever), sum);
         }
     }
 

@@ -15,7 +15,7 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 
 use super::{SolidMover, SolidState};
-use crate::model::{Solid, blend};
+use crate::model::{Solid, blend, spread};
 use crate::{PullParameters, PullStrength};
 
 #[derive(Clone, Copy, Debug)]
@@ -134,11 +134,5 @@ impl Pulls {
         springs
             .map(|(terms, stiffness)| stiffness * size(terms))
             .sum()
-    }
-}
-
-fn spread(terms: &[(u32, f64)], force: DVec3, sum: &mut [DVec3]) {
-    for &(node, weight) in terms {
-        sum[node as usize] += force * weight;
     }
 }

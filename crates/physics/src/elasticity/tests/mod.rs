@@ -5,6 +5,7 @@ mod bending;
 mod block;
 mod closed_forms;
 mod derivatives;
+mod grid;
 mod integrals;
 mod quadratic;
 mod reproducibility;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use pliant_linear::Pattern;
 
-use crate::elasticity::Tetrahedra;
+use super::Elements;
 
 #[derive(Debug)]
 pub(crate) struct Mass {
@@ -25,9 +25,13 @@ pub(crate) fn corner_mean(map: &[f64], corners: &[u32]) -> f64 {
 }
 
 impl Mass {
-    pub fn new(rest: &[DVec3], elements: &Tetrahedra, map: Option<&[f64]>) -> Self {
-        let (mut shares, pattern) = (vec![0.0; rest.len()], elements.pattern());
+    pub fn new(rest: &[DVec3], elements: &Elements, map: Option<&[f64]>) -> Self {
         let density = |element| map.map_or(1.0, |map| corner_mean(map, elements.corners(element)));
+        let elements = match elements {
+            Elements::Tetrahedra(tets, _) => tets,
+            Elements::Grid(grid) => return Self::lumped(grid.lumped(density)),
+        };
+        let (mut shares, pattern) = (vec![0.0; rest.len()], elements.pattern());
         let entries = match map {
             None => elements.mass_matrix().map(<[f64]>::to_vec),
             Some(_) => elements.weighted_mass_matrix(rest, density),
@@ -38,12 +42,7 @@ impl Mass {
                     shares[node as usize] += 0.25 * volume * density(element);
                 }
             }
-            return Self {
-                weights: shares.clone(),
-                volume: shares.iter().sum(),
-                shares,
-                matrix: None,
-            };
+            return Self::lumped(shares);
         };
         for row in 0..pattern.size() {
             for slot in pattern.row(row) {
@@ -61,6 +60,15 @@ impl Mass {
             weights,
             volume,
             matrix: Some((Arc::clone(pattern), entries)),
+        }
+    }
+
+    fn lumped(shares: Vec<f64>) -> Self {
+        Self {
+            weights: shares.clone(),
+            volume: shares.iter().sum(),
+            shares,
+            matrix: None,
         }
     }
 

@@ -1,28 +1,27 @@
 //! What never changes in a solid.
 
+mod elements;
 mod mass;
 mod pull;
 mod skin;
 
 use glam::DVec3;
-use pliant_linear::{factor_cost, minimum_degree, nested_dissection};
 use std::sync::Arc;
 
+pub(crate) use elements::Elements;
 pub(crate) use mass::{Mass, corner_mean};
 use pull::Pull;
-use skin::Skin;
-pub(crate) use skin::blend;
+pub(crate) use skin::{Skin, blend, spread};
 
-use crate::elasticity::Tetrahedra;
 use crate::{Pose, SolidMesh};
 
 #[derive(Debug)]
 pub(crate) struct Solid {
-    pub elements: Tetrahedra,
+    pub elements: Elements,
     /// For a density of 1 throughout.
     pub mass: Arc<Mass>,
     /// The surface that is drawn, if that is not the boundary.
-    pub skin: Option<Skin>,
+    pub skin: Option<Arc<Skin>>,
     /// The surface that collides, if that is not the one that is drawn.
     inset: Option<Skin>,
     pub pulls: Vec<Pull>,
@@ -40,21 +39,15 @@ pub(crate) struct Solid {
     pub spacing: f64,
     /// The root of the mean square distance of its mass from its centre.
     pub radius: f64,
-    /// The order in which a Cholesky factor takes the nodes.
-    pub order: Vec<u32>,
 }
 
 impl Solid {
     /// `pose` places the goals of its pulls.
     pub fn new(mesh: &SolidMesh, pose: Pose) -> Self {
-        let elements = if mesh.mid_nodes.is_empty() {
-            Tetrahedra::new(&mesh.vertices, &mesh.tets)
-        } else {
-            Tetrahedra::quadratic(&mesh.vertices, &mesh.tets, &mesh.mid_nodes)
-        };
+        let elements = Elements::new(mesh);
         let (mass, skin, node_stiffness) = (
             Mass::new(&mesh.vertices, &elements, None),
-            Skin::new(mesh),
+            Skin::new(mesh).map(Arc::new),
             elements.nodal_stiffness(),
         );
         let center = mass.mean(&mesh.vertices);
@@ -74,10 +67,7 @@ impl Solid {
             .iter()
             .map(node_under)
             .collect();
-        let pattern = elements.pattern();
-        let pull = |pull| Pull::new(pull, pose, &mesh.vertices, pattern);
-        let (first, second) = (minimum_degree(pattern), nested_dissection(pattern));
-        let first_wins = factor_cost(pattern, &first) < factor_cost(pattern, &second);
+        let pull = |pull| Pull::new(pull, pose, &mesh.vertices, &elements.edges());
         Self {
             surface_stiffness: geometric_mean(&node_stiffness, &under_surface),
             under_surface,
@@ -85,7 +75,7 @@ impl Solid {
             inset: Skin::inset(mesh),
             radius: (squares.sum::<f64>() / mass.volume).sqrt(),
             spacing: (mass.volume / mesh.vertices.len() as f64).cbrt(),
-            order: if first_wins { first } else { second },
+
             rest: mesh.vertices.clone(),
             elements,
             mass: Arc::new(mass),
@@ -110,7 +100,7 @@ impl Solid {
 
     /// The surface that collides, if that is not the boundary.
     pub fn hull(&self) -> Option<&Skin> {
-        self.inset.as_ref().or(self.skin.as_ref())
+        self.inset.as_ref().or(self.skin.as_deref())
     }
 
     /// The points of the surface that collides, given where each node is.

@@ -87,6 +87,13 @@ pub(crate) fn blend(terms: &[(u32, f64)], node: impl Fn(usize) -> DVec3) -> DVec
             .sum::<DVec3>()
 }
 
+/// Adds a force on a point to its nodes.
+pub(crate) fn spread(terms: &[(u32, f64)], force: DVec3, sum: &mut [DVec3]) {
+    for &(node, weight) in terms {
+        sum[node as usize] += force * weight;
+    }
+}
+
 /// What an offset at rest adds to the weights of a tetrahedron's corners.
 fn barycentric_change(mesh: &SolidMesh, tet: usize, offset: DVec3) -> [f64; 4] {
     let [origin, a, b, c] = mesh.tets[tet].map(|node| mesh.vertices[node as usize]);

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use pliant_linear::{Analysis, BlockMatrix, Pattern, factor_cost, minimum_degree};
+use pliant_linear::{Analysis, BlockMatrix, Pattern, block_size, factor_cost, minimum_degree};
 
 use super::springs::Spring;
+use crate::bodies::Hold;
 use crate::rotation::outer;
 use crate::solver::system::{Member, System};
 
@@ -104,27 +105,38 @@ pub(super) fn matrix(
                 .for_each(|(column, b)| add(row, column, outer(a, b)));
         }
     }
-    cut_loose(system, &pattern, blocks);
-    if shift > 0.0 {
-        for diagonal in (0..pattern.size()).map(|row| pattern.row(row).start) {
-            blocks[diagonal] += DMat3::IDENTITY * (shift * size_of(blocks[diagonal]));
-        }
-    }
+    cut_loose(&system.holds, &pattern, blocks);
+    matrix.raise_diagonal(shift);
     matrix
 }
 
-fn cut_loose(system: &System, pattern: &Pattern, blocks: &mut [DMat3]) {
-    if system.holds.is_empty() {
+/// One body's part of that, with no springs.
+pub(super) fn own_matrix(system: &System, member: &Member) -> BlockMatrix {
+    let (mover, mut matrix) = (&member.mover, member.mover.matrix().clone());
+    let (pattern, blocks) = (mover.matrix().pattern(), matrix.blocks_mut());
+    for (slot, (pair, _)) in mover.matrix().entries().enumerate() {
+        blocks[slot] += DMat3::IDENTITY * mover.inertia(slot, pair.map(|block| block as usize));
+    }
+    for &(block, stiffness) in &system.swing {
+        if member.blocks.contains(&(block as usize)) {
+            blocks[pattern.row(block as usize - member.blocks.start).start] += stiffness;
+        }
+    }
+    cut_loose(mover.holds(), pattern, blocks);
+    matrix
+}
+
+fn cut_loose(holds: &[Hold], pattern: &Pattern, blocks: &mut [DMat3]) {
+    if holds.is_empty() {
         return;
     }
     let mut free = vec![None; pattern.size()];
-    system
-        .holds
-        .iter()
-        .for_each(|&(block, projector)| free[block as usize] = Some(projector));
+    for &(block, projector) in holds {
+        free[block as usize] = Some(projector);
+    }
     for row in 0..pattern.size() {
         let slots = pattern.row(row);
-        let scale = size_of(blocks[slots.start]);
+        let scale = block_size(blocks[slots.start]);
         for slot in slots.clone() {
             if let Some(projector) = free[row] {
                 blocks[slot] = projector * blocks[slot];
@@ -137,10 +149,4 @@ fn cut_loose(system: &System, pattern: &Pattern, blocks: &mut [DMat3]) {
             blocks[slots.start] += (DMat3::IDENTITY - projector) * scale;
         }
     }
-}
-
-fn size_of(block: DMat3) -> f64 {
-    DVec3::new(block.x_axis.x, block.y_axis.y, block.z_axis.z)
-        .abs()
-        .max_element()
 }

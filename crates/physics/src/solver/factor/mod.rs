@@ -1,94 +1,87 @@
-//! A Cholesky factor of an island's Hessian, kept as the preconditioner of later ones.
-//!
-//! Two things would soon spoil an old factor, and both are followed cheaply. A body that has turned
-//! by `Q` is served by `Q (L L^T)^-1 Q^T`. A constraint's spring that has come, gone or changed is
-//! put right by a rank-one update, as it may be far stiffer than the bodies.
+//! The preconditioner of an island's Hessian, kept for later ones: a Cholesky factor, or a multigrid
+//! cycle if the island holds a large grid.
 
 mod assembly;
+mod cycle;
+mod direct;
 mod springs;
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
-use pliant_linear::{Cholesky, NotPositiveDefinite, Workspace};
+use glam::DVec3;
+use pliant_linear::NotPositiveDefinite;
+use pliant_linear::multigrid::Cycles;
 
-use super::system::{System, release};
-use crate::bodies::{Hold, Scales};
-use springs::Spring;
+use super::system::System;
+use crate::bodies::{Hold, Plan, Scales};
+use cycle::Cycle;
+use direct::Direct;
 
-/// How much faster the operations of a factorisation run than those of a solve.
-const FACTOR_SPEED: f64 = 2.0;
+/// Scratch memory. What it held before never affects a result.
+#[derive(Debug, Default)]
+pub(super) struct Workspace {
+    factors: pliant_linear::Workspace,
+    cycles: Cycles,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Factor {
     pub(super) bodies: Vec<usize>,
-    cholesky: Cholesky,
     holds: Vec<Hold>,
     scales: Vec<Scales>,
-    /// Each body's, when it was factored.
-    orientations: Vec<Option<DMat3>>,
-    /// How each body has turned since.
-    turns: Vec<Option<DMat3>>,
-    /// The springs that it holds, sorted.
-    springs: Vec<Spring>,
+    plans: Vec<Option<Plan>>,
+    method: Method,
+}
+
+#[derive(Clone, Debug)]
+enum Method {
+    Direct(Direct),
+    Cycle(Cycle),
 }
 
 impl Factor {
-    /// Factors the assembled Hessian, its diagonal raised by the share `shift`.
+    /// For the assembled Hessian, with the diagonal of what is factored raised by the share `shift`.
     pub(super) fn new(
         system: &System,
         old: Option<Arc<Self>>,
         shift: f64,
         workspace: &mut Workspace,
     ) -> Result<Self, NotPositiveDefinite> {
-        let old = old.filter(|old| assembly::fits(system, old.cholesky.analysis().pattern()));
-        let mut cholesky = match old.map(Arc::try_unwrap) {
-            Some(Ok(old)) => old.cholesky,
-            Some(Err(shared)) => Cholesky::new(shared.cholesky.analysis().clone()),
-            None => Cholesky::new(Arc::new(assembly::analyse(system))),
+        let plans: Vec<_> = plans(system).collect();
+        let method = if plans.iter().any(Option::is_some) {
+            drop(old);
+            Method::Cycle(Cycle::new(system, shift, workspace)?)
+        } else {
+            let old = old.and_then(|old| match Arc::unwrap_or_clone(old).method {
+                Method::Direct(direct) => Some(direct),
+                Method::Cycle(_) => None,
+            });
+            Method::Direct(Direct::new(system, old, shift, &mut workspace.factors)?)
         };
-        let turns = vec![None; system.members.len()];
-        let springs = springs::gather(system, &turns);
-        let matrix = assembly::matrix(
-            system,
-            &springs,
-            cholesky.analysis().pattern().clone(),
-            shift,
-        );
-        cholesky.factor(&matrix, workspace)?;
-        let mut factor = Self {
-            bodies: system.members.iter().map(|member| member.body).collect(),
-            cholesky,
+        let members = system.members.iter();
+        Ok(Self {
+            bodies: members.clone().map(|member| member.body).collect(),
             holds: system.holds.clone(),
-            scales: system
-                .members
-                .iter()
-                .map(|member| member.mover.scales())
-                .collect(),
-            orientations: Vec::new(),
-            turns,
-            springs,
-        };
-        if factor.is_worth_keeping() {
-            factor.orientations = orientations(system).collect();
-        }
-        Ok(factor)
+            scales: members.map(|member| member.mover.scales()).collect(),
+            plans,
+            method,
+        })
     }
 
-    /// The cost of a new factor, in iterations of conjugate gradients.
+    /// The cost of a new one, in iterations of conjugate gradients.
     pub(super) fn price(&self) -> f64 {
-        let analysis = self.cholesky.analysis();
-        let assembly = 100.0 * analysis.pattern().columns().len() as f64;
-        (analysis.factor_flops() / FACTOR_SPEED + assembly) / self.iteration_flops()
+        match &self.method {
+            Method::Direct(direct) => direct.price(),
+            Method::Cycle(_) => cycle::PRICE,
+        }
     }
 
-    fn iteration_flops(&self) -> f64 {
-        let analysis = self.cholesky.analysis();
-        analysis.solve_flops() + 50.0 * analysis.pattern().columns().len() as f64
-    }
-
-    fn is_worth_keeping(&self) -> bool {
-        self.price() > 3.0
+    /// The most iterations that are worth taking on a fresh one.
+    pub(super) fn patience(&self) -> usize {
+        match self.method {
+            Method::Direct(_) => direct::PATIENCE,
+            Method::Cycle(_) => cycle::PATIENCE,
+        }
     }
 
     /// Whether it was made for these holds, and about this step and these materials.
@@ -103,60 +96,54 @@ impl Factor {
                 near(now.inertial_compliance, then.inertial_compliance)
                     && near(now.elastic_compliance, then.elastic_compliance)
             });
-        same && self.is_worth_keeping() && self.holds == system.holds
+        let is_worth_keeping = match &self.method {
+            Method::Direct(direct) => direct.is_worth_keeping(),
+            Method::Cycle(cycle) => cycle.is_worth_keeping(),
+        };
+        same && is_worth_keeping
+            && self.holds == system.holds
+            && plans(system).eq(self.plans.iter().copied())
     }
 
-    /// Follows the bodies' turns and the constraints' springs, and returns the cost in iterations.
-    /// `None` if that would cost more than `budget`, or fails; only a new factor will then do.
+    /// Follows what has changed in the Hessian, as far as that is cheap, and returns the cost in
+    /// iterations. `None` if that would cost more than `budget`, or fails; only a new one will then do.
     pub(super) fn follow(
         &mut self,
-        system: &System,
+        system: &mut System,
+        projected: bool,
         budget: f64,
         workspace: &mut Workspace,
     ) -> Option<f64> {
-        let turns = orientations(system).zip(&self.orientations);
-        self.turns = turns
-            .map(|(now, then)| Some(now? * (*then)?.transpose()))
-            .collect();
-        let wanted = springs::gather(system, &self.turns);
-        let plan = springs::plan(&self.springs, wanted, |rows| self.cholesky.covers(rows));
-        let flops = plan
-            .changes
-            .iter()
-            .map(|change| self.cholesky.update_flops(&change.rows));
-        let cost = flops.sum::<f64>() / self.iteration_flops();
-        // Each spring that is left out costs about one iteration.
-        if cost + plan.left_out as f64 > budget {
-            return None;
+        match &mut self.method {
+            Method::Direct(direct) => direct.follow(system, budget, &mut workspace.factors),
+            Method::Cycle(cycle) => {
+                system.prepare_matrices(projected);
+                cycle.follow(system, workspace).ok().map(|()| 0.0)
+            }
         }
-        self.cholesky.update(&plan.changes, workspace).ok()?;
-        self.springs = plan.held;
-        Some(cost)
+    }
+
+    /// Makes it more surely positive definite. False if it is sure to be.
+    pub(super) fn soften(&mut self) -> bool {
+        let Method::Cycle(cycle) = &mut self.method else {
+            return false;
+        };
+        cycle.soften();
+        true
     }
 
     /// Replaces `x` by about the Hessian's inverse times `x`.
     pub(super) fn solve(&self, system: &System, x: &mut [DVec3], workspace: &mut Workspace) {
-        let turn = |x: &mut [DVec3], back: bool| {
-            for (member, turn) in system.members.iter().zip(&self.turns) {
-                if let Some(turn) = turn.map(|turn| if back { turn.transpose() } else { turn }) {
-                    x[member.blocks.clone()]
-                        .iter_mut()
-                        .for_each(|part| *part = turn * *part);
-                }
-            }
-        };
-        turn(x, true);
-        self.cholesky.solve(x, workspace);
-        turn(x, false);
-        release(&system.holds, x);
+        match &self.method {
+            Method::Direct(direct) => direct.solve(system, x, &mut workspace.factors),
+            Method::Cycle(cycle) => cycle.solve(system, x, workspace),
+        }
     }
 }
 
-fn orientations(system: &System) -> impl Iterator<Item = Option<DMat3>> {
-    let members = system.members.iter();
-    members.map(|member| {
-        member
-            .mover
-            .orientation(&system.current.unknowns[member.blocks.clone()])
-    })
+fn plans(system: &System) -> impl Iterator<Item = Option<Plan>> {
+    system
+        .members
+        .iter()
+        .map(|member| Some(member.mover.levels()?.0))
 }

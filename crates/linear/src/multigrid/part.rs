@@ -1,0 +1,97 @@
+//! One body's matrices on the coarser levels.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::{Ladder, SHARE, Transfer};
+use crate::BlockMatrix;
+
+/// A run of the unknowns, which only springs couple to the others.
+#[derive(Clone, Debug)]
+pub struct Part(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Flat(BlockMatrix, Vec<u32>),
+    /// With the matrices from level 1 on.
+    Lattice(Arc<Ladder>, Arc<[BlockMatrix]>),
+}
+
+impl Part {
+    /// One that is the same on every level, with the `order` in which to factor it.
+    pub fn flat(matrix: BlockMatrix, order: Vec<u32>) -> Self {
+        Self(Kind::Flat(matrix, order))
+    }
+
+    /// A lattice, from its matrix on level 1. It is the same on all levels from `depth` on.
+    pub fn lattice(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize) -> Self {
+        let mut matrices = vec![first];
+        for level in 1..depth {
+            let (neighbours, pattern) = (ladder.neighbours(level), ladder.pattern(level + 1));
+            matrices.push(ladder.transfer(level).coarsen(
+                &matrices[level - 1],
+                neighbours,
+                pattern,
+            ));
+        }
+        Self(Kind::Lattice(ladder, matrices.into()))
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        match &self.0 {
+            Kind::Flat(..) => 0,
+            Kind::Lattice(_, matrices) => matrices.len(),
+        }
+    }
+
+    pub(super) fn size(&self, level: usize) -> usize {
+        match &self.0 {
+            Kind::Flat(matrix, _) => matrix.pattern().size(),
+            Kind::Lattice(ladder, _) => ladder.size(level.min(self.depth())),
+        }
+    }
+
+    /// For a level above 0.
+    pub(super) fn matrix(&self, level: usize) -> &BlockMatrix {
+        match &self.0 {
+            Kind::Flat(matrix, _) => matrix,
+            Kind::Lattice(_, matrices) => &matrices[level.min(self.depth()) - 1],
+        }
+    }
+
+    /// Of its coarsest matrix.
+    pub(super) fn order(&self) -> &[u32] {
+        match &self.0 {
+            Kind::Flat(_, order) => order,
+            Kind::Lattice(ladder, _) => &ladder.order(self.depth()).0,
+        }
+    }
+
+    /// Onto a level from the next; none if they are the same.
+    pub(super) fn transfer(&self, level: usize) -> Option<&Transfer> {
+        match &self.0 {
+            Kind::Lattice(ladder, _) if level < self.depth() => Some(ladder.transfer(level)),
+            _ => None,
+        }
+    }
+
+    /// Overwrites `product` with its matrix on a level above 0, times `x`.
+    pub(super) fn multiply(&self, level: usize, x: &[DVec3], product: &mut [DVec3]) {
+        let matrix = self.matrix(level);
+        match &self.0 {
+            // Whole rows take more work than one triangle does, but threads can share them.
+            Kind::Lattice(ladder, _) if x.len() > SHARE => {
+                let neighbours = ladder.neighbours(level.min(self.depth()));
+                (product.par_chunks_mut(SHARE / 8).enumerate()).for_each(|(index, rows)| {
+                    matrix.multiply_rows(neighbours, index * (SHARE / 8), x, rows);
+                });
+            }
+            _ => {
+                product.fill(DVec3::ZERO);
+                matrix.multiply_add(x, product);
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Smoothing by a polynomial in `M^-1 A`, where `A = K + S` and `M = D + S`.
+//!
+//! `D` is the block diagonal of the bodies' stiffness `K`, and `S` the sum of the springs. With `S`
+//! whole in `M`, which takes a factor on the few nodes that it touches, the spectrum of `M^-1 A`
+//! does not depend on how stiff the springs are. Its top is estimated by Lanczos's method.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+use rayon::prelude::*;
+
+use super::SHARE;
+use super::springs::Web;
+use crate::{Analysis, Cholesky, NotPositiveDefinite, Workspace, dot, minimum_degree};
+
+const LANCZOS_STEPS: usize = 10;
+/// A damped Jacobi sweep diverges if its weight times the top eigenvalue reaches 2.
+const MOST_DAMPED: f64 = 1.8;
+
+/// `M^-1`.
+#[derive(Clone, Debug)]
+pub(super) struct Smoother {
+    /// The entries xx, yy, zz, yz, zx and xy of each block of `D^-1`; zero in the web.
+    inverses: Vec<[f64; 6]>,
+    pub web: Web,
+    /// Of `M` in the web.
+    factor: Option<Cholesky>,
+}
+
+/// One level's share of a cycle.
+#[derive(Debug, Default)]
+pub(super) struct Vectors {
+    /// Less `product`, it is the residual.
+    pub residual: Vec<DVec3>,
+    /// The last change of the solution.
+    pub change: Vec<DVec3>,
+    /// `A change`.
+    pub product: Vec<DVec3>,
+}
+
+impl Vectors {
+    /// Starts from a solution of zero.
+    pub fn begin(&mut self, residual: impl Iterator<Item = DVec3>) {
+        self.residual.clear();
+        self.residual.extend(residual);
+        for vector in [&mut self.change, &mut self.product] {
+            vector.clear();
+            vector.resize(self.residual.len(), DVec3::ZERO);
+        }
+    }
+}
+
+impl Smoother {
+    /// An `old` one lends its analysis if that fits.
+    pub fn new(
+        diagonal: &[DMat3],
+        web: Web,
+        old: Option<Self>,
+        workspace: &mut Workspace,
+    ) -> Result<Self, NotPositiveDefinite> {
+        let (mut inverses, analysis) = old.map_or_else(Default::default, |old| {
+            (
+                old.inverses,
+                old.factor.map(|factor| Arc::clone(factor.analysis())),
+            )
+        });
+        diagonal
+            .par_iter()
+            .with_min_len(SHARE)
+            .map(inverse)
+            .collect_into_vec(&mut inverses);
+        if inverses.iter().any(|inverse| inverse[0].is_nan()) {
+            return Err(NotPositiveDefinite);
+        }
+        let mut factor = None;
+        if !web.nodes.is_empty() {
+            let (mut matrix, pattern) = (web.matrix.clone(), web.matrix.pattern());
+            for (row, &node) in web.nodes.iter().enumerate() {
+                matrix.blocks_mut()[pattern.row(row).start] += diagonal[node as usize];
+                inverses[node as usize] = [0.0; 6];
+            }
+            let analyse = || Arc::new(Analysis::new(Arc::clone(pattern), &minimum_degree(pattern)));
+            let analysis = analysis
+                .filter(|old| old.pattern() == pattern)
+                .unwrap_or_else(analyse);
+            factor
+                .insert(Cholesky::new(analysis))
+                .factor(&matrix, workspace)?;
+        }
+        Ok(Self {
+            inverses,
+            web,
+            factor,
+        })
+    }
+
+    /// Takes the product from the residual, makes `kept change + gain M^-1 residual` the next change,
+    /// and adds that to the solution.
+    pub fn sweep(
+        &self,
+        [kept, gain]: [f64; 2],
+        vectors: &mut Vectors,
+        solution: &mut [DVec3],
+        workspace: &mut Workspace,
+    ) {
+        let Vectors {
+            residual,
+            change,
+            product,
+        } = vectors;
+        let written = (
+            residual.par_chunks_mut(SHARE),
+            change.par_chunks_mut(SHARE),
+            solution.par_chunks_mut(SHARE),
+        );
+        let read = (product.par_chunks(SHARE), self.inverses.par_chunks(SHARE));
+        (written, read).into_par_iter().for_each(
+            |((residual, change, solution), (product, inverses))| {
+                let nodes = residual.iter_mut().zip(change).zip(solution);
+                for (((residual, change), solution), (product, inverse)) in
+                    nodes.zip(product.iter().zip(inverses))
+                {
+                    *residual -= *product;
+                    *change = *change * kept + times(inverse, *residual) * gain;
+                    *solution += *change;
+                }
+            },
+        );
+        if let Some(part) = self.solve_web(residual, workspace) {
+            self.web.scatter(&part, gain, change);
+            self.web.scatter(&part, gain, solution);
+        }
+    }
+
+    fn solve_web(&self, residual: &[DVec3], workspace: &mut Workspace) -> Option<Vec<DVec3>> {
+        let (factor, mut part) = (self.factor.as_ref()?, self.web.gather(residual));
+        factor.solve(&mut part, workspace);
+        Some(part)
+    }
+
+    /// An estimate from below of the top eigenvalue of `M^-1 A`, from forces in `vectors.residual`.
+    pub fn top_eigenvalue(
+        &self,
+        multiply: impl Fn(&[DVec3], &mut [DVec3]),
+        vectors: &mut Vectors,
+        workspace: &mut Workspace,
+    ) -> f64 {
+        let Vectors {
+            residual,
+            change,
+            product,
+        } = vectors;
+        let (mut last, mut entries) = (vec![DVec3::ZERO; residual.len()], Vec::new());
+        for _ in 0..LANCZOS_STEPS {
+            for ((change, inverse), &residual) in
+                change.iter_mut().zip(&self.inverses).zip(&*residual)
+            {
+                *change = times(inverse, residual);
+            }
+            if let Some(part) = self.solve_web(residual, workspace) {
+                self.web.scatter(&part, 1.0, change);
+            }
+            let length = dot(residual, change).sqrt();
+            if !(length > 1e-8 || (entries.is_empty() && length > 0.0)) {
+                break;
+            }
+            multiply(change, product);
+            let (scale, quotient) = (length.recip(), dot(change, product) / (length * length));
+            for ((residual, last), &product) in residual.iter_mut().zip(&mut last).zip(&*product) {
+                let own = *residual * scale;
+                (*residual, *last) = (product * scale - own * quotient - *last * length, own);
+            }
+            entries.push([quotient, if entries.is_empty() { 0.0 } else { length }]);
+        }
+        top_of_tridiagonal(&entries)
+    }
+}
+
+/// The weights of each of some sweeps, for [`Smoother::sweep`], given a `bound` on the spectrum.
+/// They are Chebyshev's (Saad, "Iterative methods for sparse linear systems", 12.3), for an interval
+/// that more sweeps widen, or else those of Jacobi's method with a `damping`.
+pub(super) fn weights(
+    sweeps: usize,
+    bound: f64,
+    damping: Option<f64>,
+) -> impl Iterator<Item = [f64; 2]> {
+    let least = bound / (2.0 + 3.0 * (sweeps as f64).powi(2));
+    let (middle, radius) = (0.5 * (bound + least), 0.5 * (bound - least));
+    let mut ratio = radius / middle;
+    (0..sweeps).map(move |sweep| match damping {
+        Some(damping) => [0.0, damping.min(MOST_DAMPED / bound)],
+        None if sweep == 0 => [0.0, middle.recip()],
+        None => {
+            let last = ratio;
+            ratio = (2.0 * middle / radius - last).recip();
+            [ratio * last, 2.0 * ratio / radius]
+        }
+    })
+}
+
+/// By bisection, given each row's diagonal entry and the one before it. It is 1 at least.
+fn top_of_tridiagonal(entries: &[[f64; 2]]) -> f64 {
+    let exceeds_all = |value: f64| {
+        let mut pivot = 1.0;
+        entries.iter().all(|[own, coupling]| {
+            pivot = value - own - coupling * coupling / pivot;
+            pivot > 0.0
+        })
+    };
+    let (mut low, mut high) = (1.0, 1e6_f64);
+    for _ in 0..16 {
+        let middle = (low * high).sqrt();
+        *(if exceeds_all(middle) {
+            &mut high
+        } else {
+            &mut low
+        }) = middle;
+    }
+    high
+}
+
+/// By elimination, as cofactors would lose a small eigenvalue. NaN unless positive definite.
+fn inverse(block: &DMat3) -> [f64; 6] {
+    let [a, b, c] = [block.x_axis, block.y_axis, block.z_axis];
+    let (yx, zx) = (a.y / a.x, a.z / a.x);
+    let second = b.y - yx * a.y;
+    let zy = (b.z - yx * a.z) / second;
+    let third = c.z - zx * a.z - zy * zy * second;
+    if !(a.x > 0.0 && second > 0.0 && third > 0.0) {
+        return [f64::NAN; 6];
+    }
+    let (p, q, r, corner) = (a.x.recip(), second.recip(), third.recip(), yx * zy - zx);
+    [
+        p + yx * yx * q + corner * corner * r,
+        q + zy * zy * r,
+        r,
+        -zy * r,
+        corner * r,
+        -yx * q - corner * zy * r,
+    ]
+}
+
+#[inline]
+fn times(&[xx, yy, zz, yz, zx, xy]: &[f64; 6], v: DVec3) -> DVec3 {
+    DVec3::new(
+        xx * v.x + xy * v.y + zx * v.z,
+        xy * v.x + yy * v.y + yz * v.z,
+        zx * v.x + yz * v.y + zz * v.z,
+    )
+}

@@ -1,0 +1,234 @@
+//! A solid's Hessian, and the forms in which a preconditioner takes it.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+use pliant_linear::multigrid::{Ladder, Part, Smoothing, Transfer};
+use pliant_linear::{BlockMatrix, Pattern, block_size};
+
+use super::SolidMover;
+use super::mover::motion;
+use crate::bodies::Leveled;
+use crate::elasticity::{Grid, GridTangent, Tangent};
+use crate::model::Elements;
+use crate::{Multigrid, Track};
+
+/// A grid is factored whole if that takes up to this many operations a node.
+const WHOLE_FLOPS: f64 = 6e4;
+/// Otherwise the bottom of its cycle is the finest level that takes this many for each of those.
+const BOTTOM_FLOPS: f64 = 4e3;
+/// Cycles grow slow beyond this `lambda / mu`, and factors are worth more in proportion.
+const CYCLED_RATIO: f64 = 10.0;
+const SWEEPS: usize = 3;
+/// No setting makes more sweeps than this.
+const MOST_SWEEPS: f64 = 10_000.0;
+/// On coarse levels a pin is a spring, this many times as stiff as its node.
+const PIN_STIFFNESS: f64 = 4.0;
+
+/// The derivative of the elements' gradient.
+#[derive(Debug)]
+pub(super) enum Stiffness {
+    Tetrahedra(Tangent),
+    /// With its matrix, which is empty unless the grid is factored whole.
+    Grid(GridTangent, BlockMatrix),
+}
+
+/// How a grid is solved, if not by a factor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Plan {
+    /// The coarsest level.
+    pub depth: usize,
+    pub smoothing: Smoothing,
+}
+
+impl Plan {
+    /// For a material whose greatest `lambda / mu` is `ratio`.
+    pub(super) fn new(
+        elements: &Elements,
+        settings: &Multigrid,
+        ratio: f64,
+        time: f64,
+    ) -> Option<Self> {
+        let Elements::Grid(grid) = elements else {
+            return None;
+        };
+        let count = |track: &Track<f64>| track.at(time).round().clamp(1.0, MOST_SWEEPS) as usize;
+        let smoothing = Smoothing {
+            sweeps: settings.smoothing_iterations.as_ref().map_or(SWEEPS, count),
+            damping: settings
+                .smoother_damping
+                .as_ref()
+                .map(|track| track.at(time)),
+            bottom_sweeps: settings.bottom_iterations.as_ref().map(count),
+        };
+        let (ladder, is_factored) = (grid.ladder(), smoothing.bottom_sweeps.is_none());
+        let worth = ladder.size(0) as f64 * (ratio / CYCLED_RATIO).max(1.0);
+        let depth = match settings.levels {
+            Some(levels) => {
+                let fits =
+                    |&level: &usize| !is_factored || ladder.size(level) <= Ladder::MOST_FACTORED;
+                (levels.saturating_sub(1)..ladder.depth())
+                    .find(fits)
+                    .unwrap_or(ladder.depth())
+            }
+            None if !is_factored => ladder.depth(),
+            None if ladder.size(0) <= Ladder::MOST_FACTORED
+                && ladder.finest_within(WHOLE_FLOPS * worth) == 0 =>
+            {
+                0
+            }
+            None => ladder.finest_within(BOTTOM_FLOPS * worth).max(1),
+        };
+        (depth > 0 || !is_factored).then_some(Self { depth, smoothing })
+    }
+}
+
+impl Stiffness {
+    pub fn new(elements: &Elements) -> Self {
+        match elements {
+            Elements::Tetrahedra(tets, _) => Self::Tetrahedra(Tangent::new(tets)),
+            Elements::Grid(_) => Self::Grid(
+                GridTangent::default(),
+                BlockMatrix::zeros(Arc::new(Pattern::new(0, []))),
+            ),
+        }
+    }
+
+    pub fn matrix(&self) -> &BlockMatrix {
+        match self {
+            Self::Tetrahedra(tangent) => tangent.compact(),
+            Self::Grid(_, matrix) => matrix,
+        }
+    }
+
+    pub fn multiply_add(&self, elements: &Elements, x: &[DVec3], sum: &mut [DVec3]) {
+        match (self, elements) {
+            (Self::Tetrahedra(tangent), _) => tangent.multiply_add(x, sum),
+            (Self::Grid(tangent, _), Elements::Grid(grid)) => grid.multiply_add(tangent, x, sum),
+            _ => unreachable!("a grid's tangent belongs to a grid"),
+        }
+    }
+}
+
+impl SolidMover {
+    pub(super) fn stiffen(&mut self, unknowns: &[DVec3], projected: bool) {
+        let motion = motion(&self.start, unknowns, self.scheme);
+        match (&mut self.stiffness, &self.solid.elements) {
+            (Stiffness::Tetrahedra(tangent), Elements::Tetrahedra(tets, _)) => {
+                tets.tangent(
+                    &self.materials,
+                    motion,
+                    projected,
+                    tangent,
+                    &mut self.scratch,
+                );
+            }
+            (Stiffness::Grid(tangent, _), Elements::Grid(grid)) => {
+                grid.tangent(&self.materials, motion, projected, tangent)
+            }
+            _ => unreachable!("a solid's tangent and elements are of one kind"),
+        }
+    }
+
+    pub(super) fn write_matrix(&mut self, unknowns: &[DVec3], projected: bool) {
+        let motion = motion(&self.start, unknowns, self.scheme);
+        match (&mut self.stiffness, &self.solid.elements) {
+            (Stiffness::Tetrahedra(tangent), Elements::Tetrahedra(tets, _)) => {
+                tets.compact(
+                    &self.materials,
+                    motion,
+                    projected,
+                    tangent,
+                    &mut self.scratch,
+                );
+            }
+            (Stiffness::Grid(tangent, matrix), Elements::Grid(grid)) if self.plan.is_none() => {
+                *matrix = grid.matrix(tangent, 0)
+            }
+            _ => return,
+        }
+        let pattern = self.stiffness.matrix().pattern();
+        self.pull_entries.clear();
+        for (terms, stiffness) in self.pulls.springs(&self.solid) {
+            self.pull_entries.resize(pattern.columns().len(), 0.0);
+            for (slot, weight) in products(terms, pattern) {
+                self.pull_entries[slot] += stiffness * weight;
+            }
+        }
+    }
+
+    fn grid(&self) -> (&Grid, &GridTangent) {
+        match (&self.solid.elements, &self.stiffness) {
+            (Elements::Grid(grid), Stiffness::Grid(tangent, _)) => (grid, tangent),
+            _ => unreachable!("only a grid has levels"),
+        }
+    }
+}
+
+impl Leveled for SolidMover {
+    fn add_diagonal(&self, diagonal: &mut [DMat3]) {
+        let (grid, tangent) = self.grid();
+        grid.add_diagonal(tangent, diagonal);
+        for (block, share) in diagonal.iter_mut().zip(&self.density.mass.shares) {
+            *block += DMat3::IDENTITY * (self.inertial_stiffness() * share);
+        }
+        for (terms, stiffness) in self.pulls.springs(&self.solid) {
+            for &(node, weight) in terms {
+                diagonal[node as usize] += DMat3::IDENTITY * (stiffness * weight * weight);
+            }
+        }
+    }
+
+    fn coarsen(&self, depth: usize, diagonal: &[DMat3]) -> Part {
+        let (grid, tangent) = self.grid();
+        let (ladder, mut matrix) = (grid.ladder(), grid.matrix(tangent, 1));
+        let (transfer, pattern, blocks) =
+            (ladder.transfer(0), ladder.pattern(1), matrix.blocks_mut());
+        // Inertia stays lumped, which errs on the stiff side.
+        for (node, share) in self.density.mass.shares.iter().enumerate() {
+            let (nodes, weight) = transfer.above(node);
+            for &above in nodes {
+                blocks[pattern.row(above as usize).start] +=
+                    DMat3::IDENTITY * (self.inertial_stiffness() * share * weight);
+            }
+        }
+        let mut add = |terms: &[(u32, f64)], stiffness: DMat3| {
+            for (slot, weight) in products(&restricted(terms, transfer), pattern) {
+                blocks[slot] += stiffness * weight;
+            }
+        };
+        for (terms, stiffness) in self.pulls.springs(&self.solid) {
+            add(terms, DMat3::IDENTITY * stiffness);
+        }
+        for &(node, free) in &self.holds {
+            add(
+                &[(node, 1.0)],
+                (DMat3::IDENTITY - free) * (PIN_STIFFNESS * block_size(diagonal[node as usize])),
+            );
+        }
+        Part::lattice(Arc::clone(ladder), matrix, depth)
+    }
+}
+
+/// The slots of `w w^T` for the weights `w` of some nodes of one element, each with its entry.
+fn products(terms: &[(u32, f64)], pattern: &Pattern) -> impl Iterator<Item = (usize, f64)> {
+    terms.iter().flat_map(move |&(a, first)| {
+        let later = terms.iter().filter(move |term| a <= term.0);
+        later.filter_map(move |&(b, second)| Some((pattern.slot(a, b)?, first * second)))
+    })
+}
+
+/// The weights of a point on the next coarser level.
+fn restricted(terms: &[(u32, f64)], transfer: &Transfer) -> Vec<(u32, f64)> {
+    let mut coarse: Vec<(u32, f64)> = Vec::with_capacity(8);
+    for &(node, weight) in terms {
+        let (nodes, share) = transfer.above(node as usize);
+        for &above in nodes {
+            match coarse.iter_mut().find(|term| term.0 == above) {
+                Some(term) => term.1 += weight * share,
+                None => coarse.push((above, weight * share)),
+            }
+        }
+    }
+    coarse
+}

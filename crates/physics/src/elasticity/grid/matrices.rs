@@ -1,0 +1,231 @@
+//! A grid's tangent in the shape functions of its own cells, or of those of twice the side.
+//!
+//! The latter is Galerkin's `P^T K P`, found without `K`.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use glam::DMat3;
+use pliant_linear::BlockMatrix;
+use pulp::Simd;
+use rayon::prelude::*;
+
+use super::cube::{Cubes, HOURGLASS};
+use super::tangent::{GridTangent, Tensors};
+use super::{Grid, GridChunk};
+use crate::elasticity::assembly::{Entry, accumulate};
+use crate::elasticity::lane::Lane;
+use crate::elasticity::layout::{Chunk, slot_of};
+use crate::elasticity::sweep::{Group, Kernel};
+use crate::elasticity::tensor::{Matrix, OTHER_AXES, Vector, three};
+
+/// The chunks whose results are held at one time.
+const WAVE: usize = 64;
+/// The pairs of corners `a <= b`, by `b` and then `a`.
+const PAIRS: usize = 36;
+
+impl Grid {
+    /// Adds the tangent's blocks on the diagonal to `diagonal`.
+    pub fn add_diagonal(&self, tangent: &GridTangent, diagonal: &mut [DMat3]) {
+        let (mut partials, mut sums) = (
+            Vec::new(),
+            Vec::from_iter(diagonal.iter().copied().map(Own)),
+        );
+        for wave in self.chunks.chunks(WAVE) {
+            accumulate(wave, &mut partials, &mut sums, |chunk, sums| {
+                self.sweep(
+                    chunk,
+                    Diagonal {
+                        tensors: &tangent.tensors[chunk.first_batch..],
+                        sums,
+                    },
+                );
+                0.0
+            });
+        }
+        diagonal
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(block, sum)| *block = sum.0);
+    }
+
+    /// The tangent on level 0 or 1 of the [ladder](Self::ladder).
+    pub fn matrix(&self, tangent: &GridTangent, level: usize) -> BlockMatrix {
+        let pattern = self.ladder.pattern(level);
+        let mut matrix = BlockMatrix::zeros(Arc::clone(pattern));
+        let cells_of = |chunk: &GridChunk| {
+            let tensors = &tangent.tensors[chunk.first_batch..];
+            let kernel = CellMatrices {
+                grid: self,
+                tensors,
+                is_coarse: level == 1,
+                cells: Vec::new(),
+            };
+            self.sweep(chunk, kernel).cells
+        };
+        for wave in self.chunks.chunks(WAVE) {
+            let cells: Vec<_> = wave.par_iter().map(cells_of).collect();
+            for (cell, blocks) in cells.iter().flatten() {
+                let nodes = self.ladder.cells(level)[*cell as usize];
+                let pairs = (0..8).flat_map(|b| (0..=b).map(move |a| [nodes[a], nodes[b]]));
+                for ([a, b], &block) in pairs.zip(blocks) {
+                    matrix.blocks_mut()[slot_of(pattern, a, b) as usize] +=
+                        if a <= b { block } else { block.transpose() };
+                }
+            }
+        }
+        matrix
+    }
+}
+
+/// A shape function, by what the energy sees of it.
+#[derive(Clone, Copy)]
+struct Shape<S: Simd> {
+    edges: Vector<S>,
+    hourglass: [Lane<S>; 4],
+}
+
+impl<S: Simd> Shape<S> {
+    /// That of a `corner`. Along each axis, the factor of the upper corners has the mean `middle` on
+    /// the cell, and rises by `rise` across it.
+    #[inline(always)]
+    fn new(group: Group<'_, S, Cubes>, corner: usize, middle: Vector<S>, rise: f64) -> Self {
+        let is_upper = three!(axis => corner >> axis & 1 == 1);
+        let sums =
+            three!(axis => if is_upper[axis] { middle[axis] } else { -middle[axis] + 1.0 } * 2.0);
+        let rises = three!(axis => if is_upper[axis] { rise } else { -rise });
+        let values = three!(axis => sums[axis] + group.point()[axis] * rises[axis]);
+        let [x, y, z] = rises;
+        Self {
+            edges: Vector(
+                three!(k => values[OTHER_AXES[k][0]] * values[OTHER_AXES[k][1]] * rises[k]),
+            ),
+            hourglass: [
+                sums[2] * (x * y),
+                sums[1] * (x * z),
+                sums[0] * (y * z),
+                sums[0].constant(x * y * z),
+            ],
+        }
+    }
+
+    /// What a move of this shape does to the cells.
+    #[inline(always)]
+    fn response(&self, group: Group<'_, S, Cubes>, tensors: &Tensors) -> Response<S> {
+        let mut hourglass = self.hourglass;
+        for (part, (_, weight)) in hourglass.iter_mut().zip(HOURGLASS) {
+            *part = *part * tensors.hourglass(group) * weight;
+        }
+        let edges = three!(row => {
+            (tensors.block(group, row, 0) * self.edges[0])
+                .add_scaled(tensors.block(group, row, 1), self.edges[1])
+                .add_scaled(tensors.block(group, row, 2), self.edges[2])
+        });
+        Response { edges, hourglass }
+    }
+}
+
+struct Response<S: Simd> {
+    edges: [Matrix<S>; 3],
+    hourglass: [Lane<S>; 4],
+}
+
+impl<S: Simd> Response<S> {
+    /// The block in the row of a `shape`.
+    #[inline(always)]
+    fn on(&self, shape: &Shape<S>) -> Matrix<S> {
+        let mut hourglass = self.hourglass[0] * shape.hourglass[0];
+        for mode in 1..4 {
+            hourglass = hourglass.add_product(self.hourglass[mode], shape.hourglass[mode]);
+        }
+        (self.edges[0] * shape.edges[0])
+            .add_scaled(self.edges[1], shape.edges[1])
+            .add_scaled(self.edges[2], shape.edges[2])
+            .add_diagonal(hourglass)
+    }
+}
+
+/// A node's block on the diagonal.
+#[derive(Clone, Copy, Debug, Default)]
+struct Own(DMat3);
+
+impl AddAssign for Own {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl Entry for Own {
+    const ZERO: Self = Self(DMat3::ZERO);
+
+    fn targets<B>(chunk: &Chunk<B>) -> &[u32] {
+        &chunk.nodes
+    }
+}
+
+struct Diagonal<'a> {
+    tensors: &'a [Tensors],
+    sums: &'a mut [Own],
+}
+
+impl Kernel<Cubes> for Diagonal<'_> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, Cubes>) {
+        let (tensors, middle) = (
+            &self.tensors[group.place_in_chunk()],
+            Vector([group.filled().constant(0.5); 3]),
+        );
+        for (corner, nodes) in group.batch.local_nodes.iter().enumerate() {
+            let shape = Shape::new(group, corner, middle, 1.0);
+            let block = shape.response(group, tensors).on(&shape);
+            for cell in 0..S::F64_LANES {
+                self.sums[usize::from(nodes[group.place(cell)])].0 += block.get(cell);
+            }
+        }
+    }
+}
+
+/// Adds up the matrices of a chunk's cells, or of their parents.
+struct CellMatrices<'a> {
+    grid: &'a Grid,
+    tensors: &'a [Tensors],
+    is_coarse: bool,
+    cells: Vec<(u32, [DMat3; PAIRS])>,
+}
+
+impl Kernel<Cubes> for CellMatrices<'_> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, group: Group<'_, S, Cubes>) {
+        let Grid {
+            order,
+            octants,
+            ladder,
+            ..
+        } = self.grid;
+        let (mut middle, mut places) = (Vector([group.filled().constant(0.5); 3]), [0; 8]);
+        for (cell, place) in places[..S::F64_LANES].iter_mut().enumerate() {
+            let mut target = order[group.rank(cell).min(order.len() - 1)];
+            if self.is_coarse {
+                let octant = octants[target as usize];
+                three!(axis => middle[axis].set(cell, 0.25 + 0.5 * f64::from(octant >> axis & 1)));
+                target = ladder.parents()[target as usize];
+            }
+            if self.cells.last().is_none_or(|last| last.0 != target) {
+                self.cells.push((target, [DMat3::ZERO; PAIRS]));
+            }
+            *place = self.cells.len() - 1;
+        }
+        let rise = if self.is_coarse { 0.5 } else { 1.0 };
+        let mut shapes = [Shape::new(group, 0, middle, rise); 8];
+        for b in 0..8 {
+            shapes[b] = Shape::new(group, b, middle, rise);
+            let response = shapes[b].response(group, &self.tensors[group.place_in_chunk()]);
+            for (a, shape) in shapes[..=b].iter().enumerate() {
+                let block = response.on(shape);
+                for (cell, &place) in places[..S::F64_LANES].iter().enumerate() {
+                    self.cells[place].1[b * (b + 1) / 2 + a] += block.get(cell);
+                }
+            }
+        }
+    }
+}
