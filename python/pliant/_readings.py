@@ -64,7 +64,7 @@ class Contact:
     bodies: tuple[str, str]
     """Their names, in the scene's order; the same twice for self contact."""
     point: Floats
-    """Midway between the surfaces."""
+    """Where their contact layers meet."""
     normal: Floats
     """The unit direction from the second to the first."""
     force: Floats

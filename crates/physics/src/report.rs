@@ -89,7 +89,7 @@ pub struct JointReading {
 pub struct ContactReading {
     /// Ascending; the same body twice for self contact.
     pub bodies: [usize; 2],
-    /// Midway between the surfaces.
+    /// Where their contact layers meet.
     pub point: DVec3,
     /// The unit direction from the second to the first.
     pub normal: DVec3,

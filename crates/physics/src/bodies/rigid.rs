@@ -226,6 +226,19 @@ impl RigidMover {
         Site { start, carrier }
     }
 
+    /// Lets a site act from an `offset` further out, and stay where it is at the current iterate.
+    pub fn extend(&self, site: &mut Site, offset: DVec3) {
+        let turn = self.unknowns[1];
+        let at_start = Turn::new(-turn).apply(offset);
+        match &mut site.carrier {
+            Carrier::Rolling(arm) => return *arm += offset,
+            Carrier::Frame(arm) => *arm += at_start,
+            Carrier::Driven(movement) => *movement += offset - at_start,
+            Carrier::Nodes(_) => return,
+        }
+        site.start -= offset - at_start;
+    }
+
     fn end_pose(&self) -> Pose {
         self.driven_to.unwrap_or_else(|| {
             let mut rotation = self.start.rotation;

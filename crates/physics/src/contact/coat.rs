@@ -36,6 +36,8 @@ pub(crate) struct Coat {
     source: Option<(Option<Arc<[f64]>>, f64)>,
     friction: Field,
     stiffness: Option<Field>,
+    /// Whether it is part of the body as drawn, whose surface has been set in by as much.
+    pub is_drawn: bool,
 }
 
 impl Coat {
@@ -55,6 +57,7 @@ impl Coat {
                 self.thickness.map.as_ref().map_or(1.0, greatest),
             ));
         }
+        self.is_drawn = !layer.is_empty();
         self.thickness.value = settings.thickness.course.at(time);
         self.friction = Field::new(&settings.friction, time);
         self.stiffness = (settings.contact_stiffness.as_ref()).map(|own| Field::new(own, time));

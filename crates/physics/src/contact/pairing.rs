@@ -182,12 +182,13 @@ impl<'a> Pairing<'a> {
     pub fn constraint(&self, near: &Proximity, normal: DVec3) -> Option<Constraint> {
         let site = |side: usize, other: DVec3| {
             let outward = if side == 0 { -normal } else { normal };
-            self.movers[side].site(
-                &self.hulls[side].shape,
-                self.point(near, side),
-                outward,
-                other,
-            )
+            let (hull, point) = (self.hulls[side], self.point(near, side));
+            let mut site = self.movers[side].site(&hull.shape, point, outward, other);
+            // Friction acts on a shrunk body where it is drawn.
+            if let (AnyMover::Rigid(mover), true) = (self.movers[side], hull.coat.is_drawn) {
+                mover.extend(&mut site, outward * hull.coat.thickness(point));
+            }
+            site
         };
         // A plane's site is the point under the other side's.
         let first = usize::from(self.hulls[0].shape.is_plane());

@@ -108,9 +108,17 @@ impl Simulation {
                     .simplex(near.features[side])
                     .point(near.weights[side]);
                 let outward = near.normal * if side == 0 { -1.0 } else { 1.0 };
+                let layers = [0, 1].map(|side| {
+                    let point = (
+                        shapes[side].vertices(&near.features[side]),
+                        near.weights[side],
+                    );
+                    self.stage.hulls[group.bodies[side]].coat.thickness(point)
+                });
+                let depth = near.distance * layers[side] / (layers[0] + layers[1]);
                 let reading = ContactReading {
                     bodies: group.bodies,
-                    point: on_side + outward * (shapes[side].core() + 0.5 * near.distance),
+                    point: on_side + outward * (shapes[side].core() + depth),
                     normal,
                     force: constraint.force,
                     gap: near.distance,

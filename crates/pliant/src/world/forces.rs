@@ -34,7 +34,7 @@ pub struct JointReading {
 pub struct Contact {
     /// Their names, in the scene's order; the same twice for self contact.
     pub bodies: [String; 2],
-    /// Midway between the surfaces.
+    /// Where their contact layers meet.
     pub point: [f64; 3],
     /// The unit direction from the second to the first.
     pub normal: [f64; 3],

@@ -33,7 +33,11 @@ impl BodyModel {
         let area = rigid.surface.area();
         let (finest, wall) = ((area / MOST_CELLS).sqrt(), 2.0 * filled.volume / area);
         let advice = match 1.01 * finest < wall / WALL {
-            true => format!("choose from {} to {}", length(1.01 * finest), length(0.99 * wall / WALL)),
+            true => format!(
+                "choose from {} to {}",
+                length(1.01 * finest),
+                length(0.99 * wall / WALL)
+            ),
             false => "leave it out: the body is too thin for a field of any size".to_owned(),
         };
         let (cells, walls) = (length(cell), length(wall));
@@ -41,7 +45,8 @@ impl BodyModel {
             return refuse(&format!("cells of {cells} could fill gigabytes"), &advice);
         }
         if cell > wall {
-            let cause = format!("cells of {cells} would lose walls that are {walls} thick on average");
+            let cause =
+                format!("cells of {cells} would lose walls that are {walls} thick on average");
             return refuse(&cause, &advice);
         }
         if WALL * cell > wall {
