@@ -11,7 +11,7 @@ MM = 1e-3
 
 
 @pytest.mark.parametrize(("thickness", "shrink"), [(0.005 * MM, False), (0.1 * MM, True)])
-@pytest.mark.parametrize("diameter", [9.96 * MM, 10.04 * MM])
+@pytest.mark.parametrize("diameter", [0.00996, 0.01004])
 def test_v19_a_pin_passes_a_bore_only_if_it_is_thinner(figure, diameter, thickness, shrink):
     scene = pliant.Scene(gravity=[0, -9.81, 0], time_step=0.005, thickness=thickness)
     bore = meshes.ring(5 * MM, 10 * MM, 10 * MM, facets=128)
@@ -108,6 +108,5 @@ def test_what_cannot_be_shrunk_is_told():
     scene.add_rigid("bin", shape=meshes.open_bin(1, 1), kinematic=True, shrink=True)
     assert "`shrink` leaves it as drawn" in pliant.World(scene, threads=1).notes[0]
     keyed = {"keys": [[0, 1 * MM], [1, 2 * MM]]}
-    scene.add_rigid("block", shape=box(0.1), position=[0, 0, 0.5], thickness=keyed, shrink=True)
-    with pytest.raises(pliant.SceneError, match=r"rigid\.block\.shrink: .* cannot be animated"):
-        pliant.World(scene, threads=1)
+    with pytest.raises(pliant.SceneError, match="thickness: cannot change, as `shrink`"):
+        scene.add_rigid("block", shape=box(0.1), thickness=keyed, shrink=True)

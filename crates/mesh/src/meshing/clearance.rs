@@ -8,11 +8,10 @@ use std::collections::BTreeMap;
 
 use glam::{DMat3, DVec3};
 
-use super::crossing::{Slabs, approach, neighbours};
+use super::crossing::approach;
 use super::editing::turns;
 use super::simplex::{center, closest_on_triangle};
-use super::tree::Tree;
-use crate::vertices::area_vector;
+use super::slabs::SlabTree;
 
 /// Faces look at each other if the product of their normals is below this.
 const OPPOSED: f64 = -0.5;
@@ -21,10 +20,8 @@ const STEPS: f64 = 48.0;
 
 /// Triangles in their place, ready for questions.
 pub struct Placed {
-    triangles: Vec<[DVec3; 3]>,
-    normals: Vec<DVec3>,
+    tree: SlabTree,
     is_closed: bool,
-    tree: Tree,
 }
 
 /// A place where two surfaces face each other.
@@ -41,13 +38,8 @@ pub struct Facing {
 impl Placed {
     /// There must be a triangle. If `is_closed`, they are wound outward.
     pub fn new(triangles: Vec<[DVec3; 3]>, is_closed: bool) -> Self {
-        let normal = |&triangle| area_vector(triangle).normalize_or_zero();
-        Self {
-            normals: triangles.iter().map(normal).collect(),
-            tree: Tree::new(triangles.iter().copied()),
-            triangles,
-            is_closed,
-        }
+        let tree = SlabTree::new(triangles);
+        Self { tree, is_closed }
     }
 
     /// The least distance to another surface, if it is under `reach`; 0 if they cross.
@@ -55,11 +47,9 @@ impl Placed {
         let mut best = reach;
         // A few triangles first, so that most of the others are soon ruled out.
         for stride in [64, 1] {
-            for &own in self.triangles.iter().step_by(stride) {
-                let measure = |index: u32| approach(own, other.triangles[index as usize], |_| 0.0);
-                best = other
-                    .least(own, best, measure)
-                    .map_or(best, |found| found.0);
+            for &own in self.tree.triangles.iter().step_by(stride) {
+                let measure = |index: usize| approach(own, other.tree.triangles[index], |_| 0.0);
+                best = other.tree.least(own, best, measure).map_or(best, measure);
             }
         }
         (best < reach).then_some(best)
@@ -74,8 +64,8 @@ impl Placed {
     /// Where it faces a ball within `reach`.
     pub fn facings_of_ball(&self, middle: DVec3, radius: f64, reach: f64) -> Vec<Facing> {
         let mut found = Vec::new();
-        neighbours(&self.tree, [middle; 3], radius + reach, |index| {
-            let near = closest_on_triangle(self.triangles[index as usize], middle);
+        self.tree.near([middle; 3], radius + reach, |index| {
+            let near = closest_on_triangle(self.tree.triangles[index], middle);
             let (normal, length) = (near - middle).normalize_and_length();
             let distance = (length - radius).max(0.0);
             found.extend((distance < reach).then_some(Facing {
@@ -88,22 +78,22 @@ impl Placed {
     }
 
     fn facings_of_each<'a>(&'a self, other: &'a Self, reach: f64) -> impl Iterator<Item = Facing> {
-        (0..self.triangles.len()).filter_map(move |own| {
-            let facing = |index: u32| self.facing(own, other, index as usize, 1e-3 * reach);
+        (0..self.tree.triangles.len()).filter_map(move |own| {
+            let facing = |index: usize| self.facing(own, other, index, 1e-3 * reach);
             let measure = |index| facing(index).map_or(f64::INFINITY, |found| found.distance);
-            facing(other.least(self.triangles[own], reach, measure)?.1)
+            facing(other.tree.least(self.tree.triangles[own], reach, measure)?)
         })
     }
 
     /// The nearest that one of its triangles comes straight above one of the other's.
     fn facing(&self, own: usize, other: &Self, index: usize, slack: f64) -> Option<Facing> {
-        let (base, mut normal) = (other.triangles[index], other.normals[index]);
-        let product = self.normals[own].dot(normal);
+        let (base, mut normal) = (other.tree.triangles[index], other.tree.normals[index]);
+        let product = self.tree.normals[own].dot(normal);
         let are_closed = self.is_closed && other.is_closed;
         if (if are_closed { product } else { -product.abs() }) > OPPOSED {
             return None;
         }
-        let mut above = self.triangles[own].to_vec();
+        let mut above = self.tree.triangles[own].to_vec();
         for [a, b, _] in turns(base) {
             // Triangles that only share a border, seen from above, do not face each other.
             let inward = normal.cross(b - a).normalize_or_zero();
@@ -113,7 +103,7 @@ impl Placed {
         if !other.is_closed {
             let side = match self.is_closed {
                 true => -product,
-                false => (center(self.triangles[own]) - base[0]).dot(normal),
+                false => (center(self.tree.triangles[own]) - base[0]).dot(normal),
             };
             normal *= side.signum();
         }
@@ -127,20 +117,6 @@ impl Placed {
             distance,
             near,
         })
-    }
-
-    /// The triangle of the least `measure` under `reach`, which is no less than its distance.
-    fn least(
-        &self,
-        from: [DVec3; 3],
-        reach: f64,
-        measure: impl Fn(u32) -> f64,
-    ) -> Option<(f64, u32)> {
-        let slabs = Slabs::new(from);
-        let squared_gap = |bounds| slabs.gap(bounds).powi(2);
-        let squared = |index| measure(index).powi(2);
-        let index = self.tree.least(&squared_gap, reach, squared)?;
-        Some((measure(index), index))
     }
 }
 

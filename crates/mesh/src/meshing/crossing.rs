@@ -1,74 +1,11 @@
-//! Which triangles are near each other, and whether they meet, by exact signs.
+//! Whether two triangles meet, by exact signs, and how near they come.
 
 use glam::DVec3;
 use robust::{Coord3D, orient3d};
 
 use super::editing::turns;
 use super::simplex::{along_segment, closest_on_triangle};
-use super::tree::Tree;
-use crate::vertices::{area_vector, bounds, corners};
-
-/// Visits the items of a tree that may be within `reach` of a triangle.
-pub(super) fn neighbours(
-    tree: &Tree,
-    triangle: [DVec3; 3],
-    reach: f64,
-    mut visit: impl FnMut(u32),
-) {
-    let slabs = Slabs::new(triangle);
-    tree.any(
-        |bounds| slabs.gap(bounds) <= reach,
-        |item| {
-            visit(item);
-            false
-        },
-    );
-}
-
-/// A triangle's box and, as that of a slanted sliver is mostly empty, two slabs around it.
-pub(super) struct Slabs {
-    bounds: [DVec3; 2],
-    /// A unit normal, and the least and the most that the triangle has of it.
-    slabs: [(DVec3, [f64; 2]); 2],
-}
-
-impl Slabs {
-    pub fn new(triangle: [DVec3; 3]) -> Self {
-        let bounds = bounds(triangle.into_iter());
-        let longer = |p: DVec3, q: DVec3| if q.length() > p.length() { q } else { p };
-        let long = turns(triangle)
-            .map(|[a, b, _]| b - a)
-            .into_iter()
-            .fold(DVec3::ZERO, longer);
-        let normal = area_vector(triangle);
-        let rounding = 1e-13 * bounds[0].abs().max(bounds[1].abs()).max_element();
-        let slabs = [normal, normal.cross(long)].map(|axis| {
-            let axis = axis.normalize_or_zero();
-            let reach = DVec3::from(triangle.map(|point| point.dot(axis)));
-            (
-                axis,
-                [
-                    reach.min_element() - rounding,
-                    reach.max_element() + rounding,
-                ],
-            )
-        });
-        Self { bounds, slabs }
-    }
-
-    /// No more than the distance to a box.
-    pub fn gap(&self, [low, high]: [DVec3; 2]) -> f64 {
-        let apart = (low - self.bounds[1]).max(self.bounds[0] - high);
-        let (middle, half) = (low.midpoint(high), (high - low) / 2.0);
-        let widen = |gap: f64, &(axis, [least, most]): &(DVec3, [f64; 2])| {
-            let (at, radius) = (middle.dot(axis), half.dot(axis.abs()));
-            gap.max(least - at - radius).max(at - radius - most)
-        };
-        self.slabs
-            .iter()
-            .fold(apart.max(DVec3::ZERO).length(), widen)
-    }
-}
+use crate::vertices::{bounds, corners};
 
 /// Whether two triangles of a mesh meet, other than at the corners that they share.
 pub(super) fn cross(points: &[DVec3], a: [u32; 3], b: [u32; 3]) -> bool {

@@ -18,6 +18,7 @@ mod pieces;
 mod reconnection;
 pub(crate) mod sets;
 mod simplex;
+mod slabs;
 mod smoothing;
 mod snapping;
 mod sorting;

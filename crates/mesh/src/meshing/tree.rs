@@ -63,13 +63,17 @@ impl Tree {
 
     /// The item of least `squared` distance from the point, if one is within `reach`.
     pub fn nearest(&self, point: DVec3, reach: f64, squared: impl Fn(u32) -> f64) -> Option<u32> {
-        self.least(&|bounds| squared_gap(bounds, point), reach, squared)
+        self.least(
+            &|node| squared_gap(self.nodes[node].bounds, point),
+            reach,
+            squared,
+        )
     }
 
-    /// The same from anything, given no more than its squared distance to a box.
+    /// The same from anything, given no more than its squared distance to a node.
     pub fn least(
         &self,
-        squared_gap: &impl Fn([DVec3; 2]) -> f64,
+        squared_gap: &impl Fn(usize) -> f64,
         reach: f64,
         squared: impl Fn(u32) -> f64,
     ) -> Option<u32> {
@@ -81,7 +85,7 @@ impl Tree {
     fn approach(
         &self,
         node: usize,
-        squared_gap: &impl Fn([DVec3; 2]) -> f64,
+        squared_gap: &impl Fn(usize) -> f64,
         squared: &impl Fn(u32) -> f64,
         best: &mut (f64, Option<u32>),
     ) {
@@ -94,7 +98,7 @@ impl Tree {
             }
             return;
         };
-        let [a, b] = children.map(|child| (squared_gap(self.nodes[child].bounds), child));
+        let [a, b] = children.map(|child| (squared_gap(child), child));
         for (gap, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
             if gap < best.0 {
                 self.approach(child, squared_gap, squared, best);

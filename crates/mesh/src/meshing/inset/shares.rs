@@ -14,7 +14,7 @@ use super::{Inset, LEAST_SHARE};
 use crate::TriMesh;
 use crate::meshing::editing::height;
 use crate::meshing::sets::connected;
-use crate::meshing::tree::Tree;
+use crate::meshing::slabs::SlabTree;
 use crate::vertices::{area_vector, signed_volume};
 
 /// The farthest that a vertex moves, in depths. Sharper points get a thinner layer, and stay sharp.
@@ -42,7 +42,7 @@ pub(super) struct Shares<'a> {
     is_sliver: Vec<bool>,
     /// For each vertex, the closed part that it is in; none for the wall of a cavity.
     pub parts: Vec<Option<u32>>,
-    pub tree: Tree,
+    pub tree: SlabTree,
     slides: Vec<u8>,
     /// Triangles that may have turned over, and whether each is among them.
     pending: (VecDeque<u32>, Vec<bool>),
@@ -72,7 +72,7 @@ impl<'a> Shares<'a> {
             faces: mesh.corners().map(area_vector).map(face).collect(),
             is_sliver: mesh.corners().map(is_sliver).collect(),
             parts: parts(mesh),
-            tree: Tree::new(mesh.corners()),
+            tree: SlabTree::new(mesh.corners().collect()),
             slides: vec![SLIDES; count],
             pending: (
                 (0..triangles.len() as u32).collect(),

@@ -4,11 +4,11 @@ use glam::DVec3;
 
 use super::LEAST_SHARE;
 use super::shares::{MITRE, Shares};
-use crate::meshing::crossing::{approach, cross, neighbours};
+use crate::meshing::crossing::{approach, cross};
 use crate::meshing::editing::turns;
 use crate::meshing::simplex::piercing;
-use crate::meshing::tree::Tree;
-use crate::vertices::{area_vector, bounds, corners};
+use crate::meshing::slabs::SlabTree;
+use crate::vertices::{area_vector, corners};
 
 /// The share of a wall that each of its sides may take.
 const HALF: f64 = 0.49;
@@ -22,15 +22,15 @@ impl Shares<'_> {
         while self.moved.contains(&true) {
             let moved = std::mem::replace(&mut self.moved, vec![false; triangles.len()]);
             let points = self.points();
-            let tree = Tree::new(triangles.iter().map(|&own| corners(&points, own)));
+            let tree = SlabTree::new(triangles.iter().map(|&own| corners(&points, own)).collect());
             let mut limits = Vec::new();
             for (first, &a) in triangles.iter().enumerate().filter(|own| moved[own.0]) {
                 if self.stands_out(first, corners(&points, a)) {
                     limits.extend(self.backed_off(&a));
                 }
-                neighbours(&tree, corners(&points, a), 0.0, |second| {
-                    let b = triangles[second as usize];
-                    if (second as usize > first || !moved[second as usize])
+                tree.near(corners(&points, a), 0.0, |second| {
+                    let b = triangles[second];
+                    if (second > first || !moved[second])
                         && self.are_of_one_wall(a[0], b[0])
                         && cross(&points, a, b)
                         && !cross(drawn, a, b)
@@ -71,21 +71,19 @@ impl Shares<'_> {
             .map(|each| corners(each, ends))
             .map(|[a, b]| a.midpoint(b));
         let ray = [start, start - direction * depth / HALF];
-        let [low, high] = bounds(ray.into_iter());
         let mut nearest: Option<(f64, usize)> = None;
-        let overlaps = |[from, to]: [DVec3; 2]| from.cmple(high).all() && to.cmpge(low).all();
-        self.tree.any(overlaps, |index| {
-            let (index, triangle) = (index as usize, self.mesh.triangles()[index as usize]);
-            if self.faces[index].0.dot(direction) < 0.0
-                && !ends.iter().all(|end| triangle.contains(end))
-                && self.are_of_one_wall(ends[0], triangle[0])
-                && let Some(along) = piercing(corners(self.mesh.vertices(), triangle), ray)
-                && nearest.is_none_or(|best| along * depth < best.0)
-            {
-                nearest = Some((along * depth, index));
-            }
-            false
-        });
+        let exits = (direction, -1e-9);
+        self.tree
+            .near_unlike([ray[0], ray[1], ray[1]], 0.0, exits, |index| {
+                let triangle = self.mesh.triangles()[index];
+                if !ends.iter().all(|end| triangle.contains(end))
+                    && self.are_of_one_wall(ends[0], triangle[0])
+                    && let Some(along) = piercing(corners(self.mesh.vertices(), triangle), ray)
+                    && nearest.is_none_or(|best| along * depth < best.0)
+                {
+                    nearest = Some((along * depth, index));
+                }
+            });
         nearest
     }
 
@@ -99,21 +97,22 @@ impl Shares<'_> {
             radii.dot(opposite.into()) / opposite.iter().sum::<f64>()
         };
         let mut found = false;
-        neighbours(&self.tree, core, radii.max_element(), |other| {
-            let (normal, _) = self.faces[other as usize];
-            let other = self.mesh.triangles()[other as usize];
-            let face = corners(drawn, other);
-            let heights = DVec3::from(core.map(|point| (point - face[0]).dot(normal)));
-            if found
-                || normal.dot(self.faces[index].0) > ALIKE
-                || (heights + radii).max_element() <= 0.0
-                || (heights - radii).min_element() >= 0.0
-                || !self.are_of_one_wall(own[0], other[0])
-            {
-                return;
-            }
-            found = approach(core, face, radius_at) < 0.0 && !cross(drawn, own, other);
-        });
+        let unlike = (self.faces[index].0, ALIKE);
+        self.tree
+            .near_unlike(core, radii.max_element(), unlike, |other| {
+                let (normal, _) = self.faces[other];
+                let other = self.mesh.triangles()[other];
+                let face = corners(drawn, other);
+                let heights = DVec3::from(core.map(|point| (point - face[0]).dot(normal)));
+                if found
+                    || (heights + radii).max_element() <= 0.0
+                    || (heights - radii).min_element() >= 0.0
+                    || !self.are_of_one_wall(own[0], other[0])
+                {
+                    return;
+                }
+                found = approach(core, face, radius_at) < 0.0 && !cross(drawn, own, other);
+            });
         found
     }
 

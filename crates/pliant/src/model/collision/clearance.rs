@@ -8,9 +8,11 @@ use crate::model::{BodyModel, Geometry, Model, Remarks};
 use crate::wording::{count, length, list, point};
 use crate::{Error, Scene};
 
-/// How far, in gaps, a free part may be shifted to make room, and one that a joint or a pin holds.
+/// How far a free part may be shifted to make room, in gaps.
 const FREE: f64 = 3.0;
-const HELD: f64 = 1.2;
+/// How far one that a joint or a pin holds may be, in the room that it lacks: enough to leave a
+/// corner, but not to draw gears apart.
+const HELD: f64 = 1.8;
 /// Parts are neighbours within this share of the smaller one's diagonal.
 const NEIGHBOURLY: f64 = 0.15;
 /// The most clearances that are listed, and the most that are warned of.
@@ -34,7 +36,10 @@ pub(super) fn warn(
     let is_held = |body: &BodyModel| {
         let is_rigid = matches!(body.geometry, Geometry::Rigid(_));
         body.is_collider
-            || scene.joints.iter().any(|joint| joint.1.body == body.name)
+            || scene
+                .joints
+                .iter()
+                .any(|joint| joint.1.body == body.name || joint.1.to.as_ref() == Some(&body.name))
             || (is_rigid && scene.pins.iter().any(|pin| pin.1.body == body.name))
     };
     let held = Vec::from_iter(bodies.iter().map(is_held));
@@ -104,7 +109,8 @@ fn closed(
         };
         facings.iter().map(less)
     }));
-    let freedom = gap * if is_held { HELD } else { FREE };
+    let lack = spare.iter().map(|own| -own.distance).fold(0.0, f64::max);
+    let freedom = if is_held { HELD * lack } else { FREE * gap };
     if widest(&spare, freedom)?.distance > -1e-3 * gap {
         return None;
     }

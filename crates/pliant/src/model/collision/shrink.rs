@@ -18,19 +18,12 @@ const MOST_OF_SPHERE: f64 = 0.98;
 /// The most places that a warning names.
 const PLACES: usize = 3;
 
+/// A checked scene has neither an animated thickness nor `frames` on such a body.
 pub(super) fn shrink(
     body: &mut BodyDefinition,
     parameters: &BodyParameters,
     remarks: &mut Remarks,
 ) -> Result<()> {
-    if parameters.thickness.course.is_animated() {
-        let error = Error::scene("a surface is set in once, so its `thickness` cannot be animated");
-        return Err(error.with_remedy("give one `thickness`, or leave `shrink` out"));
-    }
-    if body.frames.is_some() {
-        let error = Error::scene("a collider that follows `frames` cannot be set in");
-        return Err(error.with_remedy("leave `shrink` out, and lower `thickness` instead"));
-    }
     let thickness = parameters.thickness.at(0.0);
     body.layer = match &mut body.kind {
         BodyKind::Solid(mesh) => {
