@@ -57,7 +57,7 @@ impl Placement {
     }
 
     /// Where a vertex is.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, shape: &Shape, vertex: u32) -> DVec3 {
         match &self.frame {
             Some(frame) => frame.transform_point3(shape.rest_point(vertex)),
@@ -157,16 +157,16 @@ impl<'a> Moment<'a> {
     }
 
     /// Where a vertex is.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, vertex: u32) -> DVec3 {
-        let end = |index: usize| self.path.ends[index].point(self.path.shape, vertex);
-        if self.time <= 0.0 {
-            end(0)
-        } else if self.time >= 1.0 {
-            end(1)
-        } else {
-            let from = end(0);
-            from + (end(1) - from) * self.time
+        let (shape, [from, to]) = (self.path.shape, self.path.ends);
+        if self.time >= 1.0 {
+            return to.point(shape, vertex);
+        }
+        let from = from.point(shape, vertex);
+        match self.time > 0.0 {
+            true => from + (to.point(shape, vertex) - from) * self.time,
+            false => from,
         }
     }
 

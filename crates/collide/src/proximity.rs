@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use crate::field::{field_contact, field_proximity};
-use crate::{Feature, Moment, Path, Surface, closest, first_approach};
+use crate::sweep::approach_from;
+use crate::{Feature, Moment, Path, Surface, closest};
 
 /// Where two features are nearest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +25,10 @@ pub fn proximity(moments: [Moment; 2], features: [Feature; 2]) -> Proximity {
         return near;
     }
     let core = moments[0].shape().core() + moments[1].shape().core();
-    let simplices = [0, 1].map(|side| moments[side].simplex(features[side]));
+    let simplices = [
+        moments[0].simplex(features[0]),
+        moments[1].simplex(features[1]),
+    ];
     for (side, sign) in [(1, 1.0), (0, -1.0)] {
         if let Some((origin, normal)) = moments[side].plane() {
             return Proximity {
@@ -36,13 +40,14 @@ pub fn proximity(moments: [Moment; 2], features: [Feature; 2]) -> Proximity {
         }
     }
     let nearest = closest(&simplices[0], &simplices[1]);
-    let [a, b] = [0, 1].map(|i| {
+    let least = |i: usize| {
         reduced(
             moments[i].shape().surface(),
             features[i],
             nearest.weights[i],
         )
-    });
+    };
+    let (a, b) = (least(0), least(1));
     Proximity {
         features: [a.0, b.0],
         weights: [a.1, b.1],
@@ -102,7 +107,12 @@ pub fn first_contact(paths: [Path; 2], features: [Feature; 2], gap: f64) -> Opti
         return (end <= keep).then(|| ((start - keep).max(0.0) / (start - end).abs()).max(0.0));
     }
     let core = paths[0].shape.core() + paths[1].shape.core();
-    let [a, b] = [0, 1].map(|side| paths[side].segment(features[side]));
-    let start = closest(&a[0], &b[0]).distance - core;
-    first_approach(&a, &b, core, 0.1 * start.min(gap))
+    let (a, b) = (paths[0].segment(features[0]), paths[1].segment(features[1]));
+    let start = closest(&a[0], &b[0]);
+    approach_from(
+        start,
+        [&a, &b],
+        core,
+        0.1 * (start.distance - core).min(gap),
+    )
 }

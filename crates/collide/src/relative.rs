@@ -85,9 +85,10 @@ fn reach(product: Mat3A) -> Vec3A {
     product.x_axis.abs() + product.y_axis.abs() + product.z_axis.abs()
 }
 
+/// Of two boxes the larger is split: by surface, as splitting a bundle of slivers leaves it as long.
 #[inline]
 fn size(half: Vec3A) -> f32 {
-    half.element_sum()
+    half.dot(Vec3A::new(half.y, half.z, half.x))
 }
 
 impl<'a> Relative<'a> {
@@ -124,7 +125,7 @@ impl<'a> Relative<'a> {
         self.across(0, &self.moving(0), Window::WHOLE, meet);
     }
 
-    #[inline]
+    #[inline(always)]
     fn moving(&self, index: u32) -> Moving {
         let own = &self.other.boxes[index as usize];
         let turned = [self.linear[0] * own.axes, self.linear[1] * own.axes];
@@ -148,7 +149,10 @@ impl<'a> Relative<'a> {
             halves,
             rows,
             reaches,
-            margins: [self.margins[0] + self.bend * travel, self.margins[1]].map(margin),
+            margins: [
+                margin(self.margins[0] + self.bend * travel),
+                margin(self.margins[1]),
+            ],
             size: size(own.half),
             index,
             node: own.node,
@@ -194,7 +198,7 @@ impl<'a> Relative<'a> {
 }
 
 /// What is left of a window after the axes of both boxes.
-#[inline]
+#[inline(always)]
 fn narrowed(mut window: Window, own: &OrientedBox, moving: &Moving) -> Option<Window> {
     let from = (moving.centers[0] - own.center).as_vec3a();
     let to = (moving.centers[1] - own.center).as_vec3a();

@@ -94,20 +94,24 @@ pub(crate) fn may_meet<const A: usize, const B: usize>(
         let clear = |i: usize, j: usize| height(a[0][i] - b[0][j], a[1][i] - b[1][j]) > margin;
         (0..A).all(|i| (0..B).all(|j| clear(i, j)))
     };
-    if window.has_times() {
-        let [first, last] = window.times.map(f64::from);
-        let normal = nearest(0.5 * (first + last)).normal;
-        if !(is_open(normal, first, margins.way) && is_open(normal, last, margins.way)) {
+    let [first, last] = window.times.map(f64::from);
+    let clears_way = |normal: DVec3| {
+        !window.has_times()
+            || (is_open(normal, first, margins.way) && is_open(normal, last, margins.way))
+    };
+    if window.end {
+        let normal = nearest(1.0).normal;
+        if !is_open(normal, 1.0, margins.end) {
             return true;
         }
-        if !window.end || is_open(normal, 1.0, margins.end) {
+        if clears_way(normal) {
             return false;
         }
     }
-    !is_open(nearest(1.0).normal, 1.0, margins.end)
+    !clears_way(nearest(0.5 * (first + last)).normal)
 }
 
-#[inline]
+#[inline(always)]
 fn at<const N: usize>([from, to]: &[[DVec3; N]; 2], time: f64) -> Simplex {
     Simplex::new((0..N).map(|i| from[i] * (1.0 - time) + to[i] * time))
 }

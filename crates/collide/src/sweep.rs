@@ -9,7 +9,7 @@
 
 use glam::DVec3;
 
-use crate::{Simplex, closest};
+use crate::{Closest, Simplex, closest};
 
 /// A simplex at both ends of its path.
 pub type Segment = [Simplex; 2];
@@ -23,13 +23,21 @@ const ROUND_OFF: f64 = 32.0 * f64::EPSILON;
 /// The first time in `[0, 1]` at which the distance, less `core`, is under twice `keep`; `None` if
 /// it stays above `keep` throughout. Up to the time returned it is never under `keep`.
 pub fn first_approach(a: &Segment, b: &Segment, core: f64, keep: f64) -> Option<f64> {
+    approach_from(closest(&a[0], &b[0]), [a, b], core, keep)
+}
+
+/// The same, given the closest points at the start.
+pub(crate) fn approach_from(
+    mut nearest: Closest,
+    [a, b]: [&Segment; 2],
+    core: f64,
+    keep: f64,
+) -> Option<f64> {
     let ends = a.iter().chain(b).flat_map(Simplex::corners);
     let scale = ends.fold(0.0_f64, |most, corner| most.max(corner.abs().max_element()));
     let keep = keep.max(ROUND_OFF * scale);
-    let mut time = 0.0;
+    let (mut time, mut now) = (0.0, [a[0], b[0]]);
     for _ in 0..ADVANCES {
-        let now = [a, b].map(|segment| between(segment, time));
-        let nearest = closest(&now[0], &now[1]);
         if nearest.distance - core <= 2.0 * keep {
             return Some(time);
         }
@@ -38,6 +46,8 @@ pub fn first_approach(a: &Segment, b: &Segment, core: f64, keep: f64) -> Option<
             break;
         }
         time += fraction * (1.0 - time);
+        now = [between(a, time), between(b, time)];
+        nearest = closest(&now[0], &now[1]);
     }
     Some(time)
 }

@@ -34,7 +34,12 @@ impl Tree {
         for (index, node) in self.nodes.iter().enumerate().rev() {
             boxes[index] = match *node {
                 Node::Leaf(face) => {
-                    Bounds::around(triangles[face as usize].map(|v| points[v as usize]))
+                    let [a, b, c] = triangles[face as usize];
+                    let (a, b, c) = (points[a as usize], points[b as usize], points[c as usize]);
+                    Bounds {
+                        low: a.min(b).min(c),
+                        high: a.max(b).max(c),
+                    }
                 }
                 Node::Branch(second) => boxes[index + 1].union(boxes[second as usize]),
             };

@@ -48,11 +48,15 @@ impl<'a> Walker<'a> {
     #[inline]
     pub fn triangle(&self, index: u32) -> Triangle {
         let [a, b, c] = self.surface.triangles[index as usize];
-        let at = |end: usize| {
-            let point = |vertex| self.path.ends[end].point(self.path.shape, vertex);
-            [point(a), point(b), point(c)]
-        };
-        let corners = [at(0), at(1)];
+        let (shape, [from, to]) = (self.path.shape, self.path.ends);
+        let corners = [
+            [
+                from.point(shape, a),
+                from.point(shape, b),
+                from.point(shape, c),
+            ],
+            [to.point(shape, a), to.point(shape, b), to.point(shape, c)],
+        ];
         let bounds = [Bounds::around(corners[0]), Bounds::around(corners[1])];
         Triangle {
             index,

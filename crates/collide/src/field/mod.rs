@@ -11,7 +11,7 @@ mod search;
 
 use glam::{DAffine3, DVec3};
 
-use crate::{Feature, Moment, Path, Proximity, Surface};
+use crate::{Feature, Moment, Path, Proximity, Shape, Surface};
 pub(crate) use grid::Grid;
 pub(crate) use samples::Samplings;
 pub(crate) use search::field_pairs;
@@ -31,6 +31,23 @@ impl Feature {
     #[inline]
     pub fn is_field(self) -> bool {
         matches!(self, Self::Face(index) if index >= FIELD)
+    }
+}
+
+impl Shape {
+    /// The vertices that bear a point of a [`Proximity`], with their weights. For a field they are
+    /// those of the nearest triangle, which has to be searched for.
+    pub fn support<'a>(&'a self, feature: &'a Feature, weights: [f64; 3]) -> (&'a [u32], [f64; 3]) {
+        match self.surface().filter(|_| feature.is_field()) {
+            Some(surface) => {
+                let near = surface.nearest(weights.into(), &[0], 0);
+                (
+                    &surface.triangles[near.face as usize],
+                    near.closest.weights[1],
+                )
+            }
+            None => (self.vertices(feature), weights),
+        }
     }
 }
 

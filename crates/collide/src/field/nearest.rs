@@ -16,12 +16,6 @@ pub(crate) struct Nearest {
 }
 
 impl Surface {
-    /// The face that is nearest to a point at rest, with the weights on its corners. It must be rigid.
-    pub fn nearest_face(&self, point: DVec3) -> (&[u32], [f64; 3]) {
-        let Nearest { face, closest } = self.nearest(point, &[0], 0);
-        (&self.triangles[face as usize], closest.weights[1])
-    }
-
     /// The nearest of the `guess` and the faces under some oriented boxes.
     pub(crate) fn nearest(&self, point: DVec3, roots: &[u32], guess: u32) -> Nearest {
         let mut best = self.on_face(point, guess);
