@@ -7,6 +7,7 @@ mod arrays;
 mod body;
 mod errors;
 mod mesh;
+mod query;
 mod scene;
 mod value;
 mod world;
@@ -27,6 +28,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(run_program, module)?)?;
     module.add_class::<body::Body>()?;
     mesh::register(module)?;
+    module.add_class::<query::ContactQuery>()?;
     module.add_class::<scene::Scene>()?;
     module.add_class::<world::Snapshot>()?;
     module.add_class::<world::World>()
