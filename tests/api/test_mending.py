@@ -100,8 +100,8 @@ def test_small_holes_are_covered_unless_that_is_turned_off():
         body = load(shape)["part"]
     assert body.mass == pytest.approx(1000, rel=1e-12)
     assert_whole(body)
-    as_drawn = load(shape, merge_distance=0, kinematic=True)["part"]
-    assert len(as_drawn.surface.triangles) == len(shape["triangles"])
+    for keys in ({"merge_distance": 0, "mass": 1}, {"kinematic": True}):
+        assert len(load(shape, **keys)["part"].surface.triangles) == len(shape["triangles"])
 
 
 @pytest.mark.parametrize(

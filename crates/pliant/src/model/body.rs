@@ -281,13 +281,7 @@ fn geometry(
                 let normal = (normal / scale(&rigid.shape)).normalize_or(normal);
                 Ok(Geometry::Plane { normal })
             }
-            _ => RigidGeometry::new(
-                &rigid.shape,
-                scale(&rigid.shape),
-                rigid.merge_distance,
-                remarks,
-            )
-            .map(Geometry::Rigid),
+            _ => RigidGeometry::new(rigid, scale(&rigid.shape), remarks).map(Geometry::Rigid),
         },
     }
 }

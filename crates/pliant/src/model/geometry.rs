@@ -9,7 +9,7 @@ use pliant_physics::RigidShape;
 use super::{Remarks, SolidGeometry, Source};
 use crate::scene::ShapeKind;
 use crate::wording::{count, length, point};
-use crate::{Error, Result, Shape};
+use crate::{Error, Result, Rigid};
 
 /// The default reach of welding, m.
 pub(super) const MERGE_DISTANCE: f64 = 1e-6;
@@ -132,20 +132,17 @@ impl std::ops::Deref for RigidGeometry {
 }
 
 impl RigidGeometry {
-    pub fn new(
-        shape: &Shape,
-        scale: DVec3,
-        merge_distance: Option<f64>,
-        remarks: &mut Remarks,
-    ) -> Result<Self> {
+    pub fn new(rigid: &Rigid, scale: DVec3, remarks: &mut Remarks) -> Result<Self> {
+        let shape = &rigid.shape;
         let source = Source::for_rigid(shape)?;
         remarks.warnings.extend(source.warnings);
-        let mut geometry = Self::of_surface(
-            &source.outline.into_surface()?,
-            scale,
-            merge_distance,
-            remarks,
-        )?;
+        // A collider needs no volume unless it is shrunk, and its holes may be meant.
+        let closing = match rigid.is_collider() && rigid.shared.shrink != Some(true) {
+            true => Closing::Cracks,
+            false => Closing::Holes,
+        };
+        let surface = source.outline.into_surface()?;
+        let mut geometry = Self::mended(&surface, scale, rigid.merge_distance, closing, remarks)?;
         geometry.exterior.groups = source.groups;
         if let ShapeKind::Sphere(ball) = &shape.0
             && scale == DVec3::splat(scale.x)
@@ -166,8 +163,18 @@ impl RigidGeometry {
         merge_distance: Option<f64>,
         remarks: &mut Remarks,
     ) -> Result<Self> {
+        Self::mended(mesh, scale, merge_distance, Closing::Holes, remarks)
+    }
+
+    fn mended(
+        mesh: &TriMesh,
+        scale: DVec3,
+        merge_distance: Option<f64>,
+        closing: Closing,
+        remarks: &mut Remarks,
+    ) -> Result<Self> {
         let given = mesh.scaled(scale).map_err(Error::mesh)?;
-        let exterior = Exterior::mended(&given, merge_distance, Closing::Holes, remarks)?;
+        let exterior = Exterior::mended(&given, merge_distance, closing, remarks)?;
         Ok(Self {
             filled: exterior.surface.mass_properties().map_err(Error::mesh),
             exterior,
