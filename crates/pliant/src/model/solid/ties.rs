@@ -103,3 +103,93 @@ impl SolidGeometry {
         self.nodes.vertices[node as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Geometry;
+    use crate::model::{Model, Remarks};
+    use crate::{BoxShape, Element, MeshShape, Scene, Solid, WorldSettings};
+
+    /// A cube of side 1 as tetrahedra and as twelve triangles, with every kind of element.
+    fn each_solid(check: impl Fn(&SolidGeometry)) {
+        let cube = pliant_mesh::TriMesh::cuboid(DVec3::splat(0.5), [1; 3]).unwrap();
+        let vertices = Vec::from_iter(cube.vertices().iter().map(DVec3::to_array));
+        let surface = MeshShape::new(vertices).triangles(cube.triangles().to_vec());
+        let mut scene = Scene::new(WorldSettings::new().cell_size(0.3)).unwrap();
+        for element in [Element::Linear, Element::Quadratic, Element::Grid] {
+            let tets = Solid::new(BoxShape::new([0.5; 3]).cells(2));
+            for (name, solid) in [("tets", tets), ("skin", Solid::new(surface.clone()))] {
+                let name = format!("{name}_{element:?}");
+                scene.add_solid(&name, solid.element(element)).unwrap();
+            }
+        }
+        for body in Model::compile(&scene, &mut Remarks::default())
+            .unwrap()
+            .0
+            .bodies
+        {
+            match &body.geometry {
+                Geometry::Solid(solid) => check(solid),
+                _ => unreachable!(),
+            }
+        }
+    }
+
+    fn place(solid: &SolidGeometry, weights: &[(u32, f64)]) -> DVec3 {
+        assert!((weights.iter().map(|own| own.1).sum::<f64>() - 1.0).abs() < 1e-12);
+        weights
+            .iter()
+            .map(|&(node, own)| own * solid.node(node))
+            .sum()
+    }
+
+    #[test]
+    fn ties_give_their_points_and_tell_what_is_outside() {
+        let points = [
+            [0.1, -0.2, 0.33],
+            [0.5, 0.1, 0.0],
+            [0.0, 0.55, 0.2],
+            [0.8, 0.9, 0.0],
+        ];
+        let points = points.map(DVec3::from);
+        each_solid(|solid| {
+            for (at, tie) in solid.ties(&points).iter().enumerate() {
+                assert!(place(solid, &tie.weights).distance(points[at]) < 1e-12);
+                assert!((tie.outside - [0.0, 0.0, 0.05, 0.5][at]).abs() < 1e-7);
+                assert_eq!(tie.outside == 0.0, at < 2);
+            }
+            for (tie, &vertex) in solid.vertex_ties().iter().zip(&solid.exterior.given) {
+                assert!(place(solid, tie.as_ref().unwrap()).distance(vertex) < 1e-12);
+            }
+        });
+    }
+
+    #[test]
+    fn maps_reach_the_nodes_and_the_points_that_collide() {
+        each_solid(|solid| {
+            let (given, mesh) = (&solid.exterior.given, &solid.nodes);
+            let even = solid.map_to_nodes(&vec![0.3; given.len()]);
+            assert_eq!(even, vec![0.3; solid.node_count()]);
+            let heights = Vec::from_iter(given.iter().map(|vertex| vertex.z));
+            let at_points = solid.map_to_points(&heights);
+            for point in mesh.triangles.as_flattened().iter().map(|&at| at as usize) {
+                let height = match mesh.skin.get(point) {
+                    Some(&own) => solid.interpolate(own, &mesh.vertices)[2],
+                    None => mesh.vertices[point].z,
+                };
+                assert!((at_points[point] - height).abs() < 1e-8);
+            }
+            // Inside a surface, a node takes the value of the nearest point.
+            let reach = match (solid.is_filled(), solid.is_grid()) {
+                (false, false) => 1e-12,
+                (false, true) => 0.21,
+                (true, _) => 0.51,
+            };
+            for (value, node) in solid.map_to_nodes(&heights).iter().zip(&mesh.vertices) {
+                assert!((value - node.z).abs() < reach);
+                assert!(node.z < 0.49 || *value > 0.3);
+            }
+        });
+    }
+}
