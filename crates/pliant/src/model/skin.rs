@@ -55,8 +55,8 @@ pub(super) fn embed(
 pub(super) fn on_grid(surface: &TriMesh, cell_size: f64, is_loaded: bool) -> Result<TriMesh> {
     let grain = cell_size.max(surface.area().sqrt() / FINEST_GRAIN);
     let longest = match is_loaded {
-        true => 0.75 * cell_size,
-        false if is_coarse(surface, 1.5 * grain) => 1.5 * grain,
+        true => 0.5 * cell_size,
+        false if is_coarse(surface, 2.0 * grain) => 1.5 * grain,
         false => return Ok(surface.clone()),
     };
     surface.subdivided(longest).map_err(Error::mesh)

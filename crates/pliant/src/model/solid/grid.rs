@@ -42,7 +42,7 @@ impl SolidGeometry {
         let size = how.cell_size.map_or_else(|| usual_size(surface), Ok)?;
         let (lattice, locator) = lattice::cut(surface, size).map_err(Error::mesh)?;
         describe(&lattice, surface, remarks);
-        let fine = skin::on_grid(surface, size, true)?;
+        let fine = skin::on_grid(surface, size, how.is_loaded)?;
         let mut points = fine.vertices().to_vec();
         let (is_filled, mut samples) = (given.is_none(), Vec::new());
         let (sites, (given, carriers)) = match given {

@@ -28,12 +28,6 @@ pub(super) struct Discretization {
     pub is_loaded: bool,
 }
 
-impl Discretization {
-    fn is_grid(&self) -> bool {
-        ![Element::Linear, Element::Quadratic].contains(&self.element)
-    }
-}
-
 /// What moves one of the given vertices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Carrier {
@@ -103,7 +97,7 @@ impl SolidGeometry {
         if how.element == Element::Quadratic {
             solid.raise_order();
         }
-        if how.is_grid() && !solid.is_grid() {
+        if how.element == Element::Grid && !solid.is_grid() {
             let given = Some((solid.given, &source.mid_nodes[..]));
             solid = Self::grid(solid.exterior, given, how, remarks)?;
         } else {

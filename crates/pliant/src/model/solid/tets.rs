@@ -12,7 +12,7 @@ use super::{Carrier, Discretization, SolidGeometry};
 use crate::model::geometry::{Exterior, MERGE_DISTANCE, compact};
 use crate::model::{Remarks, quadratic, skin};
 use crate::wording::{count, length};
-use crate::{Error, Result};
+use crate::{Element, Error, Result};
 
 /// About how many tetrahedra fill a surface, unless a `cell_size` is given.
 const DEFAULT_TETS: usize = 8000;
@@ -64,7 +64,7 @@ impl SolidGeometry {
         remarks: &mut Remarks,
     ) -> Result<Self> {
         let exterior = Exterior::new(mesh, groups, how.scale, how.merge_distance, remarks)?;
-        if how.is_grid() {
+        if how.element == Element::Grid {
             return Self::grid(exterior, None, how, remarks);
         }
         let size = how.cell_size.map_or(Size::Tets(DEFAULT_TETS), Size::Cell);
