@@ -167,7 +167,7 @@ def dance(frames: int = 24) -> Points:
     for phase in 2 * np.pi * np.arange(frames) / frames:
         hop = np.sin(phase) ** 2
         parts = dict(zip(BONES, np.split(bones()[0], len(BONES)), strict=True))
-        for name, angle in [("left arm", hop), ("right arm", -hop), ("head", 0.3 * np.sin(phase))]:
+        for name, angle in [("left arm", 0.6 * hop), ("right arm", -0.6 * hop)]:
             parts[name] = turned(parts[name], BONES[name][0], 0, angle)
         pose = turned(np.vstack(list(parts.values())), [0, 0, 0], 2, 0.4 * np.sin(phase) * hop)
         poses.append(pose + np.array([0, 0, 0.15 * hop]))

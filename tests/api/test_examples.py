@@ -203,10 +203,10 @@ def test_the_bear_dances_on_its_bones(tmp_path, name):
     rise = positions[..., 2] - rest[:, 2]
     paws = [(side * rest[:, 1] > 0.42) & (rest[:, 2] > 0.3) for side in (1, -1)]
     left, right = (rise[:, paw].mean(axis=1) for paw in paws)
-    # In the twelfth frame the bones have hopped 0.15 m, and raised each paw by 0.2 m more.
-    assert right[12] == pytest.approx(0.35, abs=0.05)
+    # In the twelfth frame the bones have hopped 0.15 m, and raised each paw by 0.12 m more.
+    assert right[12] == pytest.approx(0.27, abs=0.04)
     if name == "jiggle":
-        assert left[12] == pytest.approx(0.35, abs=0.05)
+        assert left[12] == pytest.approx(0.27, abs=0.04)
     else:
         assert left[12] < right[12] - 0.08
     # The spine does not bend, so what changes the shape of the trunk is jiggle.
