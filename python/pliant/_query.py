@@ -79,7 +79,7 @@ class ContactQuery:
         return self._native.vertices(name)
 
     def triangles(self, name: str) -> Indices:
-        """What a body collides by, m x 3. Of vertices that were welded, the first stands for all."""
+        """What a body collides by, m x 3. Of welded vertices, the first stands for all."""
         return self._native.triangles(name)
 
     def field_bytes(self, name: str) -> int:

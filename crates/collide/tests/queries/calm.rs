@@ -39,11 +39,24 @@ fn disturbed() -> impl Strategy<Value = Body> {
     })
 }
 
+/// A flat sheet in which one vertex slides toward its neighbours.
+fn poked() -> impl Strategy<Value = Body> {
+    (0..49_usize, [vector(0.25), vector(0.25)], frame(3.0, 10.0)).prop_map(|(vertex, by, frame)| {
+        let chosen = sheet(6).rest()[vertex];
+        Body::soft(sheet(6), |end, point| {
+            let shift = by[end].with_z(0.0) * f64::from(point == chosen);
+            frame.transform_point3(point + shift)
+        })
+    })
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(ProptestConfig::default().cases / 2))]
 
     #[test]
-    fn only_pairs_that_keep_their_distance_are_left_out(body in disturbed(), margin in small(-2.5)) {
+    fn only_pairs_that_keep_their_distance_are_left_out(
+        body in prop_oneof![disturbed(), poked()], margin in small(-2.5),
+    ) {
         let (paths, margin) = ([body.path(); 2], 0.2 * margin);
         let (mut all, mut needed) = (Vec::new(), Vec::new());
         self_candidates(paths[0], margin, &[], &mut all);
