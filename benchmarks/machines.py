@@ -35,7 +35,9 @@ def m16(cad: Path, friction: float, **keys: Any) -> Thread:
     scene = pliant.Scene(thickness="20 um")
     keys |= {"friction": friction}
     scene.add_rigid("fixed", shape=cad / "m16_bolt.obj", kinematic=True, **keys)
-    scene.add_rigid("turning", shape=cad / "m16_nut.obj", density=7850, position=[0, 0, 4e-3], **keys)
+    scene.add_rigid(
+        "turning", shape=cad / "m16_nut.obj", density=7850, position=[0, 0, 4e-3], **keys
+    )
     return Thread(scene, 2, 0.002)
 
 

@@ -60,7 +60,12 @@ class Mesh:
         self.join(rows[3][-SIDES - 1 :], ends[1])
         # At each end a flat face closes the ridge.
         a, b, c, d = (row[0] for row in rows)
-        self.triangles += [(a, b, c), (a, c, d), (ends[0][0], a, d), (ends[0][0], d, rows[0][SIDES])]
+        self.triangles += [
+            (a, b, c),
+            (a, c, d),
+            (ends[0][0], a, d),
+            (ends[0][0], d, rows[0][SIDES]),
+        ]
         a, b, c, d = (row[-1] for row in rows)
         below = rows[3][-SIDES - 1]
         self.triangles += [(a, c, b), (a, d, c), (ends[1][0], d, a), (ends[1][0], a, below)]
@@ -121,7 +126,9 @@ def bowl() -> Mesh:
     mesh.join(mesh.ring(150, 80), mesh.ring(150, 0), mesh.ring(115, 4), mesh.center(35))
     angles = ANGLES[:31]
     rise = 9 * angles
-    mesh.join(mesh.row(150, rise, angles), mesh.row(115, 4 + rise, angles), mesh.row(115, 3, angles))
+    mesh.join(
+        mesh.row(150, rise, angles), mesh.row(115, 4 + rise, angles), mesh.row(115, 3, angles)
+    )
     return mesh
 
 

@@ -45,6 +45,8 @@ pub(crate) struct Interface {
     dropped: BTreeSet<Features>,
     /// The pairs that have been linearised anew under load in this step.
     renewed: BTreeSet<Features>,
+    /// How many visits in this step have dropped a pair under load.
+    peelings: u32,
     survey: Survey,
 }
 
@@ -59,6 +61,7 @@ impl Interface {
             struck: BTreeSet::new(),
             dropped: BTreeSet::new(),
             renewed: BTreeSet::new(),
+            peelings: 0,
             survey: Survey::default(),
         }
     }
@@ -194,6 +197,12 @@ impl Interface {
                 orphans.push(old.clone());
             }
         }
+        if !orphans.is_empty() {
+            self.peelings += 1;
+            if self.peelings > 1 && self.peelings.is_power_of_two() {
+                self.forget_idle_hits(&mut kept);
+            }
+        }
         let mut unsolved = fresh.iter().zip(solved).filter(|(_, solved)| !solved);
         changed |= !orphans.is_empty() || unsolved.any(|(each, _)| self.matters(pairing, each));
         self.dropped
@@ -203,6 +212,16 @@ impl Interface {
         hand_over(pairing, &orphans, &mut fresh);
         self.group.constraints = fresh;
         changed
+    }
+
+    /// A wild guess along a thread hits hundreds of pairs that the answer is nowhere near. Each that
+    /// is dropped would pass its load to the next, so after a few they all go at once.
+    fn forget_idle_hits(&mut self, kept: &mut Vec<Constraint>) {
+        kept.retain(|own| {
+            let features = own.key.features;
+            let stays = is_loaded(own) || own.key.impact > 0 || self.dropped.contains(&features);
+            stays || !self.struck.remove(&features)
+        });
     }
 
     /// The errors that are allowed grow with each visit, so that near ties between pairs end.
