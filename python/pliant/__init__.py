@@ -10,6 +10,7 @@ from ._errors import Error, MeshError, SceneError, SceneWarning, StepError
 from ._mesh import MeshGroup, TetMesh, TetMeshBuilder
 from ._mesh_topology import Topology
 from ._native import VERSION as _VERSION
+from ._query import ContactPoints, ContactQuery
 from ._readings import Contact, Energy, Pose, StepReport, Surface
 from ._scene import Scene
 from ._world import Snapshot, World
@@ -18,6 +19,8 @@ __version__ = _VERSION
 __all__ = [
     "Body",
     "Contact",
+    "ContactPoints",
+    "ContactQuery",
     "Energy",
     "Error",
     "Joint",

@@ -21,7 +21,8 @@ const TIE: f64 = 1e-7;
 
 /// The normal with which a pair should push, or `None` if other pairs do its work.
 pub fn filtered_normal(moments: [Moment; 2], near: &Proximity) -> Option<DVec3> {
-    if moments.iter().any(|moment| moment.shape().is_plane()) {
+    let has_field = near.features.iter().any(|feature| feature.is_field());
+    if has_field || moments.iter().any(|moment| moment.shape().is_plane()) {
         return Some(near.normal);
     }
     let outward = [-near.normal, near.normal];

@@ -390,6 +390,8 @@ impl Mover for RigidMover {
 
     fn site(&self, shape: &Shape, point: SurfacePoint, outward: DVec3, other: DVec3) -> Site {
         match shape {
+            // A distance field has no vertices, and gives the point itself.
+            Shape::Mesh(_) if point.0.is_empty() => self.site_at(point.1.into()),
             Shape::Mesh(_) if !self.vertices[0].is_empty() => {
                 let [from, to] = self.vertices.each_ref().map(|vertices| {
                     let corners = point.0.iter().zip(point.1);

@@ -97,9 +97,7 @@ impl<'a> Pairing<'a> {
         let near = self.near(features, 1.0);
         let side =
             usize::from(self.hulls[0].shape.surface().is_none() && !self.hulls[1].shape.is_plane());
-        self.moments(1.0)[side]
-            .simplex(near.features[side])
-            .point(near.weights[side])
+        self.moments(1.0)[side].locate(near.features[side], near.weights[side])
     }
 
     fn point<'b>(&'b self, near: &'b Proximity, side: usize) -> SurfacePoint<'b> {
@@ -109,10 +107,19 @@ impl<'a> Pairing<'a> {
         )
     }
 
+    /// Where the thickness is read. On a distance field that takes a search, if it is uneven.
+    fn coated<'b>(&'b self, near: &'b Proximity, side: usize) -> SurfacePoint<'b> {
+        let hull = self.hulls[side];
+        match hull.coat.is_even() {
+            true => self.point(near, side),
+            false => hull.shape.support(&near.features[side], near.weights[side]),
+        }
+    }
+
     /// The distance at which a pair rests.
     pub fn gap(&self, near: &Proximity) -> f64 {
         let gap: f64 = (0..2)
-            .map(|side| self.hulls[side].coat.thickness(self.point(near, side)))
+            .map(|side| self.hulls[side].coat.thickness(self.coated(near, side)))
             .sum();
         if !self.is_self() {
             return gap;

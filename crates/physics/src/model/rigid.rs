@@ -4,7 +4,7 @@ use pliant_collide::{Shape, Surface};
 
 use crate::RigidShape;
 
-pub(super) fn shape(shape: RigidShape, _distance_field: Option<f64>, deforms: bool) -> Shape {
+pub(super) fn shape(shape: RigidShape, distance_field: Option<f64>, deforms: bool) -> Shape {
     match shape {
         RigidShape::Mesh {
             vertices,
@@ -12,10 +12,10 @@ pub(super) fn shape(shape: RigidShape, _distance_field: Option<f64>, deforms: bo
             closed,
         } => {
             let surface = Surface::new(vertices, triangles, closed);
-            Shape::Mesh(Box::new(if deforms {
-                surface
-            } else {
-                surface.into_rigid()
+            Shape::Mesh(Box::new(match (deforms, distance_field) {
+                (true, _) => surface,
+                (false, None) => surface.into_rigid(),
+                (false, Some(cell)) => surface.into_rigid().with_field(cell),
             }))
         }
         RigidShape::Sphere { radius } => Shape::Sphere { radius },

@@ -38,11 +38,8 @@ impl Simulation {
                 .into_iter()
                 .filter(|own| reading.bodies[own.0] == body)
             {
-                for (&vertex, weight) in shape
-                    .vertices(&near.features[side])
-                    .iter()
-                    .zip(near.weights[side])
-                {
+                let (vertices, weights) = shape.support(&near.features[side], near.weights[side]);
+                for (&vertex, weight) in vertices.iter().zip(weights) {
                     pushes[vertex as usize] += push * (sign * weight);
                 }
             }
@@ -104,9 +101,7 @@ impl Simulation {
                 };
                 let near = proximity(moments, constraint.key.features);
                 let side = usize::from(shapes[0].is_plane());
-                let on_side = moments[side]
-                    .simplex(near.features[side])
-                    .point(near.weights[side]);
+                let on_side = moments[side].locate(near.features[side], near.weights[side]);
                 let outward = near.normal * if side == 0 { -1.0 } else { 1.0 };
                 let layers = [0, 1].map(|side| {
                     let point = (
