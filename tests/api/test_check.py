@@ -74,6 +74,17 @@ def test_a_part_between_two_fixed_ones_has_a_clearance_too(tmp_path):
     assert "`ball` has a clearance of 1 mm to `left` and `right`" in complained
 
 
+def test_layers_that_would_push_hinged_gears_apart_are_told(data):
+    scene = pliant.Scene(thickness=0.01)
+    upright = {"shape": data / "cad/gear.obj", "rotation": ["90 deg", 0, 0]}
+    scene.add_rigid("first", **upright, kinematic=True)
+    turned = {"rotation": ["90 deg", 0, "15 deg"], "position": [2.05, 0, 0]}
+    scene.add_rigid("second", **upright | turned)
+    scene.add_joint("axle", type="hinge", body="second", axis=[0, 0, 1])
+    with pytest.warns(pliant.SceneWarning, match=r"`second` has a clearance of 1[2-5]\.\d+ mm"):
+        pliant.World(scene, threads=1)
+
+
 def test_parts_that_only_rest_close_no_clearance():
     scene = pliant.Scene(thickness=1 * MM)
     add_floor(scene)
@@ -142,8 +153,8 @@ def mean_share(points, triangles, shares):
     ("name", "thickness", "least_mean"),
     [
         ("feeder_bowl", 1 * MM, 0.99),
-        ("feeder_bowl", 10 * MM, 0.3),
-        ("m16_bolt", 0.05 * MM, 0.99),
+        ("feeder_bowl", 5 * MM, 0.5),
+        ("m16_nut", 0.04 * MM, 0.99),
         ("nut-big", 0.1, 0.8),
         ("gear", 0.05, 0.8),
     ],
