@@ -215,6 +215,7 @@ impl RigidGeometry {
 
 /// The shape of any body.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each body")]
 pub(crate) enum Geometry {
     Solid(SolidGeometry),
     Rigid(RigidGeometry),
