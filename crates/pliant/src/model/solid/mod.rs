@@ -10,7 +10,6 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 use pliant_mesh::TetMesh;
-use pliant_mesh::lattice::Locator;
 use pliant_physics::{EmbeddedPoint, SolidMesh};
 
 use super::{Exterior, Outline, Remarks, Source};
@@ -70,7 +69,6 @@ pub(crate) struct SolidGeometry {
 /// What few bodies need, and is worked out on first use.
 #[derive(Debug, Default)]
 struct Kept {
-    locator: OnceLock<Option<Locator>>,
     /// Where each cell, or each node of a filled surface, reads a map.
     inner: OnceLock<Vec<Blend>>,
     /// Where each point that was added to the skin does.

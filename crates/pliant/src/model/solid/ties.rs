@@ -66,18 +66,16 @@ impl SolidGeometry {
         }))
     }
 
-    /// The lattice of a grid or over a filled surface. Few bodies need it, so it is cut again.
-    fn locator(&self) -> Option<&Locator> {
+    /// The lattice of a grid or over a filled surface. Cutting it again is quick, and keeping it
+    /// would take 80 bytes a cell.
+    fn locator(&self) -> Option<Locator> {
         let surface = &self.exterior.surface;
-        let cut = || {
-            let size = match &self.nodes.grid {
-                Some(grid) => grid.size,
-                None if self.is_filled => lattice::cell_size_for(surface, PROBE_CELLS).ok()?,
-                None => return None,
-            };
-            Some(lattice::cut(surface, size).ok()?.1)
+        let size = match &self.nodes.grid {
+            Some(grid) => grid.size,
+            None if self.is_filled => lattice::cell_size_for(surface, PROBE_CELLS).ok()?,
+            None => return None,
         };
-        self.kept.locator.get_or_init(cut).as_ref()
+        Some(lattice::cut(surface, size).ok()?.1)
     }
 
     /// Corrects the coordinates of a point for its element's curved edges and for welding.
