@@ -248,3 +248,39 @@ def test_contact_maps_on_a_collider_and_on_a_rigid_body(painted):
     world, body = start(scene)
     world.step(20)
     assert_allclose(1000 * heights(body), 4 + 2 * CENTERS[:, 1], rtol=0.03)
+
+
+@pytest.mark.parametrize("shrink", [False, True])
+@pytest.mark.parametrize("given", ["tets", "triangles"])
+@pytest.mark.parametrize("element", ["rigid", "linear", "quadratic", "grid"])
+def test_contact_maps_reach_every_kind_of_surface(element, given, shrink):
+    """The second cube's layer is 3 mm thick, and then it falls through the floor."""
+    shape, is_rigid = PAIR, element == "rigid"
+    if given == "triangles":
+        scene = pliant.Scene()
+        pair(scene)
+        shape = start(scene)[1].surface
+    scene = pliant.Scene()
+    add_floor(scene, thickness=1e-3)
+    keys = {"shape": shape, "shrink": shrink, "position": [0, 0, 4e-3]}
+    keys["thickness"] = {"map": np.repeat([1, 3], 8), "value": "1 mm"}
+    if is_rigid:
+        scene.add_rigid("pair", **keys)
+    else:
+        size = 0.06 if element == "grid" or given == "triangles" else None
+        scene.add_solid("pair", material=material(1e8), element=element, cell_size=size, **keys)
+    world, body = start(scene)
+
+    def lowest():
+        points = body.surface.vertices
+        return np.array([points[side * points[:, 1] > 0, 2].min() for side in (-1, 1)])
+
+    world.step(10)
+    assert_allclose(lowest(), [1e-3, 1e-3] if shrink else [2e-3, 4e-3], atol=1e-4)
+    before, section = world.snapshot(), "rigid" if is_rigid else "solid"
+    world.set(f"{section}.pair.collide_with_colliders", {"map": np.repeat([True, False], 8)})
+    world.step(5)
+    assert lowest()[0] > 0 > lowest()[1]
+    world.restore(before)
+    world.step(5)
+    assert lowest().min() > 0
