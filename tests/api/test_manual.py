@@ -7,7 +7,9 @@ from pathlib import Path
 import pliant
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-MANUAL, SHAPES = ((DOCS / name).read_text(encoding="utf-8") for name in ("python.md", "shapes.md"))
+MANUAL, *PARTS = (
+    (DOCS / name).read_text(encoding="utf-8") for name in ("python.md", "shapes.md", "query.md")
+)
 
 
 def test_the_examples_run_and_their_assertions_hold():
@@ -21,7 +23,7 @@ def test_every_public_name_is_in_the_manual():
     for owner in pliant.__all__:
         kind = getattr(pliant, owner)
         names |= {*vars(kind), *vars(kind).get("__annotations__", {})}
-    quoted = " ".join(re.findall(r"`([^`\n]+)`", MANUAL + SHAPES))
+    quoted = " ".join(re.findall(r"`([^`\n]+)`", "".join([MANUAL, *PARTS])))
     public = {name for name in names if not name.startswith("_")}
     assert public - set(re.findall(r"\w+", quoted)) == set()
 

@@ -133,7 +133,8 @@ settings! {
         /// Makes it a collider, which follows its `position`, `rotation` and `frames` whatever
         /// pushes on it. A plane always is one. Default: false.
         kinematic: bool = Rule::PLAIN,
-        /// Vertices closer than this, after scaling, are welded; 0 welds only those in one place.
+        /// Vertices closer than this, after scaling, are welded. 0 welds only those in one place,
+        /// and leaves cracks and holes open.
         /// Default: 1e-6, or a millionth of the diagonal if that is less.
         merge_distance: f64 = Rule::of(Dimension::LENGTH).at_least(0.0),
         /// The cell size of a signed distance field by which a closed mesh collides instead. That
