@@ -115,7 +115,7 @@ def scaling(largest: int, smooth: bool) -> list[bool]:
 def deforming() -> list[bool]:
     """Prints the cost of detection for contacts of three sizes."""
     link = {"rotation": [np.pi / 2, 0, 0], "position": [2 * (RADIUS - WIRE) - THICKNESS, 0, 0]}
-    others = {
+    others: dict[str, dict[str, Any]] = {
         "a link": {"shape": ring(125, 40), **link},
         "a ring that lies on it": {
             "shape": ring(125, 40),

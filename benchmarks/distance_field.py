@@ -80,7 +80,7 @@ def seat(query: pliant.ContactQuery, mates: Mates) -> np.ndarray:
     """The shift of the second part that leaves it a gap from the first."""
     start, way = query.pose("b"), 5e-3 * np.array(mates.approach)
     goal = pliant.Pose(position=start.position + way, rotation=start.rotation)
-    return way * (query.safe_fraction({"b": goal}) - 2 * THICKNESS / 5e-3)
+    return np.asarray(way * (query.safe_fraction({"b": goal}) - 2 * THICKNESS / 5e-3))
 
 
 def turn(query: pliant.ContactQuery, mates: Mates, shift: np.ndarray) -> tuple[float, np.ndarray]:
