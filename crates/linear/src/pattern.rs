@@ -12,20 +12,19 @@ pub struct Pattern {
 impl Pattern {
     /// The diagonal of `size` block rows, and the given couplings, in any order and with repeats.
     pub fn new(size: usize, couplings: impl IntoIterator<Item = [u32; 2]>) -> Self {
-        let mut entries: Vec<[u32; 2]> = (0..size as u32)
-            .map(|row| [row, row])
-            .chain(couplings.into_iter().map(|[a, b]| [a.min(b), a.max(b)]))
-            .collect();
+        let key = |[a, b]: [u32; 2]| u64::from(a.min(b)) << 32 | u64::from(a.max(b));
+        let diagonal = (0..size as u32).map(|row| [row, row]);
+        let mut entries: Vec<u64> = diagonal.chain(couplings).map(key).collect();
         entries.sort_unstable();
         entries.dedup();
         let mut starts = vec![0; size + 1];
-        for [row, _] in &entries {
-            starts[*row as usize + 1] += 1;
+        for entry in &entries {
+            starts[(entry >> 32) as usize + 1] += 1;
         }
         for row in 0..size {
             starts[row + 1] += starts[row];
         }
-        let columns = entries.iter().map(|&[_, column]| column).collect();
+        let columns = entries.iter().map(|&entry| entry as u32).collect();
         Self { starts, columns }
     }
 

@@ -1,9 +1,12 @@
-//! A multigrid V-cycle, as a preconditioner of conjugate gradients for `K + S`.
+//! A multigrid cycle, as a preconditioner of conjugate gradients for `K + S`.
 //!
 //! `K` has a [`Part`] for each body, and `S` is a sum of [`Spring`]s. The finest level is known only
 //! by its products and its diagonal. Lattices are coarsened by Galerkin's rule, the springs with
 //! them, and other parts pass unchanged to the bottom, which is factored. The cycle is symmetric,
 //! and positive definite as long as the smoother converges, however old the coarse matrices are.
+//!
+//! Coarse cells are too stiff to bend a limb, which a V-cycle pays for on every level. So below the
+//! finest, where it costs little, the cycle is a W.
 
 mod bottom;
 mod ladder;
@@ -132,7 +135,10 @@ impl Multigrid {
             }
             self.smoothers
                 .push(Smoother::new(&diagonal, web, old.next(), workspace)?);
-            if self.bounds.len() == level {
+            if depth == 0 && self.smoothing.bottom_sweeps == Some(1) {
+                // A single sweep only scales by its weight, which conjugate gradients do not feel.
+                self.bounds = vec![1.0];
+            } else if self.bounds.len() == level {
                 let vectors = &mut cycles.levels[level];
                 vectors.begin((0..).zip(std::mem::take(&mut diagonal)).map(random_force));
                 if level == 0 {
@@ -195,6 +201,26 @@ impl Multigrid {
             return smooth(bottom_sweeps.unwrap_or(sweeps), vectors, x, workspace);
         }
         smooth(sweeps, vectors, x, workspace);
+        let visits = if level > 0 && level + 1 < self.depth() {
+            2
+        } else {
+            1
+        };
+        for _ in 0..visits {
+            self.correct(finest, level, x, (vectors, deeper), workspace);
+            smooth(sweeps, vectors, x, workspace);
+        }
+    }
+
+    /// Adds to `x` the next level's answer to the residual.
+    fn correct(
+        &self,
+        finest: &impl Finest,
+        level: usize,
+        x: &mut [DVec3],
+        (vectors, deeper): (&mut Vectors, &mut [Vectors]),
+        workspace: &mut Workspace,
+    ) {
         self.multiply(finest, level, &vectors.change, &mut vectors.product);
         (vectors.residual.iter_mut().zip(&vectors.product))
             .for_each(|(residual, &product)| *residual -= product);
@@ -220,7 +246,6 @@ impl Multigrid {
             .zip(&vectors.change)
             .for_each(|(x, &change)| *x += change);
         self.multiply(finest, level, &vectors.change, &mut vectors.product);
-        smooth(sweeps, vectors, x, workspace);
     }
 
     fn depth(&self) -> usize {

@@ -110,6 +110,11 @@ pub(crate) trait Mover: Send + Sync {
         None
     }
 
+    /// Itself, if it is so soft for its inertia that its diagonal is a good preconditioner.
+    fn limp(&self) -> Option<&dyn Leveled> {
+        None
+    }
+
     /// The blocks that are not wholly free, ascending.
     fn holds(&self) -> &[Hold];
 

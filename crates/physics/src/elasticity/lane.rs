@@ -39,12 +39,6 @@ impl<S: Simd> Lane<S> {
         Self { simd, values }
     }
 
-    /// Writes the part that [`load`](Self::load) reads.
-    #[inline(always)]
-    pub fn store(self, batch: &mut [f64; BATCH], part: usize) {
-        bytemuck::cast_slice_mut(batch)[part] = self.values;
-    }
-
     #[inline(always)]
     fn with(self, values: S::f64s) -> Self {
         Self { values, ..self }

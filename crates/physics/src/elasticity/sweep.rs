@@ -5,7 +5,7 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::element::{Element, Linear};
 use super::lane::{BATCH, Lane};
-use super::layout::{Batch, Batches, CHUNK, Chunk};
+use super::layout::{Batch, Batches, Chunk};
 use super::material::{Lame, Materials};
 use super::quadratic::Quadratic;
 use super::tensor::{Matrix, Vector, three};
@@ -81,7 +81,7 @@ pub struct Group<'a, S: Simd, E = Linear> {
     simd: S,
     pub batch: &'a E,
     /// Of the batch, in the mesh.
-    index: usize,
+    pub index: usize,
     part: usize,
     point: usize,
 }
@@ -106,17 +106,6 @@ impl<S: Simd, E> Group<'_, S, E> {
     #[inline(always)]
     pub fn rank(self, element: usize) -> usize {
         self.index * BATCH + self.place(element)
-    }
-
-    /// The batch's place in its chunk.
-    #[inline(always)]
-    pub fn place_in_chunk(self) -> usize {
-        self.index % (CHUNK / BATCH)
-    }
-
-    #[inline(always)]
-    pub fn store(self, lane: Lane<S>, values: &mut [f64; BATCH]) {
-        lane.store(values, self.part);
     }
 
     #[inline(always)]

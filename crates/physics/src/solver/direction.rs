@@ -88,7 +88,7 @@ impl Direction {
         target: Target,
         work: &mut StepReport,
     ) -> Option<End> {
-        system.prepare_matrices(target.projected);
+        Factor::prepare(system, target.projected);
         let shifts = if target.projected {
             &SHIFTS[..]
         } else {

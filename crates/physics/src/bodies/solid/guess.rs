@@ -56,8 +56,9 @@ impl SolidMover {
         } else if falling {
             let pull = self
                 .pulls
-                .evaluate(&self.solid, &self.unknowns, &mut self.spare[0])
+                .evaluate(&self.solid, &self.unknowns, &mut self.gradient)
                 .net;
+            self.gradient.fill(DVec3::ZERO);
             shift = (self.forces.iter().sum::<DVec3>() + pull) * self.scales().inertial_compliance;
         }
         self.unknowns

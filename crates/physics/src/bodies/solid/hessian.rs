@@ -19,6 +19,10 @@ const WHOLE_FLOPS: f64 = 6e4;
 const BOTTOM_FLOPS: f64 = 4e3;
 /// Cycles grow slow beyond this `lambda / mu`, and factors are worth more in proportion.
 const CYCLED_RATIO: f64 = 10.0;
+/// The most that a node's stiffness may exceed its inertia in a tangent of single precision.
+const MOST_ROUNDED: f64 = 1e6;
+/// The same for a grid on which the smoother alone is faster than a factor or a cycle.
+const MOST_LIMP: f64 = 100.0;
 const SWEEPS: usize = 3;
 /// No setting makes more sweeps than this.
 const MOST_SWEEPS: f64 = 10_000.0;
@@ -42,6 +46,15 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    pub const JACOBI: Self = Self {
+        depth: 0,
+        smoothing: Smoothing {
+            sweeps: 1,
+            damping: None,
+            bottom_sweeps: Some(1),
+        },
+    };
+
     /// For a material whose greatest `lambda / mu` is `ratio`.
     pub(super) fn new(
         elements: &Elements,
@@ -112,6 +125,7 @@ impl Stiffness {
 
 impl SolidMover {
     pub(super) fn stiffen(&mut self, unknowns: &[DVec3], projected: bool) {
+        let is_precise = self.stiffness_over_inertia() > MOST_ROUNDED;
         let motion = motion(&self.start, unknowns, self.scheme);
         match (&mut self.stiffness, &self.solid.elements) {
             (Stiffness::Tetrahedra(tangent), Elements::Tetrahedra(tets, _)) => {
@@ -124,7 +138,8 @@ impl SolidMover {
                 );
             }
             (Stiffness::Grid(tangent, _), Elements::Grid(grid)) => {
-                grid.tangent(&self.materials, motion, projected, tangent)
+                tangent.is_precise = is_precise;
+                grid.tangent(&self.materials, motion, projected, tangent);
             }
             _ => unreachable!("a solid's tangent and elements are of one kind"),
         }
@@ -155,6 +170,19 @@ impl SolidMover {
                 self.pull_entries[slot] += stiffness * weight;
             }
         }
+    }
+
+    /// Whether it is a grid that inertia holds about as firmly as anything else does.
+    pub(super) fn is_limp(&self) -> bool {
+        self.may_be_limp && self.stiffness_over_inertia() <= MOST_LIMP
+    }
+
+    /// Of the stiffest node.
+    fn stiffness_over_inertia(&self) -> f64 {
+        let stiffening = self.material.stiffening(self.scheme.viscous_step());
+        let whole = stiffening * self.node_stiffness.greatest * self.start.len() as f64
+            + self.pulls.stiffness;
+        whole / (self.inertial_stiffness() * self.density.mass.volume)
     }
 
     fn grid(&self) -> (&Grid, &GridTangent) {

@@ -42,6 +42,18 @@ pub(super) struct NodeStiffness {
     pub nodes: Vec<f64>,
     /// The geometric mean under the surface.
     pub surface: f64,
+    pub greatest: f64,
+}
+
+impl NodeStiffness {
+    fn new(nodes: Vec<f64>, surface: f64) -> Self {
+        let greatest = nodes.iter().copied().fold(0.0, f64::max);
+        Self {
+            nodes,
+            surface,
+            greatest,
+        }
+    }
 }
 
 impl SolidMaterial {
@@ -99,8 +111,7 @@ impl SolidMaterial {
         if !self.is_mapped() {
             let modulus = modulus(0);
             nodes.iter_mut().for_each(|node| *node *= modulus);
-            let surface = modulus * solid.surface_stiffness;
-            return NodeStiffness { nodes, surface };
+            return NodeStiffness::new(nodes, modulus * solid.surface_stiffness);
         }
         let mut sums = vec![[0.0; 2]; nodes.len()];
         for (element, &volume) in solid.elements.volumes().iter().enumerate() {
@@ -114,7 +125,7 @@ impl SolidMaterial {
             *node *= sum / total;
         }
         let surface = solid.surface_mean(&nodes);
-        NodeStiffness { nodes, surface }
+        NodeStiffness::new(nodes, surface)
     }
 
     /// The factor by which viscosity stiffens it.

@@ -68,10 +68,12 @@ pub(crate) struct SolidMover {
     stiffness: Stiffness,
     /// None if it is solved by a factor.
     plan: Option<Plan>,
+    /// Whether it is a grid whose levels are left to the solver.
+    may_be_limp: bool,
     /// Whether the tangent was made positive definite, and so leaves the pressure out.
     projected: bool,
     scratch: Scratch,
-    /// Room for `u - c`, and for the inertial forces.
+    /// Room for `u - c` and for the inertial forces, unless the mass is lumped.
     spare: [Vec<DVec3>; 2],
 }
 
@@ -86,6 +88,7 @@ impl SolidMover {
             density: Density::uniform(&solid, density),
             stiffness: Stiffness::new(&solid.elements),
             plan: None,
+            may_be_limp: is_grid,
             solid,
             material,
             scheme: Scheme::euler(1.0),
@@ -96,12 +99,12 @@ impl SolidMover {
             pulls: Pulls::default(),
             pull_entries: Vec::new(),
             unknowns: zeros.clone(),
-            gradient: zeros.clone(),
+            gradient: zeros,
             holds: Vec::new(),
             support: Support::Free,
             projected: false,
             scratch: Scratch::default(),
-            spare: [zeros.clone(), zeros],
+            spare: Default::default(),
         }
     }
 
@@ -133,6 +136,9 @@ impl SolidMover {
             material.incompressibility(&self.solid),
             time,
         );
+        self.may_be_limp = matches!(self.solid.elements, Elements::Grid(_))
+            && settings.levels.is_none()
+            && settings.bottom_iterations.is_none();
         if material != self.material {
             self.materials = material.pack(&self.solid);
             self.node_stiffness = material.node_stiffness(&self.solid);

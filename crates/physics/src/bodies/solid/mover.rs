@@ -35,19 +35,23 @@ impl Mover for SolidMover {
             self.solid
                 .elements
                 .gradient(&self.materials, motion, gradient, &mut self.scratch);
-        let [lags, inertials] = &mut self.spare;
-        lags.iter_mut()
-            .zip(unknowns)
-            .zip(&self.coasting)
-            .for_each(|((lag, &u), &c)| *lag = u - c);
-        inertials.fill(DVec3::ZERO);
-        self.density.mass.multiply_add(stiffness, lags, inertials);
+        let (mass, [lags, inertials]) = (&self.density.mass, &mut self.spare);
+        if !mass.is_lumped() {
+            lags.clear();
+            lags.extend(unknowns.iter().zip(&self.coasting).map(|(&u, &c)| u - c));
+            inertials.clear();
+            inertials.resize(lags.len(), DVec3::ZERO);
+            mass.multiply_add(stiffness, lags, inertials);
+        }
         let [mut applied, clamping] = self.pressure.sizes();
         let mut inertial = 0.0;
         for (node, &force) in self.forces.iter().enumerate() {
-            gradient[node] += inertials[node] - force;
-            energy += lags[node].dot(inertials[node] * 0.5 - force);
-            inertial += inertials[node].length();
+            let lag = unknowns[node] - self.coasting[node];
+            let lumped = lag * (stiffness * mass.shares[node]);
+            let own = inertials.get(node).copied().unwrap_or(lumped);
+            gradient[node] += own - force;
+            energy += lag.dot(own * 0.5 - force);
+            inertial += own.length();
             applied += force.length();
         }
         energy += self.pressure.evaluate(unknowns, gradient);
@@ -90,6 +94,10 @@ impl Mover for SolidMover {
 
     fn levels(&self) -> Option<(Plan, &dyn Leveled)> {
         Some((self.plan?, self))
+    }
+
+    fn limp(&self) -> Option<&dyn Leveled> {
+        self.is_limp().then_some(self)
     }
 
     fn inertia(&self, slot: usize, blocks: [usize; 2]) -> f64 {

@@ -4,10 +4,11 @@ use glam::DVec3;
 use pulp::Simd;
 
 use super::cube::{Cubes, HOURGLASS, Modes};
-use super::tangent::Tensors;
+use super::tangent::{Rounded, Tensors};
 use crate::elasticity::damping::Damping;
 use crate::elasticity::kernels::Elastic;
-use crate::elasticity::lane::Lane;
+use crate::elasticity::lane::{BATCH, Lane};
+use crate::elasticity::layout::CHUNK;
 use crate::elasticity::sweep::{Group, Kernel};
 use crate::elasticity::tensor::{Matrix, Vector, three};
 use crate::elasticity::{Materials, Motion};
@@ -131,7 +132,8 @@ pub struct Hessian<'a> {
     pub substance: Substance<'a>,
     pub motion: Motion<'a>,
     pub projected: bool,
-    pub tensors: &'a mut [Tensors],
+    /// For their leading digits, and for their remainders unless that is empty.
+    pub stores: [&'a mut [Rounded]; 2],
 }
 
 impl Kernel<Cubes> for Hessian<'_> {
@@ -164,7 +166,12 @@ impl Kernel<Cubes> for Hessian<'_> {
             }
             hourglass = hourglass.add_product(hourglass, moved.ratio);
         }
-        self.tensors[group.place_in_chunk()].store(group, &blocks, carrying, hourglass);
+        let mut tensors = Tensors::new(&blocks, carrying, hourglass);
+        for store in &mut self.stores {
+            if let Some(rounded) = store.get_mut(group.index % (CHUNK / BATCH)) {
+                tensors.round_into(group, rounded);
+            }
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 //!
 //! The latter is Galerkin's `P^T K P`, found without `K`.
 
-use std::ops::AddAssign;
 use std::sync::Arc;
 
 use glam::DMat3;
@@ -13,9 +12,9 @@ use rayon::prelude::*;
 use super::cube::{Cubes, HOURGLASS};
 use super::tangent::{GridTangent, Tensors};
 use super::{Grid, GridChunk};
-use crate::elasticity::assembly::{Entry, accumulate};
+use crate::elasticity::assembly::accumulate;
 use crate::elasticity::lane::Lane;
-use crate::elasticity::layout::{Chunk, slot_of};
+use crate::elasticity::layout::slot_of;
 use crate::elasticity::sweep::{Group, Kernel};
 use crate::elasticity::tensor::{Matrix, OTHER_AXES, Vector, three};
 
@@ -27,26 +26,13 @@ const PAIRS: usize = 36;
 impl Grid {
     /// Adds the tangent's blocks on the diagonal to `diagonal`.
     pub fn add_diagonal(&self, tangent: &GridTangent, diagonal: &mut [DMat3]) {
-        let (mut partials, mut sums) = (
-            Vec::new(),
-            Vec::from_iter(diagonal.iter().copied().map(Own)),
-        );
+        let mut partials = Vec::new();
         for wave in self.chunks.chunks(WAVE) {
-            accumulate(wave, &mut partials, &mut sums, |chunk, sums| {
-                self.sweep(
-                    chunk,
-                    Diagonal {
-                        tensors: &tangent.tensors[chunk.first_batch..],
-                        sums,
-                    },
-                );
+            accumulate(wave, &mut partials, diagonal, |chunk, sums| {
+                self.sweep(chunk, Diagonal { tangent, sums });
                 0.0
             });
         }
-        diagonal
-            .iter_mut()
-            .zip(sums)
-            .for_each(|(block, sum)| *block = sum.0);
     }
 
     /// The tangent on level 0 or 1 of the [ladder](Self::ladder).
@@ -54,10 +40,9 @@ impl Grid {
         let pattern = self.ladder.pattern(level);
         let mut matrix = BlockMatrix::zeros(Arc::clone(pattern));
         let cells_of = |chunk: &GridChunk| {
-            let tensors = &tangent.tensors[chunk.first_batch..];
             let kernel = CellMatrices {
                 grid: self,
-                tensors,
+                tangent,
                 is_coarse: level == 1,
                 cells: Vec::new(),
             };
@@ -111,15 +96,15 @@ impl<S: Simd> Shape<S> {
 
     /// What a move of this shape does to the cells.
     #[inline(always)]
-    fn response(&self, group: Group<'_, S, Cubes>, tensors: &Tensors) -> Response<S> {
+    fn response(&self, tensors: &Tensors<S>) -> Response<S> {
         let mut hourglass = self.hourglass;
         for (part, (_, weight)) in hourglass.iter_mut().zip(HOURGLASS) {
-            *part = *part * tensors.hourglass(group) * weight;
+            *part = *part * tensors.hourglass() * weight;
         }
         let edges = three!(row => {
-            (tensors.block(group, row, 0) * self.edges[0])
-                .add_scaled(tensors.block(group, row, 1), self.edges[1])
-                .add_scaled(tensors.block(group, row, 2), self.edges[2])
+            (tensors.block(row, 0) * self.edges[0])
+                .add_scaled(tensors.block(row, 1), self.edges[1])
+                .add_scaled(tensors.block(row, 2), self.edges[2])
         });
         Response { edges, hourglass }
     }
@@ -145,41 +130,23 @@ impl<S: Simd> Response<S> {
     }
 }
 
-/// A node's block on the diagonal.
-#[derive(Clone, Copy, Debug, Default)]
-struct Own(DMat3);
-
-impl AddAssign for Own {
-    fn add_assign(&mut self, other: Self) {
-        self.0 += other.0;
-    }
-}
-
-impl Entry for Own {
-    const ZERO: Self = Self(DMat3::ZERO);
-
-    fn targets<B>(chunk: &Chunk<B>) -> &[u32] {
-        &chunk.nodes
-    }
-}
-
 struct Diagonal<'a> {
-    tensors: &'a [Tensors],
-    sums: &'a mut [Own],
+    tangent: &'a GridTangent,
+    sums: &'a mut [DMat3],
 }
 
 impl Kernel<Cubes> for Diagonal<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S, Cubes>) {
         let (tensors, middle) = (
-            &self.tensors[group.place_in_chunk()],
+            &self.tangent.tensors(group),
             Vector([group.filled().constant(0.5); 3]),
         );
         for (corner, nodes) in group.batch.local_nodes.iter().enumerate() {
             let shape = Shape::new(group, corner, middle, 1.0);
-            let block = shape.response(group, tensors).on(&shape);
+            let block = shape.response(tensors).on(&shape);
             for cell in 0..S::F64_LANES {
-                self.sums[usize::from(nodes[group.place(cell)])].0 += block.get(cell);
+                self.sums[usize::from(nodes[group.place(cell)])] += block.get(cell);
             }
         }
     }
@@ -188,7 +155,7 @@ impl Kernel<Cubes> for Diagonal<'_> {
 /// Adds up the matrices of a chunk's cells, or of their parents.
 struct CellMatrices<'a> {
     grid: &'a Grid,
-    tensors: &'a [Tensors],
+    tangent: &'a GridTangent,
     is_coarse: bool,
     cells: Vec<(u32, [DMat3; PAIRS])>,
 }
@@ -215,11 +182,12 @@ impl Kernel<Cubes> for CellMatrices<'_> {
             }
             *place = self.cells.len() - 1;
         }
+        let tensors = self.tangent.tensors(group);
         let rise = if self.is_coarse { 0.5 } else { 1.0 };
         let mut shapes = [Shape::new(group, 0, middle, rise); 8];
         for b in 0..8 {
             shapes[b] = Shape::new(group, b, middle, rise);
-            let response = shapes[b].response(group, &self.tensors[group.place_in_chunk()]);
+            let response = shapes[b].response(&tensors);
             for (a, shape) in shapes[..=b].iter().enumerate() {
                 let block = response.on(shape);
                 for (cell, &place) in places[..S::F64_LANES].iter().enumerate() {

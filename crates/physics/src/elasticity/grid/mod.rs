@@ -273,7 +273,8 @@ fn chunk(index: usize, cells: &[u32], grid: &GridCells, volumes: &[f64]) -> Grid
     Chunk {
         first_batch: index * CHUNK / BATCH,
         batches: cells.chunks(BATCH).map(batch).collect(),
+        // The only blocks that a chunk adds up are those on the diagonal.
+        slots: nodes.clone(),
         nodes,
-        slots: Vec::new(),
     }
 }

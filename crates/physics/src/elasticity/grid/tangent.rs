@@ -17,60 +17,50 @@ use crate::elasticity::sweep::{Group, Kernel};
 use crate::elasticity::tensor::{Matrix, OTHER_AXES, Vector, three};
 use crate::elasticity::{Materials, Motion};
 
-type Numbers = [f64; BATCH];
+/// Six numbers for each edge by itself, nine for each two edges, and one for the hourglass modes.
+const ENTRIES: usize = 46;
+const MIXED: usize = 18;
 
-/// The second derivatives of the energy of a batch of cells.
-#[derive(Clone, Debug, Default)]
-#[repr(C, align(64))]
-pub struct Tensors {
-    /// By each edge twice: the entries xx, yy, zz and yz, zx, xy.
-    own: [[[Numbers; 3]; 2]; 3],
-    /// By the two other edges, in cyclic order; by columns.
-    mixed: [[[Numbers; 3]; 3]; 3],
-    /// By an hourglass mode of weight 1.
-    hourglass: Numbers,
-}
+/// The second derivatives of the energy of some cells.
+pub struct Tensors<S: Simd>([Lane<S>; ENTRIES]);
 
-impl Tensors {
+/// Those of a batch, in single precision.
+#[derive(Clone, Debug)]
+#[repr(C, align(32))]
+pub struct Rounded([[f32; BATCH]; ENTRIES]);
+
+impl<S: Simd> Tensors<S> {
     /// From the Hessian of the tetrahedron of the edges, plus `carrying` times the identity.
     #[inline(always)]
-    pub fn store<S: Simd>(
-        &mut self,
-        group: Group<'_, S, Cubes>,
-        blocks: &EdgeBlocks<S>,
-        carrying: Matrix<S>,
-        hourglass: Lane<S>,
-    ) {
-        let mixed = [blocks[5], blocks[4].transpose(), blocks[3]];
+    pub fn new(blocks: &EdgeBlocks<S>, carrying: Matrix<S>, hourglass: Lane<S>) -> Self {
+        let (mixed, mut entries) = (
+            [blocks[5], blocks[4].transpose(), blocks[3]],
+            [hourglass; ENTRIES],
+        );
         three!(k => {
             let own = diagonal_block(blocks, k + 1).add_diagonal(carrying[k][k]);
             let mixed = mixed[k].add_diagonal(carrying[OTHER_AXES[k][0]][OTHER_AXES[k][1]]);
             three!(i => {
-                group.store(own[i][i], &mut self.own[k][0][i]);
-                group.store(own[OTHER_AXES[i][0]][OTHER_AXES[i][1]], &mut self.own[k][1][i]);
-                three!(j => group.store(mixed[i][j], &mut self.mixed[k][i][j]));
+                entries[6 * k + i] = own[i][i];
+                entries[6 * k + 3 + i] = own[OTHER_AXES[i][0]][OTHER_AXES[i][1]];
+                three!(j => entries[MIXED + 9 * k + 3 * i + j] = mixed[i][j]);
             });
         });
-        group.store(hourglass, &mut self.hourglass);
+        Self(entries)
     }
 
     /// The change of the derivative by edge `row`, for a change of edge `column`.
     #[inline(always)]
-    pub fn block<S: Simd>(
-        &self,
-        group: Group<'_, S, Cubes>,
-        row: usize,
-        column: usize,
-    ) -> Matrix<S> {
+    pub fn block(&self, row: usize, column: usize) -> Matrix<S> {
         if row == column {
-            let [diagonal, across] = &self.own[row];
+            let [diagonal, across] = [6 * row, 6 * row + 3];
             return Matrix::symmetric(
-                three!(i => group.load(&diagonal[i])),
-                three!(i => group.load(&across[i])),
+                three!(i => self.0[diagonal + i]),
+                three!(i => self.0[across + i]),
             );
         }
-        let mixed = &self.mixed[3 - row - column];
-        let block = Matrix(three!(i => Vector(three!(j => group.load(&mixed[i][j])))));
+        let first = MIXED + 9 * (3 - row - column);
+        let block = Matrix(three!(i => Vector(three!(j => self.0[first + 3 * i + j]))));
         if column == (row + 1) % 3 {
             block
         } else {
@@ -78,17 +68,61 @@ impl Tensors {
         }
     }
 
+    /// The stiffness of an hourglass mode of weight 1.
     #[inline(always)]
-    pub fn hourglass<S: Simd>(&self, group: Group<'_, S, Cubes>) -> Lane<S> {
-        group.load(&self.hourglass)
+    pub fn hourglass(&self) -> Lane<S> {
+        self.0[ENTRIES - 1]
+    }
+
+    /// Moves into `rounded` what that can hold, and keeps the remainder.
+    #[inline(always)]
+    pub fn round_into(&mut self, group: Group<'_, S, Cubes>, rounded: &mut Rounded) {
+        for (entry, numbers) in self.0.iter_mut().zip(&mut rounded.0) {
+            for cell in 0..S::F64_LANES {
+                numbers[group.place(cell)] = entry.get(cell) as f32;
+            }
+            *entry = *entry - widened(group, numbers);
+        }
     }
 }
 
+#[inline(always)]
+fn widened<S: Simd>(group: Group<'_, S, Cubes>, numbers: &[f32; BATCH]) -> Lane<S> {
+    let mut lane = group.filled();
+    for (cell, &number) in numbers[group.place(0)..][..S::F64_LANES].iter().enumerate() {
+        lane.set(cell, number.into());
+    }
+    lane
+}
+
 /// The derivative of a grid's [gradient](Grid::gradient) at one motion.
+///
+/// A product is bound by the bytes that it reads. So the tensors are rounded to single precision, and
+/// their remainders are kept only if they are asked for.
 #[derive(Debug, Default)]
 pub struct GridTangent {
-    pub(super) tensors: Vec<Tensors>,
+    /// Whether the next tangent keeps 14 digits, and not 7. Round-off resists a rigid turn, so a body
+    /// needs them if it is very stiff for its inertia.
+    pub is_precise: bool,
+    leading: Vec<Rounded>,
+    remainders: Vec<Rounded>,
     partials: Mutex<Vec<Partial<DVec3>>>,
+}
+
+impl GridTangent {
+    #[inline(always)]
+    pub(super) fn tensors<S: Simd>(&self, group: Group<'_, S, Cubes>) -> Tensors<S> {
+        let mut entries = [group.filled(); ENTRIES];
+        for (entry, numbers) in entries.iter_mut().zip(&self.leading[group.index].0) {
+            *entry = widened(group, numbers);
+        }
+        if let Some(remainder) = self.remainders.get(group.index) {
+            for (entry, numbers) in entries.iter_mut().zip(&remainder.0) {
+                *entry = *entry + widened(group, numbers);
+            }
+        }
+        Tensors(entries)
+    }
 }
 
 impl Grid {
@@ -103,14 +137,18 @@ impl Grid {
         projected: bool,
         tangent: &mut GridTangent,
     ) {
+        let (batches, zeros) = (
+            self.order.len().div_ceil(BATCH),
+            Rounded([[0.0; BATCH]; ENTRIES]),
+        );
+        tangent.leading.resize(batches, zeros.clone());
         tangent
-            .tensors
-            .resize(self.order.len().div_ceil(BATCH), Tensors::default());
-        let work = self
-            .chunks
-            .par_iter()
-            .zip(tangent.tensors.par_chunks_mut(CHUNK / BATCH));
-        work.for_each(|(chunk, tensors)| {
+            .remainders
+            .resize(if tangent.is_precise { batches } else { 0 }, zeros);
+        let mut remainders = tangent.remainders.chunks_mut(CHUNK / BATCH);
+        let stores = tangent.leading.chunks_mut(CHUNK / BATCH);
+        let stores = stores.map(|leading| [leading, remainders.next().unwrap_or_default()]);
+        (self.chunks.par_iter().zip(Vec::from_iter(stores))).for_each(|(chunk, stores)| {
             let substance = self.substance(materials);
             self.sweep(
                 chunk,
@@ -118,7 +156,7 @@ impl Grid {
                     substance,
                     motion,
                     projected,
-                    tensors,
+                    stores,
                 },
             );
         });
@@ -129,21 +167,14 @@ impl Grid {
         let mut partials =
             (tangent.partials.lock()).unwrap_or_else(|poisoned| poisoned.into_inner());
         accumulate(&self.chunks, &mut partials, sum, |chunk, sum| {
-            self.sweep(
-                chunk,
-                Product {
-                    tensors: &tangent.tensors[chunk.first_batch..],
-                    x,
-                    sum,
-                },
-            );
+            self.sweep(chunk, Product { tangent, x, sum });
             0.0
         });
     }
 }
 
 struct Product<'a> {
-    tensors: &'a [Tensors],
+    tangent: &'a GridTangent,
     x: &'a [DVec3],
     sum: &'a mut [DVec3],
 }
@@ -151,13 +182,13 @@ struct Product<'a> {
 impl Kernel<Cubes> for Product<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S, Cubes>) {
-        let (tensors, modes) = (&self.tensors[group.place_in_chunk()], group.modes(self.x));
+        let (tensors, modes) = (self.tangent.tensors(group), group.modes(self.x));
         let (edges, mut slopes) = (group.edges_of(&modes), group.zeros());
         for (mode, weight) in HOURGLASS {
-            slopes[mode] = modes[mode] * (tensors.hourglass(group) * weight);
+            slopes[mode] = modes[mode] * (tensors.hourglass() * weight);
         }
         let by_edges = three!(row => {
-            let [a, b, c] = three!(column => tensors.block(group, row, column) * edges[column]);
+            let [a, b, c] = three!(column => tensors.block(row, column) * edges[column]);
             a + b + c
         });
         group.add_by_edges(Matrix(by_edges), &mut slopes);

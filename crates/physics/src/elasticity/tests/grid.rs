@@ -85,6 +85,7 @@ impl Lattice {
 
     fn tangent(&self, start: &[DVec3], displacement: &[DVec3], projected: bool) -> GridTangent {
         let mut tangent = GridTangent::default();
+        tangent.is_precise = true;
         self.grid.tangent(
             &self.materials,
             motion(start, displacement),

@@ -72,6 +72,10 @@ impl Mass {
         }
     }
 
+    pub fn is_lumped(&self) -> bool {
+        self.matrix.is_none()
+    }
+
     /// Adds `scale M x` to `sum`.
     pub fn multiply_add(&self, scale: f64, x: &[DVec3], sum: &mut [DVec3]) {
         let Some((pattern, entries)) = &self.matrix else {

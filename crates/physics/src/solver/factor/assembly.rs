@@ -4,34 +4,56 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use pliant_linear::{Analysis, BlockMatrix, Pattern, block_size, factor_cost, minimum_degree};
+use smallvec::SmallVec;
 
 use super::springs::Spring;
 use crate::bodies::Hold;
 use crate::rotation::outer;
+use crate::solver::row::Row;
 use crate::solver::system::{Member, System};
 
 /// Up to this many rigid bodies are coupled to every block in advance. That costs the factor a few
 /// dense rows, and lets it take in any contact that they make later.
 const DENSE_BODIES: usize = 4;
 
-/// The blocks that each constraint couples, pressed or not.
-fn couplings(system: &System) -> impl Iterator<Item = [u32; 2]> {
-    system.rows.iter().flat_map(|row| {
-        let blocks = || row.stencil.spread(DVec3::ZERO).map(|(block, _)| block);
-        blocks().flat_map(move |a| blocks().filter(move |&b| a < b).map(move |b| [a, b]))
-    })
+/// The blocks of each constraint, pressed or not, ascending. Constraints that are alike count once.
+fn cliques(system: &System) -> Vec<SmallVec<[u32; 16]>> {
+    let clique = |row: &Row| {
+        let mut blocks: SmallVec<[u32; 16]> = row
+            .stencil
+            .spread(DVec3::ZERO)
+            .map(|(block, _)| block)
+            .collect();
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks
+    };
+    let mut cliques: Vec<_> = system.rows.iter().map(clique).collect();
+    cliques.sort_unstable();
+    cliques.dedup();
+    cliques
+}
+
+fn pairs(clique: &[u32]) -> impl Iterator<Item = [u32; 2]> {
+    (0..clique.len()).flat_map(move |a| clique[a + 1..].iter().map(move |&b| [clique[a], b]))
 }
 
 /// Whether a pattern made for the same bodies has room for the present constraints.
 pub(super) fn fits(system: &System, pattern: &Pattern) -> bool {
-    couplings(system).all(|[a, b]| pattern.slot(a, b).is_some())
+    cliques(system)
+        .iter()
+        .flat_map(|clique| pairs(clique))
+        .all(|[a, b]| pattern.slot(a, b).is_some())
 }
 
 pub(super) fn analyse(system: &System) -> Analysis {
     let is_rigid = |member: &&Member| member.mover.scales().elastic_compliance == 0.0;
     let (rigid, solid): (Vec<&Member>, Vec<&Member>) = system.members.iter().partition(is_rigid);
     let size = system.size() as u32;
-    let mut entries: Vec<[u32; 2]> = couplings(system).collect();
+    let mut entries: Vec<[u32; 2]> = cliques(system)
+        .iter()
+        .flat_map(|clique| pairs(clique))
+        .collect();
     for member in &system.members {
         let (pattern, first) = (member.mover.matrix().pattern(), member.blocks.start as u32);
         for row in 0..pattern.size() {
@@ -76,33 +98,33 @@ pub(super) fn matrix(
 ) -> BlockMatrix {
     let mut matrix = BlockMatrix::zeros(pattern.clone());
     let blocks = matrix.blocks_mut();
-    let mut add = |row: u32, column: u32, block: DMat3| {
-        if let Some(slot) = pattern.slot(row, column) {
-            blocks[slot] += block;
-        }
-    };
     for member in &system.members {
-        let (hessian, first) = (member.mover.matrix(), member.blocks.start as u32);
+        let (hessian, first) = (member.mover.matrix(), member.blocks.start);
         for row in 0..hessian.pattern().size() {
-            let own = first + row as u32;
-
+            let mut target = pattern.row(first + row).start;
             for slot in hessian.pattern().row(row) {
-                let column = hessian.pattern().columns()[slot];
-                let inertia = DMat3::IDENTITY * member.mover.inertia(slot, [row, column as usize]);
-                add(own, first + column, hessian.blocks()[slot] + inertia);
+                let column = hessian.pattern().columns()[slot] as usize;
+                while (pattern.columns()[target] as usize) < first + column {
+                    target += 1;
+                }
+                let inertia = DMat3::IDENTITY * member.mover.inertia(slot, [row, column]);
+                blocks[target] = hessian.blocks()[slot] + inertia;
             }
         }
     }
-    system
-        .swing
-        .iter()
-        .for_each(|&(block, stiffness)| add(block, block, stiffness));
-    for Spring { term, .. } in springs {
-        let entries = || term.rows.iter().copied().zip(term.values.iter().copied());
-        for (row, a) in entries() {
-            entries()
-                .filter(|entry| row <= entry.0)
-                .for_each(|(column, b)| add(row, column, outer(a, b)));
+    for &(block, stiffness) in &system.swing {
+        blocks[pattern.row(block as usize).start] += stiffness;
+    }
+    for alike in springs.chunk_by(|a, b| a.term.rows == b.term.rows) {
+        let rows = || alike[0].term.rows.iter().copied().enumerate();
+        for (a, row) in rows() {
+            for (b, column) in rows().filter(|&(_, column)| row <= column) {
+                if let Some(slot) = pattern.slot(row, column) {
+                    for Spring { term, .. } in alike {
+                        blocks[slot] += outer(term.values[a], term.values[b]);
+                    }
+                }
+            }
         }
     }
     cut_loose(&system.holds, &pattern, blocks);

@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3};
 use pliant_linear::multigrid::{Finest, Multigrid, Part, Smoothing, Spring};
 use pliant_linear::{NotPositiveDefinite, block_size};
 
-use super::{Workspace, assembly, plans};
+use super::{Workspace, assembly, levels, plans};
 use crate::solver::row::Row;
 use crate::solver::system::{Member, System, release};
 
@@ -123,9 +123,9 @@ fn flat(system: &System, member: &Member) -> Part {
 /// Of the bodies' Hessians, with held directions cut loose.
 fn diagonal(system: &System) -> Vec<DMat3> {
     let mut diagonal = vec![DMat3::ZERO; system.size()];
-    for member in &system.members {
+    for (member, levels) in system.members.iter().zip(levels(system)) {
         let own = &mut diagonal[member.blocks.clone()];
-        if let Some((_, grid)) = member.mover.levels() {
+        if let Some((_, grid)) = levels {
             grid.add_diagonal(own);
             continue;
         }

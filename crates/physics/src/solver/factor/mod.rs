@@ -1,5 +1,5 @@
 //! The preconditioner of an island's Hessian, kept for later ones: a Cholesky factor, or a multigrid
-//! cycle if the island holds a large grid.
+//! cycle if the island holds a large grid, or its smoother alone if the island is soft for its inertia.
 
 mod assembly;
 mod cycle;
@@ -13,7 +13,7 @@ use pliant_linear::NotPositiveDefinite;
 use pliant_linear::multigrid::Cycles;
 
 use super::system::System;
-use crate::bodies::{Hold, Plan, Scales};
+use crate::bodies::{Hold, Leveled, Plan, Scales};
 use cycle::Cycle;
 use direct::Direct;
 
@@ -40,6 +40,13 @@ enum Method {
 }
 
 impl Factor {
+    /// Brings up to date the bodies' matrices that a new one needs, after `assemble`.
+    pub(super) fn prepare(system: &mut System, projected: bool) {
+        if !is_limp(system) {
+            system.prepare_matrices(projected);
+        }
+    }
+
     /// For the assembled Hessian, with the diagonal of what is factored raised by the share `shift`.
     pub(super) fn new(
         system: &System,
@@ -141,9 +148,25 @@ impl Factor {
     }
 }
 
-fn plans(system: &System) -> impl Iterator<Item = Option<Plan>> {
-    system
+/// Whether an island has limp grids, and nothing else but rigid bodies.
+fn is_limp(system: &System) -> bool {
+    let solids = system
         .members
         .iter()
-        .map(|member| Some(member.mover.levels()?.0))
+        .filter(|member| member.mover.scales().elastic_compliance > 0.0);
+    let mut limp = solids.map(|member| member.mover.limp().is_some());
+    limp.next() == Some(true) && limp.all(|is_limp| is_limp)
+}
+
+/// For each member, how a cycle takes it, unless by its matrix.
+fn levels<'a>(system: &'a System) -> impl Iterator<Item = Option<(Plan, &'a dyn Leveled)>> {
+    let is_limp = is_limp(system);
+    system.members.iter().map(move |member| match is_limp {
+        true => Some((Plan::JACOBI, member.mover.limp()?)),
+        false => member.mover.levels(),
+    })
+}
+
+fn plans(system: &System) -> impl Iterator<Item = Option<Plan>> {
+    levels(system).map(|levels| Some(levels?.0))
 }
