@@ -139,24 +139,24 @@ def test_the_feeder_carries_a_part_up_its_track(data):
 def test_a_shaken_slope_conveys_as_a_point_mass_would(figure):
     frequency, along, up, friction, slope = 12, 4e-3, 1.5e-3, 0.4, np.radians(3)
     gravity = -GRAVITY * np.array([np.sin(slope), 0, np.cos(slope)])
-    scene = pliant.Scene(gravity=gravity, time_step=1 / (frequency * 64))
+    scene = pliant.Scene(gravity=gravity, time_step=1 / (frequency * 1024))
     shaking = {"wave": {"amplitude": [along, 0, up], "frequency": frequency}}
     scene.add_rigid("track", shape={"type": "plane"}, position=shaking, friction=friction)
     scene.add_rigid("part", shape=box([0.05, 0.05, 0.005]), position=[0, 0, 0.0025], friction=0.4)
     world = pliant.World(scene)
-    world.step(64 * 6)
+    world.step(1024 * 18)
     start = world["part"].center_of_mass[0]
-    world.step(64 * 6)
+    world.step(1024 * 6)
 
     # It never leaves the track, so only its slip needs following.
     step, slip, slips = 1 / (frequency * 4000), 0.0, []
-    for phase in np.arange(12 * 4000) * 2 * np.pi / 4000:
+    for phase in np.arange(24 * 4000) * 2 * np.pi / 4000:
         swing = (2 * np.pi * frequency) ** 2 * np.sin(phase)
         slip += (gravity[0] + along * swing) * step
         slip -= np.sign(slip) * min(abs(slip), friction * (-gravity[2] - up * swing) * step)
         slips.append(slip)
     speed = (world["part"].center_of_mass[0] - start) / 0.5
-    figure.near("conveying speed, m/s", speed, np.mean(slips[24000:]), 0.03)
+    figure.near("conveying speed, m/s", speed, np.mean(slips[18 * 4000 :]), 0.03)
 
 
 def example(name):
@@ -177,9 +177,14 @@ def test_the_example_gripper_holds():
 
 def test_the_example_feeder_feeds():
     world = example("feeder")
-    world.step(2667)
-    assert_clear(world, world.bodies)
-    assert sum(world[f"part{part}"].center_of_mass[2] > 0.015 for part in range(1, 7)) >= 4
+    world.step(1000)
+    highest = np.zeros(6)
+    for _ in range(30):
+        world.step(100)
+        assert_clear(world, world.bodies)
+        heights = [world[f"part{part}"].center_of_mass[2] for part in range(1, 7)]
+        highest = np.maximum(highest, heights)
+    assert highest.min() > 0.02
 
 
 def test_the_parts_are_what_their_script_makes(tmp_path):

@@ -17,18 +17,21 @@ const RIGID_TURN: f64 = 0.5;
 const SOLID_TURN: f64 = 0.2;
 /// The same for a jointed body, which would rebound from a dead stop by a third of the square.
 const JOINTED_TURN: f64 = 0.25;
+/// Two meshes with more pairs than this in the envelope fit snugly.
+const SNUG: usize = 2000;
+const LEAST_SNUG_TURN: f64 = 0.05;
 /// The most parts that a step may be asked for.
 pub(super) const MOST_PARTS: f64 = 10_000.0;
 
 impl Stepper<'_> {
     /// The parts that a step needs for no body to turn far in one.
     pub(super) fn parts_for_turning(&self, whole: Interval) -> Result<usize, StepError> {
-        let mut parts = 1.0_f64;
+        let (mut parts, snug) = (1.0_f64, self.snug_turns());
         for body in 0..self.model.bodies.len() {
             let turn = self
                 .expected_turn(body, whole)
                 .max(self.driven_turn(body, whole));
-            parts = parts.max((turn / self.turn_limit(body)).ceil());
+            parts = parts.max((turn / self.turn_limit(body).min(snug[body])).ceil());
             if !turn.is_finite() || parts > MOST_PARTS {
                 let failure = if turn.is_finite() {
                     StepFailure::TooFast { turn }
@@ -80,6 +83,22 @@ impl Stepper<'_> {
             }),
             None => Ok(()),
         }
+    }
+
+    /// For each body, the turn at which its chords would sag by the gap, if it fits snugly into
+    /// another. Such a step would most likely be refused, after much work.
+    fn snug_turns(&self) -> Vec<f64> {
+        let mut turns = vec![f64::INFINITY; self.model.bodies.len()];
+        for group in self.motion.contacts.iter().filter(|own| own.constraints.len() > SNUG) {
+            let gap: f64 = group.bodies.map(|body| self.stage.hulls[body].thickness()).iter().sum();
+            let sizes = group.bodies.map(|body| self.model.bodies[body].size());
+            for (body, size) in group.bodies.into_iter().zip(sizes) {
+                if sizes.iter().all(|size| size.is_finite()) {
+                    turns[body] = turns[body].min((16.0 * gap / size).sqrt().max(LEAST_SNUG_TURN));
+                }
+            }
+        }
+        turns
     }
 
     fn turn_limit(&self, index: usize) -> f64 {

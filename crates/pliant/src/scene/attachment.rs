@@ -101,7 +101,8 @@ settings! {
 settings! {
     /// A joint's `motor`. It takes one of `speed`, `position` and `effort`: in radians and newton
     /// metres for a hinge, and in metres and newtons for a slider.
-    pub struct Motor, checked by check_command;
+    #[derive(Default)]
+pub struct Motor, checked by check_command;
     required {}
     optional {
         /// The speed that it keeps. With a `max_effort`, a speed of 0 is a brake.
