@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 import pliant
 from scenes.bodies import GRAVITY, NO_GRAVITY, box, material
-from scenes.skinning import Character
+from skinning import Character
 
 CUBE = pliant.TetMesh.box(np.full(3, 0.05), [2, 2, 2])
 POINTS, ONES = CUBE.vertices, np.ones(27)

@@ -366,7 +366,7 @@ fn no_changed_digit_panics() {
     }
 }
 
-/// Each right value is the mean of `(1 + i % 7) x[i]` in frame 11, from `tests/scenes/skinning.py`.
+/// Each right value is the mean of `(1 + i % 7) x[i]` in frame 11, from `benchmarks/skinning.py`.
 #[test]
 fn characters_match_an_independent_evaluation() {
     let Some(folder) = public_data::folder() else {
