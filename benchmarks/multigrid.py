@@ -2,8 +2,8 @@
 
 The body has a Young's modulus of 100 kPa and a Poisson's ratio of 0.45, and its soles are pinned.
 
-- Iterations: of conjugate gradients, over all of Newton's steps, to solve a frame under a thousandth
-  of gravity from rest to a relative residual of 1e-4.
+- Iterations: of conjugate gradients, over all of Newton's steps, to solve a frame under a
+  thousandth of gravity from rest to a relative residual of 1e-4.
 - Frames: the next three, of 1/24 s at the default tolerance, while the soles are shaken.
 - Memory: the peak of the process, less what it held before the scene was built.
 

@@ -1,4 +1,4 @@
-"""Every way to solve a grid gives the answer of its Cholesky factor, and the same bits each time."""
+"""Every way to solve a grid gives the answer of its Cholesky factor, and repeats its bits."""
 
 import numpy as np
 import pytest
