@@ -80,10 +80,21 @@ impl<S: Simd> Group<'_, S, Cubes> {
     /// The modes of a nodal field.
     #[inline(always)]
     pub fn modes(self, field: &[DVec3]) -> Modes<S> {
+        self.modes_at(&self.batch.nodes, field)
+    }
+
+    /// The modes of a field on the chunk's nodes.
+    #[inline(always)]
+    pub fn local_modes(self, field: &[DVec3]) -> Modes<S> {
+        self.modes_at(&self.batch.local_nodes, field)
+    }
+
+    #[inline(always)]
+    fn modes_at(self, corners: &[[impl Copy + Into<u32>; BATCH]; 8], field: &[DVec3]) -> Modes<S> {
         let mut modes = self.zeros();
-        for (mode, nodes) in modes.iter_mut().zip(&self.batch.nodes) {
+        for (mode, nodes) in modes.iter_mut().zip(corners) {
             for cell in 0..S::F64_LANES {
-                let value = field[nodes[self.place(cell)] as usize];
+                let value = field[nodes[self.place(cell)].into() as usize];
                 mode[0].set(cell, value.x);
                 mode[1].set(cell, value.y);
                 mode[2].set(cell, value.z);

@@ -167,6 +167,8 @@ impl Grid {
         let mut partials =
             (tangent.partials.lock()).unwrap_or_else(|poisoned| poisoned.into_inner());
         accumulate(&self.chunks, &mut partials, sum, |chunk, sum| {
+            // A loop that does nothing else waits for many reads at once.
+            let x = &Vec::from_iter(chunk.nodes.iter().map(|&node| x[node as usize]));
             self.sweep(chunk, Product { tangent, x, sum });
             0.0
         });
@@ -175,6 +177,7 @@ impl Grid {
 
 struct Product<'a> {
     tangent: &'a GridTangent,
+    /// On the chunk's nodes.
     x: &'a [DVec3],
     sum: &'a mut [DVec3],
 }
@@ -182,7 +185,7 @@ struct Product<'a> {
 impl Kernel<Cubes> for Product<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S, Cubes>) {
-        let (tensors, modes) = (self.tangent.tensors(group), group.modes(self.x));
+        let (tensors, modes) = (self.tangent.tensors(group), group.local_modes(self.x));
         let (edges, mut slopes) = (group.edges_of(&modes), group.zeros());
         for (mode, weight) in HOURGLASS {
             slopes[mode] = modes[mode] * (tensors.hourglass() * weight);
