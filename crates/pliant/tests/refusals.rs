@@ -210,10 +210,24 @@ fn pins_loads_and_joints() {
         &format!("{bodies}\n[joint.j]\n{slider}"),
         &[
             ("body = 'soft'", "is a solid"),
+            ("body = 'hard'\nto = 'hard'", "is the body itself"),
+            ("body = 'hard'\nto = 'soft'", "is a solid"),
+            ("body = 'hard'\nto = 'world'", "leave `to` out"),
+            ("body = 'hard'\nlimits = [1, 2]", "must hold 0"),
+            ("body = 'hard'\nlimits = [0, '5 deg']", "length"),
+            ("body = 'hard'\nmotor.speed = '60 rpm'", "speed"),
             (
-                &format!("body = 'hard'\n[joint.k]\n{slider}\nbody = 'hard'"),
-                "already has a joint",
+                "body = 'hard'\nmotor = { speed = 1, effort = 1 }",
+                "not both",
             ),
+            ("body = 'hard'\nmotor = { max_effort = 1 }", "is missing"),
+        ],
+    );
+    assert_refused(
+        &format!("{bodies}\n[joint.j]\ntype = 'ball'\nbody = 'hard'"),
+        &[
+            ("motor.speed = 1", "only for a hinge or a slider"),
+            ("limits = [0, 1]", "only for a hinge or a slider"),
         ],
     );
     let pin = format!("body = 'soft'\n{corner}");

@@ -89,8 +89,17 @@ impl Stepper<'_> {
     /// another. Such a step would most likely be refused, after much work.
     fn snug_turns(&self) -> Vec<f64> {
         let mut turns = vec![f64::INFINITY; self.model.bodies.len()];
-        for group in self.motion.contacts.iter().filter(|own| own.constraints.len() > SNUG) {
-            let gap: f64 = group.bodies.map(|body| self.stage.hulls[body].thickness()).iter().sum();
+        for group in self
+            .motion
+            .contacts
+            .iter()
+            .filter(|own| own.constraints.len() > SNUG)
+        {
+            let gap: f64 = group
+                .bodies
+                .map(|body| self.stage.hulls[body].thickness())
+                .iter()
+                .sum();
             let sizes = group.bodies.map(|body| self.model.bodies[body].size());
             for (body, size) in group.bodies.into_iter().zip(sizes) {
                 if sizes.iter().all(|size| size.is_finite()) {
