@@ -2,7 +2,10 @@
 
 import re
 import struct
+import subprocess
+import sys
 
+import meshio
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -153,6 +156,67 @@ def test_a_gltf_clip_is_turned_and_scaled_like_its_mesh(data):
     world, body = world_of("rigid", shape=path, mesh_unit="cm", kinematic=True, frames=frames)
     world.step(20)
     assert_allclose(body.positions, 0.01 * man.skinned(man.joint_matrices(0, 0.2)), atol=1e-5)
+
+
+def test_a_clip_may_be_given_by_its_number(data):
+    def pose(clip):
+        keys = {
+            "shape": data / "characters" / "Fox" / "Fox.gltf",
+            "frames": {"clip": clip, "rate": 10},
+        }
+        world, body = world_of("rigid", mesh_unit="cm", kinematic=True, **keys)
+        world.step(5)
+        return body.positions
+
+    assert_array_equal(pose(1), pose("Walk"))
+    assert np.abs(pose(0) - pose(1)).max() > 1e-3
+
+
+def test_a_file_alone_stands_for_frames(tmp_path):
+    numbers = np.concatenate([[0, 1], POINTS.ravel(), POINTS.ravel() + 1]).astype(">f4")
+    (tmp_path / "rise.mdd").write_bytes(struct.pack(">ii", 2, 27) + numbers.tobytes())
+    world, body = world_of(**collider(frames=tmp_path / "rise.mdd"))
+    before = body.positions
+    world.step(10)
+    assert_allclose(body.positions, before + 0.1, atol=1e-6)
+    write_pc2(tmp_path / "rise.pc2", [POINTS, POINTS + 1])
+    with pytest.raises(pliant.Error, match="`rate`"):
+        world_of(**collider(frames=tmp_path / "rise.pc2"))
+
+
+@pytest.mark.parametrize("form", ["inline", "points", "lines"])
+@pytest.mark.parametrize("key", ["target", "bone", "driven"])
+def test_a_shape_of_which_only_vertices_are_used_needs_no_faces(tmp_path, key, form):
+    points = POINTS if key == "target" else POINTS[::2] / 2
+    weights, path = 1 + points[:, 0], tmp_path / "points.obj"
+    write_obj(path, points, np.empty((0, 3), int), np.outer(weights, [1, 1, 1]))
+    path.write_text(path.read_text() + ("\nl 1 2 3" if form == "lines" else ""))
+
+    def run(shape, painted):
+        keys = {} if key == "driven" else {"frequency": {"map": painted, "value": 5}}
+        world, body = world_of(material=SOFT, velocity=[1, 0, 0], **{key: {"shape": shape} | keys})
+        world.step(3)
+        return body.driven_positions
+
+    bare = (
+        ({"type": "mesh", "vertices": points}, weights) if form == "inline" else (path, "color.r")
+    )
+    assert_array_equal(run(*bare), run(mesh(points), weights))
+
+
+def test_driven_points_are_written_as_cells(tmp_path):
+    (tmp_path / "scene.toml").write_text(f"""
+        format = 1
+        world.duration = 0.01
+        [solid.body]
+        shape = {{ type = "box", half_extents = [0.05, 0.05, 0.05] }}
+        driven = {{ type = "mesh", vertices = {POINTS[:5].tolist()} }}
+    """)
+    command = [sys.executable, "-m", "pliant", "run", "scene.toml", "--out", "out"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    grids = [meshio.read(path) for path in tmp_path.glob("out/frames/*.vtu")]
+    driven = next(grid for grid in grids if len(grid.points) == 5)
+    assert driven.cells_dict["vertex"].ravel().tolist() == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("pull", ["target", "bone"])
@@ -362,6 +426,13 @@ def collider(**keys):
         (target(frames={"rate": 24}), "`file` is missing"),
         (target(frames=STILL | {"file": "a.pc2"}), "`positions` or `file`, not both"),
         (target(frames={"file": "absent.pc2", "rate": 24}), "absent.pc2"),
+        (target(frames={"clip": 0.5}), "a clip's name, or its number"),
+        ({"target": "a.obj"}, 'write { shape = "a.obj", frequency ='),
+        ({"bone": "a.obj"}, 'write { shape = "a.obj", frequency ='),
+        ({"shape": {"type": "mesh", "vertices": POINTS}}, "shape: a mesh needs either `tets`"),
+        (collider(shape={"type": "mesh", "vertices": POINTS}), "shape: a mesh needs either"),
+        (bone(shape={"type": "mesh", "vertices": []}), "a mesh needs either"),
+        (bone(shape={"type": "mesh", "vertices": [[1e200, 0, 0]]}), "vertex 0"),
         (bone(), "`shape` is missing"),
         (bone(shape=CUBE, inset=0.01), "`shape` or `inset`, not both"),
         (bone(shape=box(0.05), frequency={"map": ONES}), "27 entries, but the shape has 8"),

@@ -38,8 +38,8 @@ pub use run::{Outcome, Run, RunOptions, Summary};
 pub use scene::attachment::*;
 pub use scene::shape::*;
 pub use scene::{
-    Bone, Driven, Element, Frames, Integrator, Material, MaterialModel, Multigrid, Names, Preset,
-    Rigid, Scale, Scene, Selection, Solid, Target, WorldSettings,
+    Bone, Clip, Driven, Element, Frames, Integrator, Material, MaterialModel, Multigrid, Names,
+    Preset, Rigid, Scale, Scene, Selection, Solid, Target, WorldSettings,
 };
 pub use vocabulary::{Animated, Limits, Map, Mapped, Quantity, Value};
 pub use world::forces::*;

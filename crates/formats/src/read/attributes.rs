@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::error::{ReadError, Spot, quoted};
-use crate::{Mesh, MeshFile, VertexData};
+use crate::{Group, VertexData};
 
 /// By default none is wanted.
 #[derive(Default)]
@@ -69,13 +69,14 @@ impl<'a> Attributes<'a> {
     }
 
     /// The wanted attribute, or group as 0 and 1, or one column of an attribute.
-    pub fn finish(mut self, spot: Spot, file: &MeshFile) -> Result<VertexData, ReadError> {
+    pub fn finish(
+        mut self,
+        spot: Spot,
+        count: usize,
+        groups: &[Group],
+    ) -> Result<VertexData, ReadError> {
         let name = self.wanted.unwrap_or_default();
-        let count = match &file.mesh {
-            Mesh::Tets(mesh) => mesh.vertices().len(),
-            Mesh::Triangles(mesh) => mesh.vertices().len(),
-        };
-        let group = file.groups.iter().find(|group| group.name == name);
+        let group = groups.iter().find(|group| group.name == name);
         let part = column(name).and_then(|(whole, at)| Some((self.kept.remove(whole)?, at)));
         let (width, mut values) = match (self.kept.remove(name), group, part) {
             (Some(_), Some(_), _) => {
@@ -91,7 +92,7 @@ impl<'a> Attributes<'a> {
                 let rows = data.values.chunks_exact(data.width);
                 (1, rows.map(|row| row[at]).collect())
             }
-            _ => return Err(self.unknown(spot, file)),
+            _ => return Err(self.unknown(spot, groups)),
         };
         values.resize(count * width, f64::NAN);
         let data = VertexData { width, values };
@@ -99,9 +100,9 @@ impl<'a> Attributes<'a> {
         Ok(data)
     }
 
-    fn unknown(&self, spot: Spot, file: &MeshFile) -> ReadError {
+    fn unknown(&self, spot: Spot, groups: &[Group]) -> ReadError {
         let name = quoted(self.wanted.unwrap_or_default());
-        let groups = file.groups.iter().map(|group| &group.name);
+        let groups = groups.iter().map(|group| &group.name);
         let names: Vec<_> = self
             .offered
             .iter()

@@ -23,7 +23,9 @@ mod vtk;
 
 use std::path::Path;
 
-use crate::{MeshFile, VertexData};
+use glam::DVec3;
+
+use crate::{Mesh, MeshFile, VertexData};
 pub use animation::{close_loop, read_animation, sequence_files};
 use attributes::Attributes;
 use error::{CUT_SHORT, Spot};
@@ -44,8 +46,30 @@ pub fn read_file(path: impl AsRef<Path>) -> Result<MeshFile, ReadError> {
 /// suffix such as `.x` or `.r` takes one column.
 pub fn read_attribute(path: impl AsRef<Path>, name: &str) -> Result<VertexData, ReadError> {
     let (path, mut attributes) = (path.as_ref(), Attributes::wanting(name));
+    let spot = Spot(path, Place::File);
+    if let Some(points) = points_with(path, &mut attributes) {
+        return attributes.finish(spot, points.len(), &[]);
+    }
+    let mut attributes = Attributes::wanting(name);
     let file = read_with(path, &mut attributes)?;
-    attributes.finish(Spot(path, Place::File), &file)
+    let count = match &file.mesh {
+        Mesh::Tets(mesh) => mesh.vertices().len(),
+        Mesh::Triangles(mesh) => mesh.vertices().len(),
+    };
+    attributes.finish(spot, count, &file.groups)
+}
+
+/// The vertices of a sound OBJ file that has no faces. Any other file is for [`read_file`] to read,
+/// or to refuse.
+pub fn read_points(path: impl AsRef<Path>) -> Option<Vec<DVec3>> {
+    points_with(path.as_ref(), &mut Attributes::default())
+}
+
+fn points_with(path: &Path, attributes: &mut Attributes) -> Option<Vec<DVec3>> {
+    if extension(path) != "obj" {
+        return None;
+    }
+    obj::read_points(&Text::open(path).ok()?, attributes)
 }
 
 fn extension(path: &Path) -> String {

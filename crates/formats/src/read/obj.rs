@@ -40,6 +40,12 @@ pub(super) fn read_frame(text: &Text) -> Result<(Vec<DVec3>, Vec<[u32; 2]>), Rea
     Ok((mesh.vertices, edges.collect()))
 }
 
+/// The vertices, if there are some and no faces.
+pub(super) fn read_points(text: &Text, attributes: &mut Attributes) -> Option<Vec<DVec3>> {
+    let (mesh, faces) = parse(text, attributes).ok()?;
+    (faces.is_empty() && !mesh.vertices.is_empty()).then_some(mesh.vertices)
+}
+
 fn parse<'a>(
     text: &'a Text,
     attributes: &mut Attributes,

@@ -11,11 +11,13 @@ use glam::DVec3;
 use super::file::{WriteError, invalid, write_atomically};
 use super::xml::escaped;
 
+const VTK_VERTEX: u8 = 1;
 const VTK_TRIANGLE: u8 = 5;
 const VTK_TETRA: u8 = 10;
 const VTK_QUADRATIC_TETRA: u8 = 24;
 
-/// Points and cells, with values on them. The cells are the tetrahedra and then the triangles.
+/// Points and cells, with values on them. The cells are the tetrahedra and then the triangles. With
+/// neither, each point is a cell, or a viewer would show nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Grid<'a> {
     /// The positions.
@@ -28,6 +30,16 @@ pub struct Grid<'a> {
     pub point_data: &'a [Field<'a>],
     /// Each with one value for each tetrahedron, and then one for each triangle.
     pub cell_data: &'a [Field<'a>],
+}
+
+impl Grid<'_> {
+    /// How many points are cells of their own.
+    fn bare_points(&self) -> usize {
+        match self.tets.is_empty() && self.triangles.is_empty() {
+            true => self.points.len(),
+            false => 0,
+        }
+    }
 }
 
 /// A named quantity.
@@ -74,7 +86,10 @@ pub fn write_quadratic_vtu(
     grid: &Grid,
     mid_nodes: &[[u32; 6]],
 ) -> Result<(), WriteError> {
-    let (points, cells) = (grid.points.len(), grid.tets.len() + grid.triangles.len());
+    let (points, cells) = (
+        grid.points.len(),
+        grid.tets.len() + grid.triangles.len() + grid.bare_points(),
+    );
     write_atomically(path, |out| {
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(
@@ -102,6 +117,7 @@ fn write_cells(out: &mut dyn Write, grid: &Grid, mid_nodes: &[[u32; 6]]) -> io::
         corners.extend(tet.iter().chain(mid_nodes.get(at).into_iter().flatten()));
     }
     corners.extend(grid.triangles.as_flattened());
+    corners.extend(0..grid.bare_points() as u32);
     let points = grid.points.len();
     if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= points) {
         return Err(invalid(format!("a cell uses point {corner} of {points}")));
@@ -111,6 +127,7 @@ fn write_cells(out: &mut dyn Write, grid: &Grid, mid_nodes: &[[u32; 6]]) -> io::
         None => (VTK_TETRA, 4),
     });
     let cells = tets.chain(grid.triangles.iter().map(|_| (VTK_TRIANGLE, 3)));
+    let cells = cells.chain(std::iter::repeat_n((VTK_VERTEX, 1), grid.bare_points()));
     let ends = cells.clone().scan(0_i64, |end, (_, size)| {
         *end += size;
         Some(end.to_le_bytes())

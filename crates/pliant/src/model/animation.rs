@@ -67,7 +67,7 @@ pub(super) fn read(
                 Error::scene("`file` is missing").with_remedy("give a `file`, or `positions`")
             })?;
             let playback = Playback {
-                clip: settings.clip.as_deref(),
+                clip: settings.clip.as_ref().map(|clip| clip.0.as_str()),
                 rate: settings.rate,
                 looped,
             };

@@ -26,9 +26,15 @@ impl DrivenMesh {
         scaling: Scaling,
         remarks: &mut Remarks,
     ) -> Result<Self> {
-        let surface = Source::for_rigid(shape)?.outline.into_surface()?;
+        let (vertices, triangles) = match Source::bare_points(shape)? {
+            Some(points) => (points, Vec::new()),
+            None => {
+                let surface = Source::for_rigid(shape)?.outline.into_surface()?;
+                (surface.vertices().to_vec(), surface.triangles().to_vec())
+            }
+        };
         let scale = scaling.of(shape.file());
-        let rest = Vec::from_iter(surface.vertices().iter().map(|&vertex| vertex * scale));
+        let rest = Vec::from_iter(vertices.iter().map(|&vertex| vertex * scale));
         let own = &solid.exterior.given;
         let far = FAR_OUTSIDE * diagonal(own);
         let ties = if rest.len() == own.len() {
@@ -56,7 +62,7 @@ impl DrivenMesh {
         };
         Ok(Self {
             rest,
-            triangles: surface.triangles().to_vec(),
+            triangles,
             ties,
         })
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::DVec3;
-use pliant_formats::{Group, Mesh, read_file};
+use pliant_formats::{Group, Mesh, read_file, read_points};
 use pliant_mesh::{Beam, Capsule, Cone, Convex, Dent, Heightfield, MeshError, TetMesh, TriMesh};
 
 use crate::scene::ShapeKind;
@@ -80,6 +80,25 @@ impl Source {
     /// A surface, or tetrahedra of which the boundary is meant.
     pub fn for_rigid(shape: &Shape) -> Result<Self> {
         Self::new(shape, Purpose::Rigid)
+    }
+
+    /// The vertices of a shape that has nothing else, or only lines.
+    pub fn bare_points(shape: &Shape) -> Result<Option<Vec<DVec3>>> {
+        match &shape.0 {
+            ShapeKind::File(path) => Ok(read_points(path)),
+            ShapeKind::Mesh(mesh) if mesh.tets.is_none() && mesh.triangles.is_none() => {
+                let points = Vec::from_iter(mesh.vertices.iter().map(|&own| DVec3::from(own)));
+                let is_far = |own: &DVec3| own.abs().max_element() > pliant_mesh::MAX_COORDINATE;
+                match points.iter().position(is_far) {
+                    None => Ok(Some(points)),
+                    Some(vertex) => Err(Error::mesh(MeshError::BadVertex {
+                        vertex,
+                        position: points[vertex],
+                    })),
+                }
+            }
+            _ => Ok(None),
+        }
     }
 
     fn new(shape: &Shape, purpose: Purpose) -> Result<Self> {
@@ -166,7 +185,7 @@ impl Source {
                 Outline::Tets(checked)
             }
             None => {
-                let triangles = mesh.triangles.clone().unwrap_or_default();
+                let triangles = (mesh.triangles.clone()).ok_or_else(MeshShape::without_elements)?;
                 Outline::Triangles(TriMesh::new(vertices, triangles).map_err(Error::mesh)?)
             }
         };

@@ -116,9 +116,13 @@ impl Flesh<'_> {
     }
 
     fn vertices(&self, shape: &Shape, read: fn(&Shape) -> Result<Source>) -> Result<Vec<DVec3>> {
-        let source = read(shape).map_err(|error| error.under("shape"))?;
+        let in_shape = |error: Error| error.under("shape");
+        let vertices = match Source::bare_points(shape).map_err(in_shape)? {
+            Some(points) => points,
+            None => read(shape).map_err(in_shape)?.outline.vertices().to_vec(),
+        };
         let scale = self.scaling.of(shape.file());
-        Ok((source.outline.vertices().iter().map(|&own| own * scale)).collect())
+        Ok(vertices.into_iter().map(|own| own * scale).collect())
     }
 
     fn frames(

@@ -7,16 +7,16 @@ use crate::{Error, Mapped, Result, Shape, Value};
 
 settings! {
     /// The positions of a shape's vertices over time: the key `frames`. They are linear between
-    /// frames, and held at the ends.
+    /// frames, and held at the ends. A file's name alone stands for `{ file = .. }`.
     #[derive(Default)]
-    pub struct Frames, checked by check_source;
+    pub struct Frames;
     required {}
     optional {
         /// A PC2 or MDD point cache, a `.npy` array, an OBJ sequence such as `"walk_####.obj"`, or
         /// an animated glTF. Default: the shape's own file, if that is a glTF.
         file: PathBuf = Rule::PLAIN,
-        /// The name of a glTF's clip, or its number from 0 in quotes. Default: its only one.
-        clip: String = Rule::PLAIN,
+        /// The name of a glTF's clip, or its number from 0. Default: its only one.
+        clip: Clip = Rule::PLAIN,
         /// For each frame, the position of each vertex, in place of `file`.
         positions: Vec<Vec<[f64; 3]>> = Rule::of(Dimension::LENGTH),
         /// Frames a second. An MDD file has its own. Of a glTF clip, how finely it is sampled,
@@ -30,8 +30,82 @@ settings! {
     reserved []
 }
 
+/// One of a glTF's clips. A name and a number convert into it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip(pub(crate) String);
+
+impl From<String> for Clip {
+    fn from(name: String) -> Self {
+        Self(name)
+    }
+}
+
+impl From<&str> for Clip {
+    fn from(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+}
+
+impl From<u32> for Clip {
+    fn from(number: u32) -> Self {
+        Self(number.to_string())
+    }
+}
+
+impl Setting for Clip {
+    fn read(value: &Value, rule: &Rule) -> Result<Self> {
+        (String::read(value, rule).map(Self))
+            .or_else(|_| u32::read(value, rule).map(Self::from))
+            .map_err(|_| value.mismatch("a clip's name, or its number from 0"))
+    }
+
+    fn form() -> Form {
+        Form::Either(vec![Form::Text, Form::Integer])
+    }
+}
+
+/// Makes a table a [`Setting`] that hands a file's name to `$named`.
+macro_rules! table_or_name {
+    ($table:ident, $named:expr, $form:expr) => {
+        impl Setting for $table {
+            fn read(value: &Value, _: &Rule) -> Result<Self> {
+                match value {
+                    Value::Text(name) => $named(name.as_str()),
+                    _ => Self::read_table(value),
+                }
+            }
+
+            fn check(&self, _: &Rule) -> Result<()> {
+                self.check_keys()?;
+                self.check_together()
+            }
+
+            fn resolve(&mut self, folder: &Path) {
+                self.resolve_keys(folder);
+            }
+
+            fn form() -> Form {
+                $form
+            }
+        }
+    };
+}
+
+table_or_name!(
+    Frames,
+    |name: &str| Ok(Frames::new().file(name)),
+    Form::Either(vec![Form::Text, Form::Table(Frames::keys())])
+);
+table_or_name!(Target, without_strength, Form::Table(Target::keys()));
+table_or_name!(Bone, without_strength, Form::Table(Bone::keys()));
+
+fn without_strength<T>(name: &str) -> Result<T> {
+    let remedy = format!("write {{ shape = {name:?}, frequency = \"5 Hz\" }}");
+    Err(Error::scene("a file does not say how firmly it pulls").with_remedy(remedy))
+}
+
 impl Frames {
-    fn check_source(&self) -> Result<()> {
+    fn check_together(&self) -> Result<()> {
         let Some(positions) = &self.positions else {
             return Ok(());
         };
@@ -83,7 +157,7 @@ pull_settings! {{
 settings! {
     /// An animated shape toward which a solid is pulled, vertex for vertex: the key `target`.
     #[derive(Default)]
-    pub struct Target: PullSettings, checked by check_together;
+    pub struct Target: PullSettings;
     required {}
     optional {}
     reserved []
@@ -93,7 +167,7 @@ settings! {
     /// An animated mesh inside a solid, whose vertices pull the material around them: the key
     /// `bone`.
     #[derive(Default)]
-    pub struct Bone: PullSettings, checked by check_together;
+    pub struct Bone: PullSettings;
     required {}
     optional {
         /// Makes the bone from the body's surface, set in by this depth, or by less where the body

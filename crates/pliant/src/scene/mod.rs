@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use animation::PullSettings;
-pub use animation::{Bone, Driven, Frames, Target};
+pub use animation::{Bone, Clip, Driven, Frames, Target};
 use attachment::{Joint, Load, Pin};
 pub(crate) use body::BodySettings;
 pub use body::{Element, Rigid, Solid};

@@ -10,7 +10,8 @@ use crate::{Error, MeshGroup, Result, Value};
 const SHARE: Rule = Rule::PLAIN.above(0.0).at_most(1.0);
 
 settings! {
-    /// A mesh given in place: `type = "mesh"`. It needs `tets` or `triangles`.
+    /// A mesh given in place: `type = "mesh"`. It needs `tets` or `triangles`, unless it is a target,
+    /// a bone or a driven mesh.
     pub struct MeshShape, checked by check_indices;
     required {
         /// The positions of the vertices.
@@ -45,11 +46,16 @@ settings! {
 }
 
 impl MeshShape {
+    pub(crate) fn without_elements() -> Error {
+        Error::scene("a mesh needs either `tets` or `triangles`")
+    }
+
     fn check_indices(&self) -> Result<()> {
         match (&self.tets, &self.triangles) {
             (Some(tets), None) => self.check_elements(tets, "tets")?,
             (None, Some(triangles)) => self.check_elements(triangles, "triangles")?,
-            _ => return Err(Error::scene("a mesh needs either `tets` or `triangles`")),
+            (None, None) if !self.vertices.is_empty() => {}
+            _ => return Err(Self::without_elements()),
         }
         if let Some(nodes) = &self.mid_nodes {
             self.check_elements(nodes, "mid_nodes")?;
