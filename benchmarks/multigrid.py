@@ -5,7 +5,10 @@ The body has a Young's modulus of 100 kPa and a Poisson's ratio of 0.45, and its
 - Iterations: of conjugate gradients, over all of Newton's steps, to solve a frame under a
   thousandth of gravity from rest to a relative residual of 1e-4.
 - Frames: the next three, of 1/24 s at the default tolerance, while the soles are shaken.
-- Memory: the peak of the process, less what it held before the scene was built.
+- Memory: the peak of the process, less what it held before the scene was built. Part of that
+  does not grow with the cells: the skin with its trees, the library's code as it is paged in, and
+  the scratch memory of dense factors. The first row, of a few hundred cells, measures that part.
+  Bytes a cell are given for the whole, and then for the bytes and cells beyond that row's.
 
     python benchmarks/multigrid.py ../shared/data/characters/human_man.obj
 """
@@ -22,6 +25,7 @@ import numpy as np
 import pliant
 
 CELL_SIZES = [0.0213, 0.0099, 0.00478]
+FIXED_PART_SIZE = 0.1
 JACOBI = {"levels": 1, "bottom_iterations": 1}
 FRAMES = 3
 
@@ -70,7 +74,7 @@ def run(path: Path, cell_size: float, multigrid: dict[str, Any], threads: int) -
 
 
 def main() -> None:
-    """Prints a row for each size, and one for Jacobi's preconditioner at the second."""
+    """Prints a row for the fixed part, one for each size, and one for Jacobi at the second."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mesh", type=Path, help="human_man.obj")
     parser.add_argument("--sizes", type=int, default=3, choices=[1, 2, 3], help="how many")
@@ -78,20 +82,28 @@ def main() -> None:
     parser.add_argument("--no-jacobi", action="store_true")
     args = parser.parse_args()
     cases: list[tuple[str, float, dict[str, Any]]]
-    cases = [("multigrid", size, {}) for size in CELL_SIZES[: args.sizes]]
+    cases = [("(fixed part)", FIXED_PART_SIZE, {})]
+    cases += [("multigrid", size, {}) for size in CELL_SIZES[: args.sizes]]
     if args.sizes > 1 and not args.no_jacobi:
         cases.append(("Jacobi", CELL_SIZES[1], JACOBI))
     print(
         "| Preconditioner | Cells | Iterations | Residual | Iterations a frame | s a frame "
-        "| µs a cell | Bytes a cell |\n" + "|---" * 8 + "|"
+        "| µs a cell | Peak MB | Bytes a cell | Beyond the fixed part |\n" + "|---" * 10 + "|"
     )
+    fixed = None
     for name, cell_size, multigrid in cases:
         with ProcessPoolExecutor(1) as pool:
             own = pool.submit(run, args.mesh, cell_size, multigrid, args.threads).result()
+        if fixed is None:
+            fixed = own
+            print(f"| {name} | {own.cells:,} {'| ' * 6}{own.peak_bytes / 1e6:.1f} | | |")
+            continue
+        beyond = (own.peak_bytes - fixed.peak_bytes) // (own.cells - fixed.cells)
         print(
             f"| {name} | {own.cells:,} | {own.iterations} | {own.residual:.1e} "
             f"| {own.frame_iterations:.1f} | {own.frame_seconds:.2f} "
-            f"| {1e6 * own.frame_seconds / own.cells:.1f} | {own.peak_bytes // own.cells:,} |",
+            f"| {1e6 * own.frame_seconds / own.cells:.1f} | {own.peak_bytes / 1e6:.1f} "
+            f"| {own.peak_bytes // own.cells:,} | {beyond:,} |",
             flush=True,
         )
 

@@ -55,6 +55,19 @@ def test_a_static_steel_beam_bends_alike(setting):
     assert np.abs(bend(CYCLES[setting]) - right).max() < 1e-3 * np.abs(right).max()
 
 
+def test_a_tiny_damping_counts_as_the_least():
+    def bend(damping):
+        scene = pliant.Scene(integrator="static")
+        add_grid(scene, "beam", [0.2, 0.03, 0.03], 1e7, {"levels": 3, "smoother_damping": damping})
+        scene.add_pin("root", body="beam", select=layer(0, -0.1))
+        world = pliant.World(scene, threads=1)
+        return world.step().linear_iterations, world["beam"].displacements
+
+    usual, least, tiny = bend(None), bend(1e-3), bend(1e-30)
+    assert tiny[0] == least[0] > usual[0]
+    assert np.abs(tiny[1] - usual[1]).max() < 1e-3 * np.abs(usual[1]).max()
+
+
 def test_a_cycle_serves_an_island_of_every_kind_of_body():
     (right, _), (found, report) = sinking(stack(DIRECT)), sinking(stack({"levels": 3}))
     assert right.min() > 2e-4

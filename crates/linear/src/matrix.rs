@@ -5,7 +5,12 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use crate::lanes::{Block, Lanes, Quad, dispatch};
-use crate::{Neighbours, Pattern};
+use crate::{Neighbours, Pattern, prefetch};
+
+/// How many rows ahead a product asks for its blocks.
+const AHEAD: usize = 4;
+/// The blocks of this many earlier rows are likely to be in the cache still.
+const RECENT: usize = 256;
 
 /// A symmetric matrix, stored as the blocks of its upper triangle.
 #[derive(Clone, Debug)]
@@ -97,6 +102,12 @@ fn multiply_rows(
     rows: &mut [DVec3],
 ) {
     for (row, result) in (first..).zip(rows) {
+        let later = (row + AHEAD).min(matrix.pattern.size() - 1);
+        prefetch(&matrix.blocks[matrix.pattern.row(later)]);
+        let is_old = |entry: &&[u32; 2]| entry[0] as usize + RECENT < later;
+        for &[_, slot] in neighbours.entries(later).iter().take_while(is_old) {
+            prefetch(&matrix.blocks[slot as usize..][..1]);
+        }
         let (slots, entries) = (matrix.pattern.row(row), neighbours.entries(row));
         let mut transposed = [Quad::default(); 3];
         for &[column, slot] in &entries[..entries.len() + 1 - slots.len()] {

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use std::sync::{Arc, OnceLock};
 
 use super::transfer::Transfer;
-use crate::{Neighbours, Pattern, cheaper_order};
+use crate::{Neighbours, Pattern, cheaper_order, z_order};
 
 /// A lattice of no more nodes than this is not coarsened further, nor one that hardly shrinks.
 const FEWEST_NODES: usize = 40;
@@ -180,10 +180,7 @@ fn coarsen(places: &[[u32; 3]], cells: &[[u32; 8]]) -> Coarse {
     let mut roots: Vec<u32> = (0..links.len() as u32)
         .filter(|&own| links[own as usize] == own)
         .collect();
-    roots.sort_by_key(|&root| {
-        let [x, y, z] = place(root);
-        [z, y, x]
-    });
+    roots.sort_by_cached_key(|&root| z_order(place(root)));
     let mut numbers = vec![0; links.len()];
     (0..)
         .zip(&roots)

@@ -38,7 +38,7 @@ const MARGIN: f64 = 1.1;
 pub struct Smoothing {
     /// The sweeps on the way down, and again on the way up; one at least.
     pub sweeps: usize,
-    /// The weight of Jacobi's method, in place of Chebyshev's. It is lowered if it would diverge.
+    /// The weight of Jacobi's method, in place of Chebyshev's. It is kept to where it converges.
     pub damping: Option<f64>,
     /// The sweeps on the coarsest level, in place of its factor.
     pub bottom_sweeps: Option<usize>,
@@ -56,6 +56,13 @@ pub trait Finest {
 #[derive(Debug, Default)]
 pub struct Cycles {
     levels: Vec<Vectors>,
+}
+
+impl Cycles {
+    /// Gives its memory back, which is as much as the finest level's diagonal takes.
+    pub fn clear(&mut self) {
+        self.levels.clear();
+    }
 }
 
 /// The levels of a cycle.
@@ -149,6 +156,7 @@ impl Multigrid {
                 let top = self.smoothers[level].top_eigenvalue(multiply, vectors, workspace);
                 self.bounds.push(MARGIN * top);
             }
+            diagonal = Vec::new();
             if level < depth {
                 self.restrict_springs(level, &mut springs);
             }

@@ -16,12 +16,18 @@ use crate::{Analysis, Cholesky, NotPositiveDefinite, Workspace, dot, minimum_deg
 const LANCZOS_STEPS: usize = 10;
 /// A damped Jacobi sweep diverges if its weight times the top eigenvalue reaches 2.
 const MOST_DAMPED: f64 = 1.8;
+/// With less, what a sweep adds to the coarse levels' answer would drown in its round-off.
+const LEAST_DAMPED: f64 = 1e-3;
+
+/// A lower triangle `C`, by rows, that stands for `C^T C`. Unlike the entries of that product, it
+/// can be rounded and stay positive definite.
+type Inverse = [f32; 6];
 
 /// `M^-1`.
 #[derive(Clone, Debug)]
 pub(super) struct Smoother {
-    /// The entries xx, yy, zz, yz, zx and xy of each block of `D^-1`; zero in the web.
-    inverses: Vec<[f64; 6]>,
+    /// Each block of `D^-1`; zero in the web.
+    inverses: Vec<Inverse>,
     pub web: Web,
     /// Of `M` in the web.
     factor: Option<Cholesky>,
@@ -188,7 +194,7 @@ pub(super) fn weights(
     let (middle, radius) = (0.5 * (bound + least), 0.5 * (bound - least));
     let mut ratio = radius / middle;
     (0..sweeps).map(move |sweep| match damping {
-        Some(damping) => [0.0, damping.min(MOST_DAMPED / bound)],
+        Some(damping) => [0.0, damping.max(LEAST_DAMPED).min(MOST_DAMPED / bound)],
         None if sweep == 0 => [0.0, middle.recip()],
         None => {
             let last = ratio;
@@ -220,31 +226,26 @@ fn top_of_tridiagonal(entries: &[[f64; 2]]) -> f64 {
 }
 
 /// By elimination, as cofactors would lose a small eigenvalue. NaN unless positive definite.
-fn inverse(block: &DMat3) -> [f64; 6] {
+fn inverse(block: &DMat3) -> Inverse {
     let [a, b, c] = [block.x_axis, block.y_axis, block.z_axis];
     let (yx, zx) = (a.y / a.x, a.z / a.x);
     let second = b.y - yx * a.y;
     let zy = (b.z - yx * a.z) / second;
     let third = c.z - zx * a.z - zy * zy * second;
     if !(a.x > 0.0 && second > 0.0 && third > 0.0) {
-        return [f64::NAN; 6];
+        return [f32::NAN; 6];
     }
-    let (p, q, r, corner) = (a.x.recip(), second.recip(), third.recip(), yx * zy - zx);
-    [
-        p + yx * yx * q + corner * corner * r,
-        q + zy * zy * r,
-        r,
-        -zy * r,
-        corner * r,
-        -yx * q - corner * zy * r,
-    ]
+    let [p, q, r] = [a.x, second, third].map(|pivot| pivot.sqrt().recip().clamp(1e-30, 1e30));
+    [p, -yx * q, q, (yx * zy - zx) * r, -zy * r, r].map(|entry| entry as f32)
 }
 
 #[inline]
-fn times(&[xx, yy, zz, yz, zx, xy]: &[f64; 6], v: DVec3) -> DVec3 {
-    DVec3::new(
-        xx * v.x + xy * v.y + zx * v.z,
-        xy * v.x + yy * v.y + yz * v.z,
-        zx * v.x + yz * v.y + zz * v.z,
-    )
+fn times(inverse: &Inverse, v: DVec3) -> DVec3 {
+    let [xx, yx, yy, zx, zy, zz] = inverse.map(f64::from);
+    let (x, y, z) = (
+        xx * v.x,
+        yx * v.x + yy * v.y,
+        zx * v.x + zy * v.y + zz * v.z,
+    );
+    DVec3::new(xx * x + yx * y + zx * z, yy * y + zy * z, zz * z)
 }

@@ -9,12 +9,12 @@ use crate::Frames;
 pub struct SolidMesh {
     /// The rest position of each node, those on edges included. Every one belongs to an element.
     pub vertices: Vec<DVec3>,
-    /// Tetrahedra of positive volume.
+    /// Tetrahedra of positive volume. A grid lists none; see [`tet`](Self::tet).
     pub tets: Vec<[u32; 4]>,
     /// For each quadratic element, the nodes on its edges 01, 12, 02, 03, 13 and 23, which may be
     /// curved. Empty for linear elements.
     pub mid_nodes: Vec<[u32; 6]>,
-    /// The cells of a grid. `tets` then splits each in turn into [`GridCells::TETS`], by which
+    /// The cells of a grid. Each in turn is split into [`GridCells::TETS`], by which
     /// points are embedded and stress is listed, and there is a `skin`.
     pub grid: Option<GridCells>,
     /// The points of an embedded surface. Empty if the boundary itself collides.
@@ -34,12 +34,22 @@ impl SolidMesh {
     /// The corners at the ends of the edge under each of an element's `mid_nodes`.
     pub const EDGES: [[usize; 2]; 6] = [[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]];
 
+    /// The corners of a tetrahedron, which may be one of a grid's.
+    pub fn tet(&self, index: usize) -> [u32; 4] {
+        match &self.grid {
+            Some(grid) => {
+                GridCells::split(grid.cells[index / GridCells::TETS])[index % GridCells::TETS]
+            }
+            None => self.tets[index],
+        }
+    }
+
     /// The nodes that carry a point, with weights that sum to 1.
     ///
     /// A quadratic element's shape functions would swing a point outside it wildly. So they carry a
     /// point inside, and the corners carry the offset from there.
     pub fn weights(&self, point: EmbeddedPoint) -> Vec<(u32, f64)> {
-        let (corners, outside) = (self.tets[point.tet as usize], point.barycentric);
+        let (corners, outside) = (self.tet(point.tet as usize), point.barycentric);
         if let Some(grid) = &self.grid {
             let cell = grid.cells[point.tet as usize / GridCells::TETS];
             let from_origin =
@@ -84,6 +94,18 @@ pub struct GridCells {
 impl GridCells {
     /// The tetrahedra into which a cell is split.
     pub const TETS: usize = 6;
+
+    /// The tetrahedra round a cell's diagonal, each of positive volume.
+    pub fn split(cell: [u32; 8]) -> [[u32; 4]; Self::TETS] {
+        [[1, 3], [2, 6], [4, 5], [5, 1], [3, 2], [6, 4]]
+            .map(|[a, b]| [cell[0], cell[a], cell[b], cell[7]])
+    }
+
+    /// Where a node at these whole coordinates best comes in the list: products are fastest if
+    /// nodes that are near in space are near in memory.
+    pub fn rank(place: [u32; 3]) -> u64 {
+        pliant_linear::z_order(place)
+    }
 
     /// The trilinear weights of a cell's corners at a place, from 0 to 1 along each axis.
     pub fn weights(place: DVec3) -> [f64; 8] {

@@ -41,7 +41,8 @@ impl ElementMaterial {
 #[derive(Clone, Debug)]
 pub struct Materials {
     pub(super) model: MaterialModel,
-    pub(super) batches: Vec<MaterialBatch>,
+    /// The last also serves all later ones.
+    batches: Vec<MaterialBatch>,
     pub(super) damped: bool,
     averaged: bool,
 }
@@ -82,6 +83,29 @@ impl Materials {
             damped,
             averaged,
         }
+    }
+
+    /// Keeps one batch, if all of `count` elements are alike. Those that fill up the last batch then
+    /// have that material too.
+    pub(super) fn shared(mut self, count: usize) -> Self {
+        let first = &self.batches[0];
+        let entries = |batch: &MaterialBatch, place: usize| {
+            [
+                batch.lambda[place],
+                batch.mu[place],
+                batch.damping_time[place],
+            ]
+        };
+        if (0..count).all(|at| entries(&self.batches[at / BATCH], at % BATCH) == entries(first, 0))
+        {
+            self.batches = vec![first.clone()];
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub(super) fn batch(&self, index: usize) -> &MaterialBatch {
+        &self.batches[index.min(self.batches.len() - 1)]
     }
 
     /// Whether any element has a share of its volume term averaged at nodes, as linear ones with a

@@ -115,7 +115,7 @@ impl<S: Simd, E> Group<'_, S, E> {
 
     #[inline(always)]
     pub fn lame(self, materials: &Materials) -> Lame<S> {
-        let batch = &materials.batches[self.index];
+        let batch = materials.batch(self.index);
         Lame {
             lambda: self.load(&batch.lambda),
             mu: self.load(&batch.mu),
@@ -124,12 +124,12 @@ impl<S: Simd, E> Group<'_, S, E> {
 
     #[inline(always)]
     pub fn damping_time(self, materials: &Materials) -> Lane<S> {
-        self.load(&materials.batches[self.index].damping_time)
+        self.load(&materials.batch(self.index).damping_time)
     }
 
     #[inline(always)]
     pub fn averaged_lambda(self, materials: &Materials) -> Lane<S> {
-        self.load(&materials.batches[self.index].averaged_lambda)
+        self.load(&materials.batch(self.index).averaged_lambda)
     }
 }
 

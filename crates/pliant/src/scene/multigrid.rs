@@ -12,7 +12,8 @@ settings! {
     optional {
         /// The number of lattices, the grid's own included. Default: as many as pay.
         levels: u32 = Rule::PLAIN.at_least(1.0),
-        /// The weight of a damped Jacobi smoother. Default: Chebyshev's smoother, which needs none.
+        /// The weight of a damped Jacobi smoother. Less than 0.001 counts as that. Default:
+        /// Chebyshev's smoother, which needs none.
         smoother_damping: Animated<f64> = Rule::PLAIN.above(0.0),
         /// The sweeps of the smoother on the way down, and again on the way up. Default: the
         /// solver's choice.

@@ -23,9 +23,7 @@ pub struct Cubes {
     pub volume: [f64; BATCH],
     /// The `s` of its centre, which is the integration point.
     pub point: [[f64; BATCH]; 3],
-    /// By corner.
-    pub nodes: [[u32; BATCH]; 8],
-    /// Places in the chunk's nodes.
+    /// By corner: places in the chunk's nodes.
     pub local_nodes: [[u16; BATCH]; 8],
 }
 
@@ -77,24 +75,13 @@ impl<S: Simd> Group<'_, S, Cubes> {
         [Vector([self.filled().constant(0.0); 3]); 8]
     }
 
-    /// The modes of a nodal field.
-    #[inline(always)]
-    pub fn modes(self, field: &[DVec3]) -> Modes<S> {
-        self.modes_at(&self.batch.nodes, field)
-    }
-
     /// The modes of a field on the chunk's nodes.
     #[inline(always)]
-    pub fn local_modes(self, field: &[DVec3]) -> Modes<S> {
-        self.modes_at(&self.batch.local_nodes, field)
-    }
-
-    #[inline(always)]
-    fn modes_at(self, corners: &[[impl Copy + Into<u32>; BATCH]; 8], field: &[DVec3]) -> Modes<S> {
+    pub fn modes(self, field: &[DVec3]) -> Modes<S> {
         let mut modes = self.zeros();
-        for (mode, nodes) in modes.iter_mut().zip(corners) {
+        for (mode, nodes) in modes.iter_mut().zip(&self.batch.local_nodes) {
             for cell in 0..S::F64_LANES {
-                let value = field[nodes[self.place(cell)].into() as usize];
+                let value = field[usize::from(nodes[self.place(cell)])];
                 mode[0].set(cell, value.x);
                 mode[1].set(cell, value.y);
                 mode[2].set(cell, value.z);

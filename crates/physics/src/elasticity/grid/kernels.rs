@@ -1,4 +1,4 @@
-//! What is computed for each cell from the positions of its nodes.
+//! What is computed for each cell from the positions of its nodes. Fields are on a chunk's nodes.
 
 use glam::DVec3;
 use pulp::Simd;

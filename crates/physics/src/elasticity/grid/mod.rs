@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use pliant_linear::multigrid::Ladder;
+use pliant_linear::z_order;
 use pulp::Arch;
 
 pub use tangent::GridTangent;
@@ -118,6 +119,7 @@ impl Grid {
             false,
             self.order.iter().map(|&given| of(given as usize)),
         )
+        .shared(self.order.len())
     }
 
     /// Each node's share of the volume times a `density` of each cell, which keeps its centre.
@@ -128,8 +130,12 @@ impl Grid {
             for (place, &cell) in cells.iter().enumerate() {
                 let centroid = 0.5 + 0.5 * DVec3::from_array(batch.point.map(|axis| axis[place]));
                 let mass = batch.volume[place] * density(cell as usize);
-                for (nodes, weight) in batch.nodes.iter().zip(GridCells::weights(centroid)) {
-                    shares[nodes[place] as usize] += mass * weight;
+                for (&node, weight) in self
+                    .corners(cell as usize)
+                    .iter()
+                    .zip(GridCells::weights(centroid))
+                {
+                    shares[node as usize] += mass * weight;
                 }
             }
         }
@@ -162,11 +168,17 @@ impl Grid {
             &mut scratch.gradients,
             gradient,
             |chunk, gradient| {
+                let [start, displacement] =
+                    &[motion.start, motion.displacement].map(|own| gather(chunk, own));
                 self.sweep(
                     chunk,
                     kernels::Gradient {
                         substance,
-                        motion,
+                        motion: Motion {
+                            start,
+                            displacement,
+                            ..motion
+                        },
                         gradient,
                         energy: 0.0,
                     },
@@ -205,23 +217,31 @@ impl Grid {
 
     /// How many cells are flat or inside out at their integration point.
     pub fn inverted(&self, positions: &[DVec3]) -> usize {
-        self.sweep_all(kernels::Inversions {
-            positions,
-            count: 0,
-        })
-        .count
+        let count = |chunk| {
+            let positions = &gather(chunk, positions);
+            self.sweep(
+                chunk,
+                kernels::Inversions {
+                    positions,
+                    count: 0,
+                },
+            )
+            .count
+        };
+        self.chunks.iter().map(count).sum()
     }
 
     fn read(&self, materials: &Materials, positions: &[DVec3], stress: &mut [[f64; 6]]) -> f64 {
-        let (substance, order) = (self.substance(materials), &self.order);
-        self.sweep_all(kernels::Reading {
-            substance,
-            positions,
-            order,
-            stress,
-            energy: 0.0,
+        self.chunks.iter().fold(0.0, |energy, chunk| {
+            let kernel = kernels::Reading {
+                substance: self.substance(materials),
+                positions: &gather(chunk, positions),
+                order: &self.order,
+                stress,
+                energy,
+            };
+            self.sweep(chunk, kernel).energy
         })
-        .energy
     }
 
     fn substance<'a>(&self, materials: &'a Materials) -> Substance<'a> {
@@ -234,19 +254,11 @@ impl Grid {
     fn sweep<K: Kernel<Cubes>>(&self, chunk: &GridChunk, kernel: K) -> K {
         sweep_batches(self.instructions, &chunk.batches, chunk.first_batch, kernel)
     }
-
-    fn sweep_all<K: Kernel<Cubes>>(&self, kernel: K) -> K {
-        self.chunks
-            .iter()
-            .fold(kernel, |kernel, chunk| self.sweep(chunk, kernel))
-    }
 }
 
-/// The rank of a place on Morton's curve, along which the cells of one parent follow each other.
-fn z_order(place: [u32; 3]) -> u64 {
-    (0..63)
-        .map(|bit| u64::from(place[bit % 3] >> (bit / 3) & 1) << bit)
-        .sum()
+/// A field on a chunk's nodes. A loop that does nothing else waits for many reads at once.
+fn gather(chunk: &GridChunk, field: &[DVec3]) -> Vec<DVec3> {
+    Vec::from_iter(chunk.nodes.iter().map(|&node| field[node as usize]))
 }
 
 fn chunk(index: usize, cells: &[u32], grid: &GridCells, volumes: &[f64]) -> GridChunk {
@@ -257,7 +269,7 @@ fn chunk(index: usize, cells: &[u32], grid: &GridCells, volumes: &[f64]) -> Grid
     let nodes = distinct(corners.as_flattened());
     let batch = |own: &[u32]| {
         let cells: [usize; BATCH] = from_fn(|place| own[place.min(own.len() - 1)] as usize);
-        let corners = from_fn(|corner| cells.map(|cell| grid.cells[cell][corner]));
+        let corners: [_; 8] = from_fn(|corner| cells.map(|cell| grid.cells[cell][corner]));
         let points = cells.map(|cell| {
             grid.centroids
                 .get(cell)
@@ -267,7 +279,6 @@ fn chunk(index: usize, cells: &[u32], grid: &GridCells, volumes: &[f64]) -> Grid
             volume: from_fn(|place| own.get(place).map_or(0.0, |&cell| volumes[cell as usize])),
             point: from_fn(|axis| points.map(|point| point[axis].clamp(-0.999, 0.999))),
             local_nodes: corners.map(|corner| corner.map(|node| place_in(&nodes, node))),
-            nodes: corners,
         }
     };
     Chunk {

@@ -3,12 +3,13 @@
 use std::sync::Mutex;
 
 use glam::DVec3;
+use pliant_linear::prefetch;
 use pulp::Simd;
 use rayon::prelude::*;
 
-use super::Grid;
 use super::cube::{Cubes, HOURGLASS};
 use super::kernels::Hessian;
+use super::{Grid, gather};
 use crate::elasticity::assembly::{Partial, accumulate};
 use crate::elasticity::lane::{BATCH, Lane};
 use crate::elasticity::layout::CHUNK;
@@ -20,6 +21,8 @@ use crate::elasticity::{Materials, Motion};
 /// Six numbers for each edge by itself, nine for each two edges, and one for the hourglass modes.
 const ENTRIES: usize = 46;
 const MIXED: usize = 18;
+/// How many batches ahead a product asks for its tensors.
+const AHEAD: usize = 3;
 
 /// The second derivatives of the energy of some cells.
 pub struct Tensors<S: Simd>([Lane<S>; ENTRIES]);
@@ -150,11 +153,17 @@ impl Grid {
         let stores = stores.map(|leading| [leading, remainders.next().unwrap_or_default()]);
         (self.chunks.par_iter().zip(Vec::from_iter(stores))).for_each(|(chunk, stores)| {
             let substance = self.substance(materials);
+            let [start, displacement] =
+                &[motion.start, motion.displacement].map(|own| gather(chunk, own));
             self.sweep(
                 chunk,
                 Hessian {
                     substance,
-                    motion,
+                    motion: Motion {
+                        start,
+                        displacement,
+                        ..motion
+                    },
                     projected,
                     stores,
                 },
@@ -167,9 +176,19 @@ impl Grid {
         let mut partials =
             (tangent.partials.lock()).unwrap_or_else(|poisoned| poisoned.into_inner());
         accumulate(&self.chunks, &mut partials, sum, |chunk, sum| {
-            // A loop that does nothing else waits for many reads at once.
-            let x = &Vec::from_iter(chunk.nodes.iter().map(|&node| x[node as usize]));
-            self.sweep(chunk, Product { tangent, x, sum });
+            let next = self.chunks.get(chunk.first_batch / (CHUNK / BATCH) + 1);
+            let next = next.unwrap_or(chunk);
+            prefetch(&next.nodes);
+            let (x, next) = (&gather(chunk, x), &next.batches);
+            self.sweep(
+                chunk,
+                Product {
+                    tangent,
+                    x,
+                    sum,
+                    next,
+                },
+            );
             0.0
         });
     }
@@ -180,12 +199,35 @@ struct Product<'a> {
     /// On the chunk's nodes.
     x: &'a [DVec3],
     sum: &'a mut [DVec3],
+    /// The batches of the next chunk.
+    next: &'a [Cubes],
+}
+
+impl Product<'_> {
+    /// Each group asks for its share of what later ones read, which so arrives while it computes.
+    #[inline(always)]
+    fn look_ahead<S: Simd>(&self, group: Group<'_, S, Cubes>) {
+        let (first, share) = (
+            group.place(0) * ENTRIES / BATCH,
+            S::F64_LANES * ENTRIES / BATCH,
+        );
+        for store in [&self.tangent.leading, &self.tangent.remainders] {
+            if let Some(later) = store.get(group.index + AHEAD) {
+                prefetch(&later.0[first..][..share]);
+            }
+        }
+        if let (0, Some(cubes)) = (first, self.next.get(group.index % (CHUNK / BATCH))) {
+            prefetch(&cubes.point);
+            prefetch(&cubes.local_nodes);
+        }
+    }
 }
 
 impl Kernel<Cubes> for Product<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, group: Group<'_, S, Cubes>) {
-        let (tensors, modes) = (self.tangent.tensors(group), group.local_modes(self.x));
+        self.look_ahead(group);
+        let (tensors, modes) = (self.tangent.tensors(group), group.modes(self.x));
         let (edges, mut slopes) = (group.edges_of(&modes), group.zeros());
         for (mode, weight) in HOURGLASS {
             slopes[mode] = modes[mode] * (tensors.hourglass() * weight);

@@ -96,7 +96,7 @@ pub(crate) fn spread(terms: &[(u32, f64)], force: DVec3, sum: &mut [DVec3]) {
 
 /// What an offset at rest adds to the weights of a tetrahedron's corners.
 fn barycentric_change(mesh: &SolidMesh, tet: usize, offset: DVec3) -> [f64; 4] {
-    let [origin, a, b, c] = mesh.tets[tet].map(|node| mesh.vertices[node as usize]);
+    let [origin, a, b, c] = mesh.tet(tet).map(|node| mesh.vertices[node as usize]);
     let change = DMat3::from_cols(a - origin, b - origin, c - origin).inverse() * offset;
     [-change.element_sum(), change.x, change.y, change.z]
 }

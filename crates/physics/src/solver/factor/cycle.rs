@@ -43,6 +43,7 @@ impl Cycle {
                 .filter_map(|plan| plan.smoothing.bottom_sweeps)
                 .max(),
         };
+        workspace.cycles.clear();
         let (is_deep, diagonal) = (plans().any(|plan| plan.depth > 0), diagonal(system));
         let part = |member: &Member| match member.mover.levels() {
             Some((plan, grid)) => grid.coarsen(plan.depth.max(1), &diagonal[member.blocks.clone()]),
@@ -76,6 +77,7 @@ impl Cycle {
                 self.multigrid.replace(index, flat(system, member));
             }
         }
+        workspace.cycles.clear();
         self.prepare(system, diagonal(system), workspace)
     }
 

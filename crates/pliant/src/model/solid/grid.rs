@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, UVec3};
 use pliant_mesh::lattice::{self, Lattice, Locator, Site};
 use pliant_mesh::{TetMesh, TriMesh};
 use pliant_physics::{EmbeddedPoint, GridCells, SolidMesh};
@@ -17,8 +17,8 @@ use crate::{Error, Result};
 
 /// About how many cells there are, unless a `cell_size` is given.
 const DEFAULT_CELLS: usize = 8000;
-/// The order of the axes along the path of each tetrahedron from corner 0 to corner 7. The last
-/// three are mirror images, whose middle corners change places.
+/// The order of the axes along the path from corner 0 to corner 7 of each tetrahedron of
+/// [`GridCells::split`]. The last three are mirror images, whose middle corners change places.
 const PATHS: [[usize; 3]; GridCells::TETS] = [
     [0, 1, 2],
     [1, 2, 0],
@@ -40,7 +40,8 @@ impl SolidGeometry {
     ) -> Result<Self> {
         let surface = &exterior.surface;
         let size = how.cell_size.map_or_else(|| usual_size(surface), Ok)?;
-        let (lattice, locator) = lattice::cut(surface, size).map_err(Error::mesh)?;
+        let (mut lattice, locator) = lattice::cut(surface, size).map_err(Error::mesh)?;
+        sort_nodes(&mut lattice);
         describe(&lattice, surface, remarks);
         let fine = skin::on_grid(surface, size, how.is_loaded)?;
         let mut points = fine.vertices().to_vec();
@@ -56,7 +57,6 @@ impl SolidGeometry {
         };
         let nodes = SolidMesh {
             vertices: lattice.positions(),
-            tets: lattice.cells.iter().flat_map(|&cell| split(cell)).collect(),
             skin: sites.into_iter().map(embedded).collect(),
             triangles: fine.triangles().to_vec(),
             closed: surface.is_closed(),
@@ -136,18 +136,21 @@ pub(super) fn embedded(site: Site) -> EmbeddedPoint {
     }
 }
 
-fn split(cell: [u32; 8]) -> [[u32; 4]; GridCells::TETS] {
-    std::array::from_fn(|path| {
-        let [first, second, _] = PATHS[path].map(|axis| 1 << axis);
-        upright(
-            path,
-            [0, first, first | second, 7].map(|corner| cell[corner]),
-        )
-    })
-}
-
 fn upright<T>(path: usize, [a, b, c, d]: [T; 4]) -> [T; 4] {
     if path < 3 { [a, b, c, d] } else { [a, c, b, d] }
+}
+
+fn sort_nodes(lattice: &mut Lattice) {
+    let places = &lattice.nodes;
+    let lowest = (places.iter()).fold(UVec3::MAX, |lowest, &own| lowest.min(own.into()));
+    let mut order = Vec::from_iter(0..places.len());
+    order.sort_by_cached_key(|&node| GridCells::rank((UVec3::from(places[node]) - lowest).into()));
+    let mut numbers = vec![0; order.len()];
+    (order.iter().zip(0..)).for_each(|(&node, number)| numbers[node] = number);
+    lattice.nodes = order.iter().map(|&node| places[node]).collect();
+    for node in lattice.cells.as_flattened_mut() {
+        *node = numbers[*node as usize];
+    }
 }
 
 /// A whole number of cells spans the shape's shortest side, so that a plain beam has full ones.
@@ -192,7 +195,7 @@ fn as_tets(lattice: &Lattice) -> Result<(Arc<TetMesh>, Vec<Carrier>)> {
     for copies in lattice.cells.chunk_by(|a, b| lowest(a) == lowest(b)) {
         for (at, cell) in copies.iter().enumerate() {
             let is_shared = |node: u32| copies[..at].as_flattened().contains(&node);
-            tets.extend(split(cell.map(|node| {
+            tets.extend(GridCells::split(cell.map(|node| {
                 if !is_shared(node) {
                     return node;
                 }

@@ -80,7 +80,10 @@ impl SolidGeometry {
 
     /// Corrects the coordinates of a point for its element's curved edges and for welding.
     fn settled(&self, mut point: EmbeddedPoint, place: DVec3) -> EmbeddedPoint {
-        let [a, b, c, d] = self.nodes.tets[point.tet as usize].map(|node| self.node(node));
+        let [a, b, c, d] = self
+            .nodes
+            .tet(point.tet as usize)
+            .map(|node| self.node(node));
         let inverse = DMat3::from_cols(b - a, c - a, d - a).inverse();
         let miss = |point| place - DVec3::from(self.interpolate(point, &self.nodes.vertices));
         let mut error = miss(point);
