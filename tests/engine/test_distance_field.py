@@ -140,3 +140,32 @@ def test_a_field_cannot_deform():
         )
     with pytest.raises(pliant.SceneError, match="cannot deform"):
         table(frames={"positions": np.zeros((2, 8, 3)), "rate": 1})
+
+
+@pytest.mark.parametrize("depth", [0, 5e-4, 5e-3, 0.05])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_query_gives_a_field_a_way_out_of_a_coarse_mesh(depth, order):
+    bodies = [
+        ("cube", {"shape": CUBE, "position": [0, 0, 0.02 - depth], "distance_field": CELL}),
+        ("floor", {"shape": box(1, 1, 0.125), "position": [0.3, 0, -0.125]}),
+    ]
+    query = pliant.ContactQuery()
+    for name, keys in bodies[::order]:
+        query.add(name, thickness=THICKNESS, **keys)
+    contacts = query.contacts()
+    assert_allclose(np.sort(contacts.gaps)[:4], [-depth] * 4, atol=1e-12)
+    assert_allclose(contacts.normals - [0, 0, order], 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("cell", [0.008, 0.01, 0.02])
+def test_a_corner_settles_on_a_corner_of_a_field(data, cell):
+    """The links meet on the border of cells, where the slope of the distance jumps."""
+    ends, link = [], data / "cad" / "torus_link.obj"
+    for field in (None, cell):
+        scene = pliant.Scene(gravity=[-9.81, 0, 0])
+        scene.add_rigid("a", shape=link, kinematic=True, position=[1.5, 0, 0], distance_field=field)
+        scene.add_rigid("b", shape=link, position=[0.95, 0, 0], rotation=[np.pi / 2, 0, 0])
+        world = pliant.World(scene, threads=1)
+        world.step(20)
+        ends.append(world["b"].position[0])
+    assert ends[1] == pytest.approx(ends[0], abs=0.1 * cell)

@@ -27,6 +27,7 @@ pub use candidates::{candidates, contact_candidates};
 pub use closest::{Closest, Simplex, closest};
 pub use cone::filtered_normal;
 pub use crossing::{Crossing, crossing, self_crossing};
+pub use field::sunk_vertices;
 pub use placement::{Moment, Path, Placement};
 pub use proximity::{Proximity, first_contact, proximity};
 pub use self_contact::{self_candidates, self_contact_candidates};

@@ -4,8 +4,12 @@
 //! 4 x 4 x 4 cells with the distance at each corner. A cube is filled when it is first looked into,
 //! so time and memory go only where something has come near. What it holds depends on nothing but
 //! the surface, so the order of the looks changes no result.
+//!
+//! Directions are stored and interpolated too. The slope of the interpolated distance would not do:
+//! it jumps from cell to cell, and a contact that comes to rest on such a jump never settles.
 
 use std::array::from_fn;
+use std::ops::{Add, Mul, Sub};
 use std::sync::OnceLock;
 
 use glam::{DVec3, UVec3, uvec3};
@@ -18,7 +22,14 @@ const BAND: f64 = 4.0;
 #[derive(Clone, Debug)]
 enum Cube {
     Split(Box<[(f64, OnceLock<Cube>); 64]>),
-    Brick(Box<[f32; 125]>),
+    Brick(Box<Brick>),
+}
+
+#[derive(Clone, Debug)]
+struct Brick {
+    distances: [f32; 125],
+    /// The directions in which they grow, scaled to the range of the type.
+    directions: [[i16; 3]; 125],
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +44,7 @@ pub(crate) struct Grid {
 /// What a look at a point found.
 enum Look<'a> {
     /// The brick that it is in, and where in it, in cells.
-    Brick(&'a [f32; 125], DVec3),
+    Brick(&'a Brick, DVec3),
     /// The least that its distance can be.
     AtLeast(f64),
     /// It is off the grid or outside the band.
@@ -65,8 +76,9 @@ impl Grid {
         let Look::Brick(brick, at) = self.look(surface, point, f64::INFINITY, 0.0) else {
             return exact();
         };
-        let (distance, slope) = interpolate(brick, at);
-        (distance, slope.try_normalize().unwrap_or_else(|| exact().1))
+        let direction = interpolate(at, |i| DVec3::from(brick.directions[i].map(f64::from)));
+        let direction = direction.try_normalize().unwrap_or_else(|| exact().1);
+        (brick.distance(at), direction)
     }
 
     /// The distance if it is under `reach`, and else anything from there up to it. With a `slack`,
@@ -74,7 +86,7 @@ impl Grid {
     #[inline]
     pub fn at_least(&self, surface: &Surface, point: DVec3, reach: f64, slack: f64) -> f64 {
         match self.look(surface, point, reach, slack) {
-            Look::Brick(brick, at) => interpolate(brick, at).0,
+            Look::Brick(brick, at) => brick.distance(at),
             Look::AtLeast(least) => least,
             Look::Off => {
                 let bounds = surface.rest_boxes[0];
@@ -142,39 +154,40 @@ impl Grid {
         let mut last = surface.nearest(center, &[0], 0);
         let reach = last.closest.distance + 3_f64.sqrt() * side;
         surface.gather(center, [reach, side], 0, &mut roots);
-        let mut distance = |at: DVec3| {
+        let mut signed = |at: DVec3| {
             last = surface.nearest(low + at * (0.25 * side), &roots, last.face);
-            surface.signed(last).0
+            surface.signed(last)
         };
         if shift == 2 {
-            return Cube::Brick(Box::new(from_fn(|i| {
-                distance(place(i, 5).as_dvec3()) as f32
-            })));
+            let corners: [_; 125] = from_fn(|i| signed(place(i, 5).as_dvec3()));
+            let packed = |unit: DVec3| (unit * f64::from(i16::MAX)).round().as_i16vec3().into();
+            return Cube::Brick(Box::new(Brick {
+                distances: corners.map(|own| own.0 as f32),
+                directions: corners.map(|own| packed(own.1)),
+            }));
         }
-        let part = |i| (distance(place(i, 4).as_dvec3() + 0.5), OnceLock::new());
+        let part = |i| (signed(place(i, 4).as_dvec3() + 0.5).0, OnceLock::new());
         Cube::Split(Box::new(from_fn(part)))
     }
 }
 
-/// The value at a place in a brick, and its change per cell.
+impl Brick {
+    #[inline(always)]
+    fn distance(&self, at: DVec3) -> f64 {
+        interpolate(at, |i| f64::from(self.distances[i]))
+    }
+}
+
+/// The value at a place in a brick, from those at the corners of its cells.
 #[inline(always)]
-fn interpolate(brick: &[f32; 125], at: DVec3) -> (f64, DVec3) {
+fn interpolate<T>(at: DVec3, corner: impl Fn(usize) -> T) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>,
+{
     let cell = at.as_uvec3().min(UVec3::splat(3));
     let (first, t) = (cell.dot(uvec3(1, 5, 25)) as usize, at - cell.as_dvec3());
-    let mix = |a: DVec3, b: DVec3, t: f64| a + (b - a) * t;
-    // A value with its slopes along x and y.
-    let along_x = |offset: usize| {
-        let (a, b) = (
-            f64::from(brick[first + offset]),
-            f64::from(brick[first + offset + 1]),
-        );
-        DVec3::new(a + (b - a) * t.x, b - a, 0.0)
-    };
-    let along_y = |offset: usize| {
-        let (a, b) = (along_x(offset), along_x(offset + 5));
-        mix(a, b, t.y).with_z(b.x - a.x)
-    };
-    let (a, b) = (along_y(0), along_y(25));
-    let all = mix(a, b, t.z);
-    (all.x, DVec3::new(all.y, all.z, b.x - a.x))
+    let mix = |a: T, b: T, t: f64| a + (b - a) * t;
+    let along_x = |i: usize| mix(corner(i), corner(i + 1), t.x);
+    let along_y = |i: usize| mix(along_x(i), along_x(i + 5), t.y);
+    mix(along_y(first), along_y(first + 25), t.z)
 }

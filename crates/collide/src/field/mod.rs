@@ -8,6 +8,7 @@ mod grid;
 mod nearest;
 mod samples;
 mod search;
+mod sunk;
 
 use glam::{DAffine3, DVec3};
 
@@ -15,6 +16,7 @@ use crate::{Feature, Moment, Path, Proximity, Shape, Surface};
 pub(crate) use grid::Grid;
 pub(crate) use samples::Samplings;
 pub(crate) use search::field_pairs;
+pub use sunk::sunk_vertices;
 
 /// A face from this index on is a field. The rest of the index says how far along the other
 /// feature, if that is an edge, the sample lies, so that each sample makes a pair of its own.

@@ -9,12 +9,12 @@ use super::samples::{Sample, Samples};
 use super::{FIELD, Field, WHOLE};
 use crate::bounds::stay_apart;
 use crate::sieve::may_meet;
-use crate::walker::{Slab, Walker};
+use crate::walker::{Slab, Triangle, Walker};
 use crate::window::Window;
 use crate::{Feature, Margins, Path};
 
 /// The spacing of samples, in cells.
-const SPACING: f64 = 4.0;
+pub(super) const SPACING: f64 = 4.0;
 
 /// Appends the pairs of two shapes by the field of either, and returns whether there is one to use.
 pub(crate) fn field_pairs(
@@ -127,12 +127,8 @@ fn near_vertices(
     margins: Margins,
     mut meet: impl FnMut(u32),
 ) {
-    let (triangle, margin) = (other.triangle(face), margins.widest());
-    let slab = Slab::new(&triangle);
-    let is_far = |bounds: &_| {
-        stay_apart(&triangle.bounds, bounds, margin) || slab.excludes_boxes(bounds, margin)
-    };
-    body.select(is_far, |own| {
+    let triangle = other.triangle(face);
+    triangles_near(body, &triangle, margins.widest(), |own| {
         let index = own.index as usize;
         for i in (0..3).filter(|i| body.surface.sharp[index] & (1 << i) != 0) {
             let track = [[own.corners[0][i]], [own.corners[1][i]]];
@@ -141,4 +137,18 @@ fn near_vertices(
             }
         }
     });
+}
+
+/// Meets the triangles of a `body` that may come within `margin` of another's.
+pub(super) fn triangles_near(
+    body: Walker,
+    triangle: &Triangle,
+    margin: f64,
+    meet: impl FnMut(&Triangle),
+) {
+    let slab = Slab::new(triangle);
+    let is_far = |bounds: &_| {
+        stay_apart(&triangle.bounds, bounds, margin) || slab.excludes_boxes(bounds, margin)
+    };
+    body.select(is_far, meet);
 }

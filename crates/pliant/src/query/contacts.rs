@@ -3,7 +3,7 @@
 use glam::DAffine3;
 use pliant_collide::{
     Feature, Margins, Moment, Path, Placement, Proximity, crossing, filtered_normal, proximity,
-    self_crossing,
+    self_crossing, sunk_vertices,
 };
 
 use super::ContactQuery;
@@ -25,8 +25,8 @@ pub struct ContactPoint {
     pub point: [f64; 3],
     /// The unit direction from the second to the first.
     pub normal: [f64; 3],
-    /// The distance between the triangles, m. It is negative only inside a plane, a sphere or a
-    /// distance field.
+    /// The distance between the triangles, m. It is negative only if one of the bodies is a plane
+    /// or a sphere, or has a distance field.
     pub gap: f64,
     /// The sum of the two thicknesses less the gap, m: positive where the layers overlap.
     pub overlap: f64,
@@ -73,6 +73,18 @@ impl ContactQuery {
                     nearest.push(near);
                 }
             }
+            // A vertex that is inside has one way out, whatever faces it is near.
+            let sunk = sunk_vertices(bodies.map(|body| paths[body]));
+            if let Some(side) = (0..2).find(|&side| {
+                members[side]
+                    .shape
+                    .surface()
+                    .is_some_and(|own| own.has_field())
+            }) {
+                let vertex = |near: &Proximity| near.features[side];
+                nearest.retain(|near| sunk.binary_search_by_key(&vertex(near), vertex).is_err());
+            }
+            nearest.extend(sunk);
             nearest.sort_by_key(|near| near.features);
             nearest.dedup_by_key(|near| near.features);
             contacts.extend(
@@ -117,7 +129,10 @@ fn describe(
     moments: [Moment; 2],
     near: &Proximity,
 ) -> Option<ContactPoint> {
-    let normal = match near.features.iter().any(|feature| feature.is_field()) {
+    let are_meshes = members.iter().all(|own| own.shape.surface().is_some());
+    let has_field = |own: &&Member| own.shape.surface().is_some_and(|own| own.has_field());
+    let is_sunk = are_meshes && near.distance <= 0.0 && members.iter().any(has_field);
+    let normal = match is_sunk && near.normal.is_normalized() {
         true => near.normal,
         false => filtered_normal(moments, near)?.try_normalize()?,
     };
