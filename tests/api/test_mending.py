@@ -163,3 +163,28 @@ def test_a_part_in_millimetres_is_warned_of(data):
         (data / "cad/screw-big.obj", {}),
     ]:
         assert not load(path, **keys).warnings
+
+
+@pytest.mark.parametrize("is_welded", [True, False])
+@pytest.mark.parametrize(("outer", "inner"), [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+def test_a_buried_part_that_becomes_a_cavity_is_warned_of(outer, inner, is_welded):
+    points, faces = cube(1)
+    parts = (points, faces[:, ::outer]), (points / 2 + 0.125, faces[:, ::inner])
+    points, faces = joined(*parts)
+    if not is_welded:
+        points, faces = points[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3)
+    shape = meshes.triangle_shape(points, faces)
+    if outer == inner == 1:
+        with pytest.warns(pliant.SceneWarning, match=r"cavity.*\[0.375, 0.375, 0.375\].*delete"):
+            world = load(shape, density=8)
+    else:
+        world = load(shape, density=8)
+    assert world["part"].mass == pytest.approx(7)
+    assert "move as one" not in str(world.notes)
+
+
+def test_separate_parts_are_said_to_move_as_one():
+    points, faces = cube(1)
+    shape = meshes.triangle_shape(*joined(*[(points + 2 * i, faces) for i in range(3)]))
+    assert "its 3 separate parts move as one" in str(load(shape).notes)
+    assert not load(shape, kinematic=True).notes

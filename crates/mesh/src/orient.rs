@@ -29,6 +29,8 @@ pub struct Oriented {
     pub mesh: TriMesh,
     /// How many triangles had their second and third index swapped.
     pub flipped_count: usize,
+    /// The middle of each closed part that faced outward inside another that did, and is now a cavity.
+    pub buried: Vec<DVec3>,
 }
 
 impl TriMesh {
@@ -45,9 +47,16 @@ impl TriMesh {
         &self,
         merge_distance: f64,
     ) -> Result<(Oriented, Vec<Option<u32>>), MeshError> {
-        let apart = self.oriented().mesh;
+        let Oriented {
+            mesh: apart,
+            mut buried,
+            ..
+        } = self.oriented();
         let (welded, sources) = apart.welded_from(merge_distance)?;
-        let mesh = welded.mesh.oriented().mesh;
+        let Oriented {
+            mesh, buried: more, ..
+        } = welded.mesh.oriented();
+        buried.extend(more);
         let is_flipped = |&(at, &source): &(usize, &usize)| {
             let at_first = self.triangles[source] != apart.triangles[source];
             at_first != (welded.mesh.triangles[at] != mesh.triangles[at])
@@ -56,6 +65,7 @@ impl TriMesh {
         let oriented = Oriented {
             mesh,
             flipped_count,
+            buried,
         };
         Ok((oriented, welded.index))
     }
@@ -72,10 +82,16 @@ impl TriMesh {
             .into_iter()
             .map(|members| Shell::new(&mesh, members))
             .collect();
+        let mut buried = Vec::new();
         for shell in &shells {
-            let depth = shells.iter().filter(|other| other.holds(shell)).count();
-            if (shell.volume < 0.0) != (depth % 2 == 1) {
+            let holders = Vec::from_iter(shells.iter().filter(|other| other.holds(shell)));
+            if (shell.volume < 0.0) != (holders.len() % 2 == 1) {
                 flip(&mut mesh, &shell.members);
+                let nearest = (holders.iter().map(|own| own.volume))
+                    .min_by(|a, b| a.abs().total_cmp(&b.abs()));
+                if shell.volume > 0.0 && nearest.is_some_and(|volume| volume > 0.0) {
+                    buried.push(shell.bounds[0].midpoint(shell.bounds[1]));
+                }
             }
         }
         let pairs = self.triangles().iter().zip(mesh.triangles());
@@ -83,6 +99,7 @@ impl TriMesh {
         Oriented {
             mesh,
             flipped_count,
+            buried,
         }
     }
 }

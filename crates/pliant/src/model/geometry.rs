@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use pliant_formats::Group;
-use pliant_mesh::meshing::mending::{Closing, Mended, mend};
+use pliant_mesh::meshing::mending::{Closing, Mended, mend, part_count};
 use pliant_mesh::{MassProperties, TriMesh};
 use pliant_physics::RigidShape;
 
@@ -76,6 +76,15 @@ fn tell_of_repairs(mended: &Mended, remarks: &mut Remarks) {
             remarks.note(format!("{verb} {triangles} {rest}"));
         }
     }
+    if let Some(&first) = mended.buried.first() {
+        remarks.warn(format!(
+            "made a cavity of {} drawn facing outward inside it, the first around {} in its own \
+             coordinates; to have material there, delete the inner part, and if a cavity is meant, \
+             turn its faces inward",
+            count(mended.buried.len(), "closed part", "closed parts"),
+            point(first)
+        ));
+    }
     let closure = &mended.closure;
     if closure.stitched_edges > 0 {
         remarks.note(format!(
@@ -144,6 +153,14 @@ impl RigidGeometry {
         let surface = source.outline.into_surface()?;
         let mut geometry = Self::mended(&surface, scale, rigid.merge_distance, closing, remarks)?;
         geometry.exterior.groups = source.groups;
+        if !rigid.is_collider()
+            && geometry.filled.is_ok()
+            && let parts @ 2.. = part_count(&geometry.surface)
+        {
+            remarks.note(format!(
+                "its {parts} separate parts move as one; for each to move by itself, make it a body"
+            ));
+        }
         if let ShapeKind::Sphere(ball) = &shape.0
             && scale == DVec3::splat(scale.x)
             && let Ok(filled) = &mut geometry.filled

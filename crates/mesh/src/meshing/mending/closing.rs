@@ -28,6 +28,7 @@ pub(super) struct Closed {
     pub target: Vec<u32>,
     pub flipped_count: usize,
     pub closure: Closure,
+    pub buried: Vec<DVec3>,
 }
 
 /// The surface closed, if small changes make it enclose a volume.
@@ -52,11 +53,17 @@ pub(super) fn close(open: &TriMesh, rounding: f64, with_holes: bool) -> Option<C
         return None;
     }
     let drawn = mesh.triangles.clone();
+    let mut buried = Vec::new();
+    let mut orient = |mesh: &TriMesh| {
+        let oriented = mesh.oriented();
+        buried.extend(oriented.buried);
+        oriented.mesh
+    };
     if !edges.is_empty() {
-        mesh = mesh.oriented().mesh;
+        mesh = orient(&mesh);
         closure.holes = cover_holes(&mut mesh)?;
     }
-    let mesh = mesh.oriented().mesh;
+    let mesh = orient(&mesh);
     // Two sides of a sheet, stitched together, enclose only what the cracks were wide.
     let volume = mesh.mass_properties().ok()?.volume;
     let changed = drawn.iter().zip(mesh.triangles()).filter(|(a, b)| a != b);
@@ -65,6 +72,7 @@ pub(super) fn close(open: &TriMesh, rounding: f64, with_holes: bool) -> Option<C
         mesh,
         target,
         closure,
+        buried,
     })
 }
 

@@ -9,6 +9,8 @@ mod flat;
 
 use glam::DVec3;
 
+use super::sets::connected;
+use crate::vertices::signed_volume;
 use crate::weld;
 use crate::{MeshError, TriMesh};
 
@@ -52,6 +54,8 @@ pub struct Mended {
     pub repeated_count: usize,
     /// The number that were taken out as they had no area, or none after welding.
     pub flat_count: usize,
+    /// The middle of each part that faced outward inside another, and was turned into a cavity.
+    pub buried: Vec<DVec3>,
     /// What closed it.
     pub closure: Closure,
 }
@@ -60,6 +64,7 @@ pub struct Mended {
 pub fn mend(given: &TriMesh, merge_distance: f64, closing: Closing) -> Result<Mended, MeshError> {
     let (oriented, index) = given.repaired_from(merge_distance)?;
     let (mut mesh, mut flipped_count) = (oriented.mesh, oriented.flipped_count);
+    let mut buried = oriented.buried;
     let is_collapsed = |triangle: &&[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| index[vertex as usize]);
         a == b || b == c || c == a
@@ -78,6 +83,7 @@ pub fn mend(given: &TriMesh, merge_distance: f64, closing: Closing) -> Result<Me
     {
         (mesh, target, closure) = (closed.mesh, closed.target, closed.closure);
         flipped_count += closed.flipped_count;
+        buried.extend(closed.buried);
     }
     let noise = 1e-6 * rounding + 16.0 * f64::EPSILON * low.abs().max(high.abs()).max_element();
     let (triangles, flat_count) = flat::remove(&mesh, merge_distance.min(rounding), noise);
@@ -91,6 +97,19 @@ pub fn mend(given: &TriMesh, merge_distance: f64, closing: Closing) -> Result<Me
         flipped_count,
         repeated_count,
         flat_count: flat_count + collapsed,
+        buried,
         closure,
     })
+}
+
+/// How many parts of a closed, mended surface share no vertex. A cavity is not a part.
+pub fn part_count(mesh: &TriMesh) -> usize {
+    let sides = (mesh.triangles().iter()).flat_map(|&[a, b, c]| [[a, b], [b, c]]);
+    let firsts = connected(mesh.vertices().len(), sides);
+    let mut volumes = vec![0.0; firsts.len()];
+    for (triangle, [a, b, c]) in mesh.triangles().iter().zip(mesh.corners()) {
+        let first = firsts[triangle[0] as usize] as usize;
+        volumes[first] += signed_volume([mesh.vertices()[first], a, b, c]);
+    }
+    volumes.iter().filter(|&&volume| volume > 0.0).count()
 }
