@@ -189,3 +189,12 @@ def test_a_thin_tube_keeps_both_its_diameters(tmp_path):
 def test_layers_are_written_only_to_a_vtu_file(tmp_path):
     _, complained = check(tmp_path, fit(), "--layers", tmp_path / "scene.toml", status=2)
     assert "ends in .vtu" in complained
+
+
+def test_parts_that_never_collide_are_not_listed(tmp_path):
+    said, _ = check(tmp_path, fit(), thickness=0.005 * MM)
+    assert "clearance bore to pin" in said
+    with (tmp_path / "scene.toml").open("a") as file:
+        file.write('\n[joint.weld]\ntype = "fixed"\nbody = "pin"\nto = "bore"')
+    command = [sys.executable, "-m", "pliant", "check", tmp_path / "scene.toml"]
+    assert b"clearance" not in subprocess.run(command, capture_output=True, check=True).stdout

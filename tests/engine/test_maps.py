@@ -253,6 +253,7 @@ def test_contact_maps_on_a_collider_and_on_a_rigid_body(painted):
 @pytest.mark.parametrize("shrink", [False, True])
 @pytest.mark.parametrize("given", ["tets", "triangles"])
 @pytest.mark.parametrize("element", ["rigid", "linear", "quadratic", "grid"])
+@pytest.mark.filterwarnings("ignore:.*contact loads it")
 def test_contact_maps_reach_every_kind_of_surface(element, given, shrink):
     """The second cube's layer is 3 mm thick, and then it falls through the floor."""
     shape, is_rigid = PAIR, element == "rigid"

@@ -16,6 +16,7 @@ def add_cube(scene, element, young, **keys):
 
 
 @pytest.mark.parametrize("element", ELEMENTS)
+@pytest.mark.filterwarnings("ignore:.*contact loads it")
 def test_a_shrunk_solid_that_has_turned_rests_on_its_drawn_surface(element):
     scene = pliant.Scene()
     add_floor(scene, thickness=1e-4)

@@ -32,6 +32,7 @@ def test_v19_a_pin_passes_a_bore_only_if_it_is_thinner(figure, diameter, thickne
 
 
 @each_stiffness(RIGID, 1e9)
+@pytest.mark.filterwarnings("ignore:.*contact loads it")
 def test_a_shrunk_stack_rests_at_its_drawn_height(figure, young):
     scene = pliant.Scene(thickness=2 * MM)
     add_floor(scene, shrink=True)
@@ -49,6 +50,7 @@ def test_a_shrunk_stack_rests_at_its_drawn_height(figure, young):
 
 
 @each_stiffness(RIGID, 2e11)
+@pytest.mark.filterwarnings("ignore:.*contact loads it")
 def test_a_shrunk_part_fits_exactly_between_two_fixed_ones(figure, young):
     scene = pliant.Scene(gravity=[0, 0, 0], thickness=1 * MM)
     for side in (-1, 1):

@@ -32,6 +32,8 @@ pub(crate) struct BodyModel {
     pub pose: Pose,
     pub yield_strength: Option<f64>,
     pub is_shrunk: bool,
+    /// The cell of the field by which it collides.
+    pub distance_field: Option<f64>,
     /// A solid's target and bone, in the order of their parameters.
     pub pulls: Vec<PullModel>,
     pub driven: Option<DrivenMesh>,
@@ -78,6 +80,7 @@ impl BodyModel {
             pose: placing.at(0.0),
             yield_strength,
             is_shrunk: body.shared().shrink == Some(true),
+            distance_field: None,
             pulls: Vec::new(),
             driven: None,
             frames: None,
@@ -158,6 +161,7 @@ impl BodyModel {
 
     /// Takes note of what it collides by in the end, so that no map is set that does not fit.
     pub(super) fn note_collision(&mut self, definition: &BodyDefinition) {
+        self.distance_field = definition.distance_field;
         let points = definition.layer.len();
         if matches!(&self.geometry, Geometry::Rigid(own) if points > own.surface.vertices().len()) {
             let remedy = "give it a map in the scene, which keeps its vertices as they are";

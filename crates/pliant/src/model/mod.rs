@@ -45,6 +45,8 @@ pub(crate) struct Model {
     /// What each pin, load and joint takes hold of, in words.
     pub attachments: Vec<String>,
     shared_holds: Vec<attachment::SharedHold>,
+    /// The pairs of bodies that never collide, in order.
+    unpaired: Vec<[usize; 2]>,
 }
 
 /// What the user should know of how a scene was taken.
@@ -129,6 +131,7 @@ impl Model {
             load_keys: scene.loads.iter().map(|own| load::key(&own.1)).collect(),
             joint_types: scene.joints.iter().map(|own| own.1.r#type).collect(),
             joints: names(&scene.joints),
+            unpaired: collision::unpaired(&definition),
             shared_holds: attachment::shared_holds(&definition.pins),
         };
         model.check_pins(&definition.parameters, 0.0)?;

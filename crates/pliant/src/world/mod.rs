@@ -138,7 +138,7 @@ impl World {
                 model.check_pins(parameters, simulation.time() + parameters.time_step)?;
                 match simulation.step() {
                     Ok(report) => Ok(total.merge(StepReport::of(report))),
-                    Err(error) => Err(messages::step(model, error)),
+                    Err(error) => Err(model.suspect_fields(messages::step(model, error))),
                 }
             })
         })

@@ -1,7 +1,7 @@
 //! Whether a body can collide by a distance field.
 
-use crate::model::{BodyModel, Geometry, Remarks};
-use crate::wording::length;
+use crate::model::{BodyModel, Geometry, Model, Remarks};
+use crate::wording::{length, list};
 use crate::{Error, Result};
 
 /// The most cells that may tile a surface. Filled all over, they would take several gigabytes.
@@ -56,5 +56,23 @@ impl BodyModel {
             ));
         }
         Ok(())
+    }
+}
+
+impl Model {
+    /// Adds to the remedy of a failed step a word on the fields of the bodies that it names.
+    pub fn suspect_fields(&self, error: Error) -> Error {
+        let named = (self.bodies.iter()).filter(|body| error.bodies().contains(&body.name));
+        let field =
+            |own: &BodyModel| Some(format!("`{}` ({})", own.name, length(own.distance_field?)));
+        let fields = Vec::from_iter(named.filter_map(field));
+        let Some(remedy) = error.remedy().filter(|_| !fields.is_empty()) else {
+            return error;
+        };
+        let remedy = format!(
+            "{remedy}; or the `distance_field` of {} may be too coarse: make it finer, or leave it out",
+            list(fields)
+        );
+        error.with_remedy(remedy)
     }
 }

@@ -41,10 +41,15 @@ impl Mesh<'_> {
 
 impl<'a> Part<'a> {
     pub fn new(body: &'a BodyModel) -> Self {
-        let origin = body.pose.apply(DVec3::ZERO);
+        Self::shifted(body, DVec3::ZERO)
+    }
+
+    pub fn shifted(body: &'a BodyModel, shift: DVec3) -> Self {
+        let place = |point: DVec3| body.pose.apply(point) + shift;
+        let origin = place(DVec3::ZERO);
         let drawn = match &body.geometry {
             &Geometry::Plane { normal } => {
-                let normal = (body.pose.apply(normal) - origin).normalize();
+                let normal = (place(normal) - origin).normalize();
                 return Self {
                     form: Form::Plane { origin, normal },
                     bounds: [DVec3::NEG_INFINITY, DVec3::INFINITY],
@@ -64,7 +69,7 @@ impl<'a> Part<'a> {
                 }
             },
         };
-        let points = Vec::from_iter(drawn.vertices().iter().map(|&point| body.pose.apply(point)));
+        let points = Vec::from_iter(drawn.vertices().iter().map(|&point| place(point)));
         let grow = |[low, high]: [DVec3; 2], &point: &DVec3| [low.min(point), high.max(point)];
         let placed = OnceCell::new();
         Self {
@@ -90,8 +95,49 @@ impl<'a> Part<'a> {
 
     /// Where it faces another part within `reach`.
     pub fn facings(&self, other: &Self, reach: f64) -> Vec<Facing> {
+        let mut facings = self.signed_facings(other, reach);
+        facings
+            .iter_mut()
+            .for_each(|own| own.distance = own.distance.max(0.0));
+        facings
+    }
+
+    /// Where it overlaps another part, as far as that can be told within `reach`.
+    pub fn overlaps(&self, other: &Self, reach: f64) -> Vec<Facing> {
+        match (&self.form, &other.form) {
+            _ if !self.is_near(other, reach) => Vec::new(),
+            (Form::Mesh(a), Form::Mesh(b)) => a.placed().overlaps(b.placed(), reach),
+            _ => self.signed_facings(other, -1e-4 * reach),
+        }
+    }
+
+    /// How far it goes along a unit `direction`, up to `most`, until it slides along a wall of the
+    /// other within `reach`.
+    pub fn travel_to(&self, other: &Self, direction: DVec3, most: f64, reach: f64) -> Option<f64> {
+        let Form::Mesh(walls) = &other.form else {
+            return None;
+        };
+        let ([low, high], [from, to]) = (self.bounds, other.bounds);
+        let most = most.min(low.min(from).distance(high.max(to)));
+        let way = most * direction;
+        let (low, high) = (low.min(low + way), high.max(high + way));
+        match &self.form {
+            _ if (low - to).max(from - high).max_element() >= reach => None,
+            Form::Mesh(own) => own
+                .placed()
+                .travel_to(walls.placed(), direction, most, reach),
+            &Form::Ball { middle, radius } => {
+                walls
+                    .placed()
+                    .travel_of_ball((middle, radius), direction, most, reach)
+            }
+            Form::Plane { .. } => None,
+        }
+    }
+
+    /// Distances to a ball or a plane are negative inside it.
+    fn signed_facings(&self, other: &Self, reach: f64) -> Vec<Facing> {
         let single = |normal, distance: f64, near| {
-            let distance = distance.max(0.0);
             Vec::from_iter((distance < reach).then_some(Facing {
                 normal,
                 distance,
@@ -126,7 +172,12 @@ impl<'a> Part<'a> {
                 let (normal, length) = (middle - from).normalize_and_length();
                 single(normal, length - radius - more, middle - radius * normal)
             }
-            _ => Vec::from_iter(other.facings(self, reach).into_iter().map(Facing::reversed)),
+            _ => Vec::from_iter(
+                other
+                    .signed_facings(self, reach)
+                    .into_iter()
+                    .map(Facing::reversed),
+            ),
         }
     }
 

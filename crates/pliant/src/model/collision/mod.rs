@@ -3,10 +3,15 @@
 mod clearance;
 mod export;
 mod field;
+mod fit;
 mod layout;
+mod listing;
 mod shrink;
+mod way;
 
 use pliant_physics::Definition;
+
+pub(super) use listing::unpaired;
 
 use super::{BodyModel, Remarks};
 use crate::scene::Body;
@@ -56,4 +61,10 @@ fn warn_of_unit(scene: &Scene, body: &Body, model: &BodyModel, remarks: &mut Rem
             length(size)
         ));
     }
+}
+
+/// A length to advise, cut to two digits.
+fn rounded_down(length: f64) -> f64 {
+    let digit = 10_f64.powf((length.log10() + 1e-6).floor() - 1.0);
+    (length / digit + 1e-3).floor() * digit
 }

@@ -5,6 +5,7 @@ use pliant_mesh::TriMesh;
 use pliant_mesh::meshing::inset::{Inset, inset, refined};
 use pliant_physics::{BodyDefinition, BodyKind, BodyParameters, RigidShape, SolidMesh};
 
+use super::rounded_down;
 use crate::model::Remarks;
 use crate::wording::{length, list, number, point};
 use crate::{Error, Result};
@@ -15,6 +16,8 @@ const REDUCED: f64 = 0.99;
 const BARE: f64 = 1e-9;
 /// The most of its radius that a sphere gives to its layer.
 const MOST_OF_SPHERE: f64 = 0.98;
+/// A solid's layer may take this share of its wall without a warning.
+const MOST_OF_WALL: f64 = 0.01;
 /// The most places that a warning names.
 const PLACES: usize = 3;
 
@@ -31,6 +34,7 @@ pub(super) fn shrink(
             let Some(inset) = set_in(&drawn, &mesh.triangles, parameters, false, remarks)? else {
                 return Ok(());
             };
+            warn_of_thin_wall(&drawn, &mesh.triangles, &thickness, remarks)?;
             let moved = inset.mesh.vertices().iter().zip(drawn);
             mesh.inset = moved.map(|(&moved, drawn)| moved - drawn).collect();
             inset.shares
@@ -107,6 +111,30 @@ fn set_in(
     };
     warn_of_thin_places(&inset, points, thickness, remarks);
     Ok(Some(inset))
+}
+
+/// Contact loads a solid at its inset surface, so the material outside that is not pressed.
+fn warn_of_thin_wall(
+    points: &[DVec3],
+    triangles: &[[u32; 3]],
+    thickness: impl Fn(usize) -> f64,
+    remarks: &mut Remarks,
+) -> Result<()> {
+    let mesh = TriMesh::new(points.to_vec(), triangles.to_vec()).map_err(Error::mesh)?;
+    let wall = 2.0 * mesh.mass_properties().map_err(Error::mesh)?.volume / mesh.area();
+    let thickest = (0..points.len()).map(thickness).fold(0.0, f64::max);
+    if thickest > 1.001 * MOST_OF_WALL * wall {
+        remarks.warn(format!(
+            "with `shrink`, contact loads it {} under its surface, in walls that are {} thick on \
+             average, so where it is squeezed it may be too stiff and its stress too low, by about \
+             {}%; set thickness = \"{}\", or leave `shrink` out",
+            length(thickest),
+            length(wall),
+            number((200.0 * thickest / wall).round().min(100.0)),
+            length(rounded_down(MOST_OF_WALL * wall))
+        ));
+    }
+    Ok(())
 }
 
 fn warn_of_thin_places(
