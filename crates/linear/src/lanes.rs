@@ -52,6 +52,8 @@ pub(crate) fn store(block: &mut Block, columns: [Quad; 3]) {
 pub(crate) trait Lanes: Copy {
     /// The columns of a block.
     fn load(self, block: &Block) -> [Quad; 3];
+    /// The columns of a block in single precision, and its rows.
+    fn widen(self, block: &[f32; 9]) -> [[Quad; 3]; 2];
     /// `a + b`
     fn add(self, a: Quad, b: Quad) -> Quad;
     /// `a b`
@@ -89,6 +91,15 @@ impl Lanes for Portable {
             Quad([b[0], b[1], b[2], b[3]]),
             Quad([b[3], b[4], b[5], b[6]]),
             Quad([b[6], b[7], b[8], b[8]]),
+        ]
+    }
+
+    #[inline(always)]
+    fn widen(self, block: &[f32; 9]) -> [[Quad; 3]; 2] {
+        let b = block.map(f64::from);
+        [
+            self.load(&b),
+            [0, 1, 2].map(|i| Quad([b[i], b[i + 3], b[i + 6], 0.0])),
         ]
     }
 
@@ -139,6 +150,27 @@ mod avx2 {
                 Quad(cast(read(block, 0))),
                 Quad(cast(read(block, 3))),
                 Quad(cast(last)),
+            ]
+        }
+
+        #[inline(always)]
+        fn widen(self, block: &[f32; 9]) -> [[Quad; 3]; 2] {
+            let avx = self.avx;
+            let a = avx._mm256_cvtps_pd(pod_read_unaligned(cast_slice(&block[..4])));
+            let b = avx._mm256_cvtps_pd(pod_read_unaligned(cast_slice(&block[3..7])));
+            let c = avx._mm256_cvtps_pd(pod_read_unaligned(cast_slice(&block[5..])));
+            let c = self.avx2._mm256_permute4x64_pd::<0b11_11_10_01>(c);
+            let (even, odd) = (avx._mm256_unpacklo_pd(a, b), avx._mm256_unpackhi_pd(a, b));
+            [
+                [Quad(cast(a)), Quad(cast(b)), Quad(cast(c))],
+                [
+                    Quad(cast(avx._mm256_permute2f128_pd::<0x20>(even, c))),
+                    Quad(cast(avx._mm256_permute2f128_pd::<0x20>(
+                        odd,
+                        avx._mm256_unpackhi_pd(c, c),
+                    ))),
+                    Quad(cast(avx._mm256_permute2f128_pd::<0x31>(even, c))),
+                ],
             ]
         }
 

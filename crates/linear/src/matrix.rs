@@ -5,12 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use crate::lanes::{Block, Lanes, Quad, dispatch};
-use crate::{Neighbours, Pattern, prefetch};
-
-/// How many rows ahead a product asks for its blocks.
-const AHEAD: usize = 4;
-/// The blocks of this many earlier rows are likely to be in the cache still.
-const RECENT: usize = 256;
+use crate::{Neighbours, Pattern};
 
 /// A symmetric matrix, stored as the blocks of its upper triangle.
 #[derive(Clone, Debug)]
@@ -39,6 +34,10 @@ impl BlockMatrix {
     /// The stored blocks, by slot, for writing.
     pub fn blocks_mut(&mut self) -> &mut [DMat3] {
         &mut self.blocks
+    }
+
+    pub(crate) fn into_blocks(self) -> Vec<DMat3> {
+        self.blocks
     }
 
     /// The block on the diagonal of a row.
@@ -102,12 +101,6 @@ fn multiply_rows(
     rows: &mut [DVec3],
 ) {
     for (row, result) in (first..).zip(rows) {
-        let later = (row + AHEAD).min(matrix.pattern.size() - 1);
-        prefetch(&matrix.blocks[matrix.pattern.row(later)]);
-        let is_old = |entry: &&[u32; 2]| entry[0] as usize + RECENT < later;
-        for &[_, slot] in neighbours.entries(later).iter().take_while(is_old) {
-            prefetch(&matrix.blocks[slot as usize..][..1]);
-        }
         let (slots, entries) = (matrix.pattern.row(row), neighbours.entries(row));
         let mut transposed = [Quad::default(); 3];
         for &[column, slot] in &entries[..entries.len() + 1 - slots.len()] {

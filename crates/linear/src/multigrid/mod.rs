@@ -11,6 +11,7 @@
 mod bottom;
 mod ladder;
 mod part;
+mod rounded;
 mod smoother;
 mod springs;
 mod transfer;
@@ -135,9 +136,10 @@ impl Multigrid {
                 break;
             }
             if level > 0 {
-                let matrices = self.parts.iter().map(|part| part.matrix(level));
-                diagonal = matrices
-                    .flat_map(|matrix| (0..matrix.pattern().size()).map(|row| matrix.diagonal(row)))
+                diagonal = self
+                    .parts
+                    .iter()
+                    .flat_map(|part| part.diagonal(level))
                     .collect();
             }
             self.smoothers
@@ -147,10 +149,12 @@ impl Multigrid {
                 self.bounds = vec![1.0];
             } else if self.bounds.len() == level {
                 let vectors = &mut cycles.levels[level];
-                vectors.begin((0..).zip(std::mem::take(&mut diagonal)).map(random_force));
+                let mut forces = Vec::from_iter((0..).zip(&diagonal).map(random_force));
+                drop(std::mem::take(&mut diagonal));
                 if level == 0 {
-                    finest.release(&mut vectors.residual);
+                    finest.release(&mut forces);
                 }
+                vectors.begin(forces.into_iter());
                 let multiply =
                     |x: &[DVec3], product: &mut [DVec3]| self.multiply(finest, level, x, product);
                 let top = self.smoothers[level].top_eigenvalue(multiply, vectors, workspace);
@@ -199,7 +203,8 @@ impl Multigrid {
                     smoother::weights(sweeps, self.bounds[level], damping).enumerate()
                 {
                     if sweep > 0 {
-                        self.multiply(finest, level, &vectors.change, &mut vectors.product);
+                        let [_, change, product] = vectors.parts();
+                        self.multiply(finest, level, change, product);
                     }
                     smoother.sweep(weights, vectors, x, workspace);
                 }
@@ -229,31 +234,31 @@ impl Multigrid {
         (vectors, deeper): (&mut Vectors, &mut [Vectors]),
         workspace: &mut Workspace,
     ) {
-        self.multiply(finest, level, &vectors.change, &mut vectors.product);
-        (vectors.residual.iter_mut().zip(&vectors.product))
-            .for_each(|(residual, &product)| *residual -= product);
+        let [residual, change, product] = vectors.parts();
+        self.multiply(finest, level, change, product);
+        (residual.iter_mut().zip(&*product)).for_each(|(residual, &product)| *residual -= product);
         let mut coarse =
             vec![DVec3::ZERO; self.parts.iter().map(|part| part.size(level + 1)).sum()];
         for (part, [own, next]) in self.ranges(level) {
             match part.transfer(level) {
-                Some(transfer) => transfer.restrict(&vectors.residual[own], &mut coarse[next]),
-                None => coarse[next].copy_from_slice(&vectors.residual[own]),
+                Some(transfer) => transfer.restrict(&residual[own], &mut coarse[next]),
+                None => coarse[next].copy_from_slice(&residual[own]),
             }
         }
         self.descend(finest, level + 1, &mut coarse, deeper, workspace);
         for (part, [own, next]) in self.ranges(level) {
             match part.transfer(level) {
-                Some(transfer) => transfer.prolong(&coarse[next], &mut vectors.change[own]),
-                None => vectors.change[own].copy_from_slice(&coarse[next]),
+                Some(transfer) => transfer.prolong(&coarse[next], &mut change[own]),
+                None => change[own].copy_from_slice(&coarse[next]),
             }
         }
         if level == 0 {
-            finest.release(&mut vectors.change);
+            finest.release(change);
         }
         x.iter_mut()
-            .zip(&vectors.change)
+            .zip(&*change)
             .for_each(|(x, &change)| *x += change);
-        self.multiply(finest, level, &vectors.change, &mut vectors.product);
+        self.multiply(finest, level, change, product);
     }
 
     fn depth(&self) -> usize {
@@ -301,7 +306,7 @@ impl Multigrid {
 }
 
 /// A force on a node that stirs it as much as any other, whatever its stiffness. Always the same.
-fn random_force((node, diagonal): (u64, DMat3)) -> DVec3 {
+fn random_force((node, diagonal): (u64, &DMat3)) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| {
         let bits = (3 * node + axis as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let bits = (bits ^ bits >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);

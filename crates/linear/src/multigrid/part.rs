@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
+use super::rounded::Rounded;
 use super::{Ladder, SHARE, Transfer};
 use crate::BlockMatrix;
 
@@ -16,7 +17,13 @@ pub struct Part(Kind);
 enum Kind {
     Flat(BlockMatrix, Vec<u32>),
     /// With the matrices from level 1 on.
-    Lattice(Arc<Ladder>, Arc<[BlockMatrix]>),
+    Lattice(Arc<Ladder>, Arc<[Matrix]>),
+}
+
+#[derive(Debug)]
+enum Matrix {
+    Exact(BlockMatrix),
+    Rounded(Rounded),
 }
 
 impl Part {
@@ -27,6 +34,16 @@ impl Part {
 
     /// A lattice, from its matrix on level 1. It is the same on all levels from `depth` on.
     pub fn lattice(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize) -> Self {
+        Self::coarsened(ladder, first, depth, false)
+    }
+
+    /// The same, with large matrices above the bottom in single precision. Its inertia must be
+    /// great enough to outweigh their round-off.
+    pub fn rounded_lattice(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize) -> Self {
+        Self::coarsened(ladder, first, depth, true)
+    }
+
+    fn coarsened(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize, rounds: bool) -> Self {
         let mut matrices = vec![first];
         for level in 1..depth {
             let (neighbours, pattern) = (ladder.neighbours(level), ladder.pattern(level + 1));
@@ -36,7 +53,12 @@ impl Part {
                 pattern,
             ));
         }
-        Self(Kind::Lattice(ladder, matrices.into()))
+        let keep = |(matrix, level)| match rounds && level < depth && ladder.size(level) > SHARE {
+            true => Matrix::Rounded(Rounded::new(matrix)),
+            false => Matrix::Exact(matrix),
+        };
+        let matrices = matrices.into_iter().zip(1..).map(keep).collect();
+        Self(Kind::Lattice(ladder, matrices))
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -53,12 +75,33 @@ impl Part {
         }
     }
 
-    /// For a level above 0.
+    /// For a level above 0 that is not [rounded](Self::rounded), as the coarsest never is.
     pub(super) fn matrix(&self, level: usize) -> &BlockMatrix {
         match &self.0 {
             Kind::Flat(matrix, _) => matrix,
-            Kind::Lattice(_, matrices) => &matrices[level.min(self.depth()) - 1],
+            Kind::Lattice(_, matrices) => match &matrices[level.min(self.depth()) - 1] {
+                Matrix::Exact(matrix) => matrix,
+                Matrix::Rounded(_) => unreachable!("a rounded matrix is only smoothed"),
+            },
         }
+    }
+
+    fn rounded(&self, level: usize) -> Option<&Rounded> {
+        match &self.0 {
+            Kind::Lattice(_, matrices) => match matrices.get(level - 1)? {
+                Matrix::Rounded(matrix) => Some(matrix),
+                Matrix::Exact(_) => None,
+            },
+            Kind::Flat(..) => None,
+        }
+    }
+
+    /// The blocks on the diagonal of a level above 0.
+    pub(super) fn diagonal(&self, level: usize) -> impl Iterator<Item = DMat3> {
+        (0..self.size(level)).map(move |row| match self.rounded(level) {
+            Some(matrix) => matrix.diagonal(row),
+            None => self.matrix(level).diagonal(row),
+        })
     }
 
     /// Of its coarsest matrix.
@@ -79,6 +122,9 @@ impl Part {
 
     /// Overwrites `product` with its matrix on a level above 0, times `x`.
     pub(super) fn multiply(&self, level: usize, x: &[DVec3], product: &mut [DVec3]) {
+        if let Some(matrix) = self.rounded(level) {
+            return matrix.multiply(x, product);
+        }
         let matrix = self.matrix(level);
         match &self.0 {
             // Whole rows take more work than one triangle does, but threads can share them.

@@ -33,26 +33,26 @@ pub(super) struct Smoother {
     factor: Option<Cholesky>,
 }
 
-/// One level's share of a cycle.
+/// One level's share of a cycle, in one piece of memory, which the diagonal can take over.
 #[derive(Debug, Default)]
-pub(super) struct Vectors {
-    /// Less `product`, it is the residual.
-    pub residual: Vec<DVec3>,
-    /// The last change of the solution.
-    pub change: Vec<DVec3>,
-    /// `A change`.
-    pub product: Vec<DVec3>,
-}
+pub(super) struct Vectors(Vec<DVec3>);
 
 impl Vectors {
     /// Starts from a solution of zero.
-    pub fn begin(&mut self, residual: impl Iterator<Item = DVec3>) {
-        self.residual.clear();
-        self.residual.extend(residual);
-        for vector in [&mut self.change, &mut self.product] {
-            vector.clear();
-            vector.resize(self.residual.len(), DVec3::ZERO);
-        }
+    pub fn begin(&mut self, residual: impl ExactSizeIterator<Item = DVec3>) {
+        let size = 3 * residual.len();
+        self.0.clear();
+        self.0.reserve_exact(size);
+        self.0.extend(residual);
+        self.0.resize(size, DVec3::ZERO);
+    }
+
+    /// The residual plus the product; the last change of the solution; and the product `A change`.
+    pub fn parts(&mut self) -> [&mut [DVec3]; 3] {
+        let size = self.0.len() / 3;
+        let (residual, rest) = self.0.split_at_mut(size);
+        let (change, product) = rest.split_at_mut(size);
+        [residual, change, product]
     }
 }
 
@@ -109,11 +109,7 @@ impl Smoother {
         solution: &mut [DVec3],
         workspace: &mut Workspace,
     ) {
-        let Vectors {
-            residual,
-            change,
-            product,
-        } = vectors;
+        let [residual, change, product] = vectors.parts();
         let written = (
             residual.par_chunks_mut(SHARE),
             change.par_chunks_mut(SHARE),
@@ -144,18 +140,14 @@ impl Smoother {
         Some(part)
     }
 
-    /// An estimate from below of the top eigenvalue of `M^-1 A`, from forces in `vectors.residual`.
+    /// An estimate from below of the top eigenvalue of `M^-1 A`, from forces in the residual.
     pub fn top_eigenvalue(
         &self,
         multiply: impl Fn(&[DVec3], &mut [DVec3]),
         vectors: &mut Vectors,
         workspace: &mut Workspace,
     ) -> f64 {
-        let Vectors {
-            residual,
-            change,
-            product,
-        } = vectors;
+        let [residual, change, product] = vectors.parts();
         let (mut last, mut entries) = (vec![DVec3::ZERO; residual.len()], Vec::new());
         for _ in 0..LANCZOS_STEPS {
             for ((change, inverse), &residual) in

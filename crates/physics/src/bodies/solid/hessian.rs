@@ -21,6 +21,8 @@ const BOTTOM_FLOPS: f64 = 4e3;
 const CYCLED_RATIO: f64 = 10.0;
 /// The most that a node's stiffness may exceed its inertia in a tangent of single precision.
 const MOST_ROUNDED: f64 = 1e6;
+/// The same for coarse matrices, whose round-off resists a translation too.
+const MOST_ROUNDED_COARSE: f64 = 3e5;
 /// The same for a grid on which the smoother alone is faster than a factor or a cycle.
 const MOST_LIMP: f64 = 100.0;
 const SWEEPS: usize = 3;
@@ -234,7 +236,10 @@ impl Leveled for SolidMover {
                 (DMat3::IDENTITY - free) * (PIN_STIFFNESS * block_size(diagonal[node as usize])),
             );
         }
-        Part::lattice(Arc::clone(ladder), matrix, depth)
+        match self.stiffness_over_inertia() > MOST_ROUNDED_COARSE {
+            true => Part::lattice(Arc::clone(ladder), matrix, depth),
+            false => Part::rounded_lattice(Arc::clone(ladder), matrix, depth),
+        }
     }
 }
 

@@ -18,8 +18,8 @@ use crate::elasticity::layout::slot_of;
 use crate::elasticity::sweep::{Group, Kernel};
 use crate::elasticity::tensor::{Matrix, OTHER_AXES, Vector, three};
 
-/// The chunks whose results are held at one time.
-const WAVE: usize = 64;
+/// The chunks whose results are held at one time, for each thread. It does not affect the sums.
+const WAVE: usize = 4;
 /// The pairs of corners `a <= b`, by `b` and then `a`.
 const PAIRS: usize = 36;
 
@@ -27,7 +27,7 @@ impl Grid {
     /// Adds the tangent's blocks on the diagonal to `diagonal`.
     pub fn add_diagonal(&self, tangent: &GridTangent, diagonal: &mut [DMat3]) {
         let mut partials = Vec::new();
-        for wave in self.chunks.chunks(WAVE) {
+        for wave in self.chunks.chunks(WAVE * rayon::current_num_threads()) {
             accumulate(wave, &mut partials, diagonal, |chunk, sums| {
                 self.sweep(chunk, Diagonal { tangent, sums });
                 0.0
@@ -48,7 +48,7 @@ impl Grid {
             };
             self.sweep(chunk, kernel).cells
         };
-        for wave in self.chunks.chunks(WAVE) {
+        for wave in self.chunks.chunks(WAVE * rayon::current_num_threads()) {
             let cells: Vec<_> = wave.par_iter().map(cells_of).collect();
             for (cell, blocks) in cells.iter().flatten() {
                 let nodes = self.ladder.cells(level)[*cell as usize];

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::cube::{Cubes, HOURGLASS};
 use super::kernels::Hessian;
-use super::{Grid, gather};
+use super::{Grid, GridChunk, gather};
 use crate::elasticity::assembly::{Partial, accumulate};
 use crate::elasticity::lane::{BATCH, Lane};
 use crate::elasticity::layout::CHUNK;
@@ -179,14 +179,14 @@ impl Grid {
             let next = self.chunks.get(chunk.first_batch / (CHUNK / BATCH) + 1);
             let next = next.unwrap_or(chunk);
             prefetch(&next.nodes);
-            let (x, next) = (&gather(chunk, x), &next.batches);
+            let local = &gather(chunk, x);
             self.sweep(
                 chunk,
                 Product {
                     tangent,
-                    x,
+                    x: local,
                     sum,
-                    next,
+                    next: (next, x),
                 },
             );
             0.0
@@ -199,8 +199,8 @@ struct Product<'a> {
     /// On the chunk's nodes.
     x: &'a [DVec3],
     sum: &'a mut [DVec3],
-    /// The batches of the next chunk.
-    next: &'a [Cubes],
+    /// The next chunk, and the whole of `x`.
+    next: (&'a GridChunk, &'a [DVec3]),
 }
 
 impl Product<'_> {
@@ -216,7 +216,17 @@ impl Product<'_> {
                 prefetch(&later.0[first..][..share]);
             }
         }
-        if let (0, Some(cubes)) = (first, self.next.get(group.index % (CHUNK / BATCH))) {
+        let ((next, x), batch) = (self.next, group.index % (CHUNK / BATCH));
+        // A chunk seldom has twice as many nodes as cells.
+        for &node in next
+            .nodes
+            .iter()
+            .skip(2 * (group.rank(0) % CHUNK))
+            .take(2 * S::F64_LANES)
+        {
+            prefetch(&x[node as usize..][..1]);
+        }
+        if let (0, Some(cubes)) = (first, next.batches.get(batch)) {
             prefetch(&cubes.point);
             prefetch(&cubes.local_nodes);
         }
