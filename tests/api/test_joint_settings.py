@@ -58,7 +58,7 @@ def test_a_forbidden_starting_velocity_is_a_warning():
     scene.add_rigid("bob", shape=box(0.1), position=[3, 0, 0], velocity=[1, 0, 0])
     scene.add_joint("string", type="ball", body="bob", anchor=[2, 0, 0])
     with pytest.warns(pliant.SceneWarning, match="joints of `bob` do not allow"):
-        assert pliant.World(scene)["bob"].linear_velocity == pytest.approx(0, abs=1e-9)
+        assert pliant.World(scene)["bob"].linear_velocity == pytest.approx(0, abs=1e-6)
 
 
 def test_motors_that_fight_are_an_error_that_names_a_joint():

@@ -262,6 +262,11 @@ impl Surface {
         self.closed
     }
 
+    /// A triangle's edges. Edge `i` runs from its corner `i` to the next.
+    pub fn edges_of(&self, face: u32) -> [u32; 3] {
+        self.triangle_edges[face as usize]
+    }
+
     /// The faces that hold a feature.
     pub fn faces_at<'a>(&'a self, feature: &'a Feature) -> &'a [u32] {
         match feature {

@@ -123,6 +123,13 @@ pub enum Notice {
         /// The largest movement of a vertex, rigid motion aside, m.
         depth: f64,
     },
+    /// A joint's two sides were shifted apart to open a contact gap. Worth a warning.
+    Displaced {
+        /// The joint.
+        joint: usize,
+        /// How far, m.
+        distance: f64,
+    },
     /// A body's joints did not allow its starting velocity. Worth a warning.
     Restrained {
         /// The body.

@@ -108,6 +108,24 @@ pub(crate) fn nearest_rotation(mut matrix: DMat3) -> Option<DMat3> {
     None
 }
 
+/// The greatest eigenvalue of a symmetric matrix, by the roots of its cubic (Smith, 1961).
+pub(crate) fn greatest_eigenvalue(matrix: DMat3) -> f64 {
+    let mean = (matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z) / 3.0;
+    let rest = matrix - DMat3::IDENTITY * mean;
+    let spread = (rest
+        .to_cols_array()
+        .iter()
+        .map(|entry| entry * entry)
+        .sum::<f64>()
+        / 6.0)
+        .sqrt();
+    if spread <= f64::EPSILON * mean.abs() {
+        return mean;
+    }
+    let cosine = (0.5 * (rest * spread.recip()).determinant()).clamp(-1.0, 1.0);
+    mean + 2.0 * spread * (cosine.acos() / 3.0).cos()
+}
+
 /// A symmetric matrix with its negative eigenvalues set to zero, by Jacobi's rotations.
 pub(crate) fn positive_part(matrix: DMat3) -> DMat3 {
     let mut axes = DVec3::AXES;

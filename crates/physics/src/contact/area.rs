@@ -3,9 +3,17 @@
 use glam::DVec3;
 use pliant_collide::{Feature, Moment};
 
-/// The part of a vertex's faces that is nearer to it than to their other corners, as seen from the
-/// direction `outward`; or from straight above each face, with none.
-pub(crate) fn vertex_area(moment: Moment, vertex: u32, outward: Option<DVec3>) -> f64 {
+/// How a triangle's area goes to its corners.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sharing {
+    /// A third to each, as the forces of an even pressure do.
+    Even,
+    /// To the nearest, which does not depend on how a face was cut into triangles.
+    Nearest,
+}
+
+/// A vertex's share of its faces, as seen from the direction `outward`.
+pub(crate) fn vertex_area(moment: Moment, vertex: u32, outward: DVec3, sharing: Sharing) -> f64 {
     let Some(surface) = moment.shape().surface() else {
         return 0.0;
     };
@@ -14,13 +22,17 @@ pub(crate) fn vertex_area(moment: Moment, vertex: u32, outward: Option<DVec3>) -
         let at = corners.iter().position(|&v| v == vertex).unwrap_or(0);
         let [here, next, last] = [0, 1, 2].map(|step| moment.point(corners[(at + step) % 3]));
         let (a, b) = (next - here, last - here);
-        let area = a.cross(b) * 0.5;
-        let seen = match outward {
-            None => area.length(),
-            Some(outward) if surface.is_closed() => area.dot(outward).max(0.0),
-            Some(outward) => area.dot(outward).abs(),
+        let facing = 0.5 * a.cross(b).dot(outward);
+        let seen = if surface.is_closed() {
+            facing.max(0.0)
+        } else {
+            facing.abs()
         };
-        seen * nearest_share(a, b)
+        seen * if sharing == Sharing::Even {
+            1.0 / 3.0
+        } else {
+            nearest_share(a, b)
+        }
     };
     let feature = Feature::Vertex(vertex);
     surface.faces_at(&feature).iter().map(part).sum()

@@ -18,6 +18,11 @@ use crate::solver::{Constraint, Features, Group, Key, Law};
 const GAP_ERROR: f64 = 0.02;
 /// How far a normal may be from the true one, rad.
 const NORMAL_ERROR: f64 = 0.02;
+/// How far the area under a soft layer may be from the true one, as a share of it.
+const AREA_ERROR: f64 = 0.05;
+/// Where edges lie along each other, the least move hands areas from pair to pair. So after this many
+/// visits, soft layers stay as they are.
+const CUSHION_VISITS: u32 = 5;
 /// How far two sites may have slid apart, in resting gaps.
 const SLIDE: f64 = 2.0;
 
@@ -158,19 +163,28 @@ impl Interface {
     fn reconcile(&mut self, pairing: &Pairing, mut fresh: Vec<Constraint>) -> bool {
         let lenience = self.lenience();
         let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
-        let mut solved = vec![false; fresh.len()];
+        let keeps_cushions = self.visits > CUSHION_VISITS;
+        if keeps_cushions {
+            let is_cushioned = |key| find(&self.group.constraints, key).is_some_and(|old| compliance(&self.group.constraints[old]) > 0.0);
+            fresh.retain(|new| compliance(new) == 0.0 && !is_cushioned(new.key));
+        }
+let mut solved = vec![false; fresh.len()];
         for old in &self.group.constraints {
             let agrees =
                 |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * lenience;
             let stays = match find(&fresh, old.key) {
                 Some(place) if is_loaded(old) => {
-                    solved[place] = agrees(&fresh[place]) && self.still_holds(pairing, old);
+                    let softness = [old, &fresh[place]].map(compliance);
+                    solved[place] = (softness[0] - softness[1]).abs()
+                        <= AREA_ERROR * lenience * softness[0]
+                        && agrees(&fresh[place])
+                        && self.still_holds(pairing, old);
                     if solved[place] {
                         fresh[place] = old.clone();
                     } else {
                         (fresh[place].force, changed) = (old.force, true);
                         // Nearly parallel edges rock about any one point, so both points are held.
-                        if !self.renewed.insert(old.key.features) {
+                        if !self.renewed.insert(old.key.features) && softness == [0.0; 2] {
                             let key = Key {
                                 impact: self.visits,
                                 ..old.key
@@ -185,6 +199,7 @@ impl Interface {
                     continue;
                 }
                 Some(_) => continue,
+                None if compliance(old) > 0.0 => keeps_cushions,
                 None if old.key.impact > 0 || self.dropped.contains(&old.key.features) => true,
                 None if is_loaded(old) => {
                     self.still_holds(pairing, old) && fresh.iter().any(agrees)
@@ -287,5 +302,15 @@ fn normal(constraint: &Constraint) -> DVec3 {
     match constraint.law {
         Law::Contact { normal, .. } => normal,
         Law::Tie { .. } => DVec3::ZERO,
+    }
+}
+
+fn compliance(constraint: &Constraint) -> f64 {
+    match constraint.law {
+        Law::Contact {
+            cushion: Some(cushion),
+            ..
+        } => cushion.compliance,
+        _ => 0.0,
     }
 }

@@ -15,10 +15,11 @@ mod coat;
 mod hull;
 mod interface;
 mod pairing;
+mod patch;
 mod reach;
 mod survey;
 
-pub(crate) use area::vertex_area;
+pub(crate) use area::{Sharing, vertex_area};
 pub(crate) use coat::Coat;
 pub(crate) use hull::Hull;
 pub(crate) use interface::{Blockage, Interface};

@@ -4,7 +4,7 @@ use glam::DVec3;
 use pliant_collide::{Feature, Moment, Path, Proximity, filtered_normal, proximity};
 
 use super::reach::Exposure;
-use super::{Hull, vertex_area};
+use super::{Hull, Sharing, vertex_area};
 use crate::bodies::{AnyMover, Site, Stencil, SurfacePoint};
 use crate::solver::{Constraint, Cushion, Features, Law};
 
@@ -142,47 +142,59 @@ impl<'a> Pairing<'a> {
         })
     }
 
-    /// Whether a vertex over a face has work that no other pair does: it bears its own part of a
-    /// soft layer, or its neighbours do not collide.
+    /// Whether a vertex over a face has no neighbours that collide, to do its work.
     fn stands_alone(&self, near: &Proximity) -> bool {
-        let (side, exposures) = match near.features {
-            [Feature::Vertex(_), Feature::Face(_)] => (0, self.exposures()),
-            [Feature::Face(_), Feature::Vertex(_)] => (1, self.exposures()),
+        let side = match near.features {
+            [Feature::Vertex(_), Feature::Face(_)] => 0,
+            [Feature::Face(_), Feature::Vertex(_)] => 1,
             _ => return false,
         };
-        self.is_soft() || exposures[side].ends_at(near.features[side])
+        self.exposures()[side].ends_at(near.features[side])
     }
 
-    /// How far soft layers give at a pair for each newton, m/N; infinite where it has no area.
-    ///
-    /// Vertices bear the pressure on the area around them. Where two meshes both have vertices to
-    /// bear it, the finer takes the greater share.
-    fn compliance(&self, near: &Proximity, normal: DVec3) -> f64 {
-        let moments = self.moments(1.0);
-        let whole = |side: usize| {
-            let (vertices, weights) = self.point(near, side);
-            let parts = vertices.iter().zip(weights);
-            parts
-                .map(|(&vertex, weight)| weight * vertex_area(moments[side], vertex, None))
-                .sum::<f64>()
-        };
+    /// The area on which a soft layer bears at a pair, where one side has no triangles.
+    pub fn lone_area(&self, near: &Proximity) -> f64 {
+        let core = self
+            .hulls
+            .iter()
+            .map(|hull| hull.shape.core())
+            .filter(|&core| core > 0.0);
+        if let Some(radius) = core.reduce(|a, b| a * b / (a + b)) {
+            return std::f64::consts::PI * radius * 0.5 * self.gap(near);
+        }
+        let is_whole =
+            |side: usize| self.hulls[side].shape.is_plane() || near.features[side].is_field();
         let borne = |side: usize, outward: DVec3| match near.features[side] {
-            Feature::Vertex(_) if self.hulls[side].shape.core() > 0.0 => {
-                std::f64::consts::PI * self.hulls[side].shape.core() * 0.5 * self.gap(near)
-            }
-            Feature::Vertex(vertex) if self.hulls[1 - side].shape.core() == 0.0 => {
-                let (own, other) = (whole(side), whole(1 - side));
-                let share = if other > 0.0 {
-                    other / (own + other)
-                } else {
-                    1.0
-                };
-                share * vertex_area(moments[side], vertex, Some(outward))
+            Feature::Vertex(vertex) if is_whole(1 - side) => {
+                vertex_area(self.moments(1.0)[side], vertex, outward, Sharing::Even)
             }
             _ => 0.0,
         };
-        let softness = [0, 1].map(|side| self.hulls[side].coat.softness(self.point(near, side)));
-        (softness[0] + softness[1]) / (borne(0, -normal) + borne(1, normal))
+        borne(0, -near.normal) + borne(1, near.normal)
+    }
+
+    /// The constraint of a pair at which soft layers bear on an `area`.
+    pub fn cushioned(&self, near: &Proximity, normal: DVec3, area: f64) -> Option<Constraint> {
+        let mut constraint = self.constraint(near, normal)?;
+        let softness = [0, 1].map(|side| self.hulls[side].coat.softness(self.coated(near, side)));
+        let compliance = (softness[0] + softness[1]) / area;
+        if let (
+            Law::Contact {
+                clearance, cushion, ..
+            },
+            true,
+        ) = (&mut constraint.law, compliance.is_finite())
+        {
+            let depth = constraint.length - self.aim(near, constraint.length);
+            (*clearance, *cushion) = (*clearance - depth, Some(Cushion { compliance, depth }));
+        }
+        Some(constraint)
+    }
+
+    /// The least distance at which a pair with this `gap` may end the step.
+    fn aim(&self, near: &Proximity, gap: f64) -> f64 {
+        let regained = self.starting_distance(near.features).max(0.0) + self.rules.recovery * gap;
+        regained.min(gap * if self.is_soft() { CRUSHED } else { 1.0 })
     }
 
     /// The constraint of a pair; none if neither side is free to move along the normal.
@@ -210,28 +222,12 @@ impl<'a> Pairing<'a> {
             return None;
         }
         let gap = self.gap(near);
-        let mut aim =
-            gap.min(self.starting_distance(near.features).max(0.0) + self.rules.recovery * gap);
-        let mut cushion = None;
-        if self.is_soft() {
-            aim = aim.min(CRUSHED * gap);
-            let compliance = self.compliance(near, normal);
-            if compliance.is_finite() {
-                (cushion, aim) = (
-                    Some(Cushion {
-                        compliance,
-                        depth: gap - aim,
-                    }),
-                    gap,
-                );
-            }
-        }
         let frictions = [0, 1].map(|side| self.hulls[side].coat.friction(self.point(near, side)));
         let law = Law::Contact {
             normal,
-            clearance: normal.dot(sites[0].start - sites[1].start) - aim,
+            clearance: normal.dot(sites[0].start - sites[1].start) - self.aim(near, gap),
             friction: (frictions[0] * frictions[1]).sqrt(),
-            cushion,
+            cushion: None,
         };
         Some(Constraint {
             key: near.features.into(),

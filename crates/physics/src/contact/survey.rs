@@ -6,6 +6,7 @@ use pliant_collide::{
 };
 
 use super::Pairing;
+use super::patch::bearing_pairs;
 use crate::solver::{Constraint, Features};
 
 /// A pair that would come too near on the way.
@@ -86,10 +87,31 @@ impl Survey {
             ends.retain(|near| near.normal.dot(pairing.near(near.features, 0.0).normal) > 0.5);
         }
         self.ends.clear();
+        if pairing.is_soft() {
+            return self.cushion(pairing, &ends);
+        }
         self.ends.extend(
             ends.iter()
                 .filter_map(|near| pairing.constraint(near, pairing.filter(near, 1.0)?)),
         );
+    }
+
+    /// Takes the pairs that bear soft layers, and the others as hard stops.
+    fn cushion(&mut self, pairing: &Pairing, ends: &[Proximity]) {
+        let is_meshed = |near: &&Proximity| !near.features.iter().any(|own| own.is_field());
+        let meshed = Vec::from_iter(ends.iter().filter(is_meshed).copied());
+        let bearing = bearing_pairs(pairing, &meshed).into_iter();
+        let within = bearing.filter(|(near, _)| {
+            ends.binary_search_by_key(&near.features, |own| own.features)
+                .is_ok()
+        });
+        self.ends
+            .extend(within.filter_map(|(near, area)| pairing.cushioned(&near, near.normal, area)));
+        self.ends.extend(ends.iter().filter_map(|near| {
+            pairing.cushioned(near, pairing.filter(near, 1.0)?, pairing.lone_area(near))
+        }));
+        self.ends.sort_by_key(|own| own.key);
+        self.ends.dedup_by_key(|own| own.key);
     }
 
     /// The constraints of the hits that are the first for one of their vertices, earliest first.

@@ -6,6 +6,7 @@
 mod solid;
 
 use glam::{DMat3, DVec3};
+use smallvec::{SmallVec, smallvec};
 
 pub use solid::*;
 
@@ -101,10 +102,21 @@ pub struct PinDefinition {
     pub to: Option<usize>,
     /// The held vertices of a solid. Empty for a rigid body.
     pub vertices: Vec<u32>,
+    /// Points between those vertices that are held in their place, each as nodes with weights.
+    pub embedded: Vec<Vec<(u32, f64)>>,
     /// The held points of a rigid body, in its own coordinates. Empty for a solid.
     pub points: Vec<DVec3>,
     /// The axes along which they are held: the world's at the start, which then turn with `to`.
     pub axes: [bool; 3],
+}
+
+impl PinDefinition {
+    /// The held points of a solid, each as nodes with weights.
+    pub(crate) fn blends(&self) -> impl Iterator<Item = SmallVec<[(u32, f64); 4]>> {
+        let nodes = self.vertices.iter().filter(|_| self.embedded.is_empty());
+        let embedded = self.embedded.iter().map(|terms| terms[..].into());
+        nodes.map(|&node| smallvec![(node, 1.0)]).chain(embedded)
+    }
 }
 
 /// Where a force or a pressure acts. Their sizes are parameters.

@@ -10,6 +10,9 @@
 //! v += M^-1 J^T q      after it, with q such that J v = 0
 //! ```
 //!
+//! A joint that a motor, a brake or a stop holds keeps its speed in that flight, and the impulse that
+//! this takes is counted.
+//!
 //! The constraints of a closed loop are redundant, so `J M^-1 J^T` has its diagonal raised a little.
 
 use glam::{DMat3, DVec3};
@@ -22,7 +25,7 @@ use crate::solver::{Constraint, Law};
 
 const SMALL_TURN: f64 = 0.04;
 const MOST_PARTS: f64 = 100.0;
-const SHIFT: f64 = 1e-11;
+const SHIFT: f64 = 1e-8;
 /// The error at which a drift is good enough, and that at which it has failed, in units of the
 /// constraints' lengths.
 const CLOSED: f64 = 1e-4;
@@ -35,6 +38,8 @@ struct Lock {
     firsts: [usize; 2],
     /// 1 on each held axis.
     axes: DVec3,
+    /// The rate that it must keep.
+    rate: DVec3,
     stencil: Stencil,
 }
 
@@ -43,7 +48,12 @@ pub(crate) struct Flight<'a> {
     mechanism: &'a Mechanism,
     joints: &'a [Joint],
     pub links: Vec<Link>,
+    /// For each of the mechanism's joints, the speed at which it is held, if it is.
+    speeds: Vec<Option<f64>>,
+    /// One for each joint's anchor and frame, then one for each joint's own freedom.
     locks: Vec<Lock>,
+    /// What each of those has applied since the coasting began.
+    impulses: Vec<DVec3>,
     /// `M^-1`, by block.
     mobilities: Vec<DMat3>,
     cholesky: Cholesky,
@@ -57,7 +67,9 @@ impl<'a> Flight<'a> {
             mechanism,
             joints,
             links,
+            speeds: vec![None; mechanism.joints.len()],
             locks: Vec::new(),
+            impulses: vec![DVec3::ZERO; mechanism.analysis.pattern().size()],
             mobilities: Vec::new(),
             cholesky: Cholesky::new(mechanism.analysis.clone()),
             workspace: Workspace::default(),
@@ -68,7 +80,7 @@ impl<'a> Flight<'a> {
     /// Takes out of the velocities what the joints forbid, as an inelastic blow would.
     pub fn restrain(&mut self) {
         let mut velocities = self.velocities();
-        self.project(&mut velocities);
+        self.project(&mut velocities, 1.0);
         self.set_velocities(&velocities);
     }
 
@@ -93,8 +105,8 @@ impl<'a> Flight<'a> {
                 .zip(&scales)
                 .map(|(trend, &scale)| scale * trend.kick),
         );
-        self.project(&mut lags);
-        self.project(&mut kicks);
+        self.project(&mut lags, 0.0);
+        self.project(&mut kicks, 0.0);
         for (place, link) in self
             .links
             .iter_mut()
@@ -108,9 +120,25 @@ impl<'a> Flight<'a> {
         }
     }
 
-    /// Coasts for a time, and returns each link's movement and turn. None if it cannot be followed.
-    pub fn coast(&mut self, length: f64) -> Option<Vec<[DVec3; 2]>> {
+    /// The mean effort that a joint, by its place in the mechanism, took to hold while coasting.
+    pub fn effort(&self, place: usize, length: f64) -> f64 {
+        let row = self.locks.len() - self.speeds.len() + place;
+        self.impulses[row].z * self.joints[self.mechanism.joints[place]].unit() / length
+    }
+
+    /// Coasts for a time, with the joints that are `held` at their speeds, and returns each link's
+    /// movement and turn. None if it cannot be followed.
+    pub fn coast(&mut self, length: f64, held: &[bool]) -> Option<Vec<[DVec3; 2]>> {
         self.restrain();
+        if held.contains(&true) {
+            let velocities = self.velocities();
+            let drives = &self.locks[self.locks.len() - held.len()..];
+            let speed =
+                |(drive, &held): (&Lock, &bool)| held.then(|| drive.stencil.apply(&velocities).z);
+            self.speeds = drives.iter().zip(held).map(speed).collect();
+            self.linearize()?;
+        }
+        self.impulses.fill(DVec3::ZERO);
         let starts = self.links.clone();
         let spins = self
             .links
@@ -146,7 +174,7 @@ impl<'a> Flight<'a> {
         for (block, push) in drive.stencil.spread(DVec3::Z) {
             velocities[block as usize] += self.mobilities[block as usize] * push;
         }
-        self.project(&mut velocities);
+        self.project(&mut velocities, 0.0);
         drive.stencil.apply(&velocities).z.max(0.0) / joint.unit().powi(2)
     }
 
@@ -165,11 +193,16 @@ impl<'a> Flight<'a> {
                 constraint,
                 firsts,
                 axes,
+                rate,
                 ..
             } in &self.locks
             {
+                if *axes == DVec3::ZERO {
+                    rates.push(DVec3::ZERO);
+                    continue;
+                }
                 let after = constraint.relative(firsts.map(|first| &moves[first..first + 2]));
-                let opening = *axes * (after - constraint.relative([&still; 2]));
+                let opening = *axes * (after - constraint.relative([&still; 2]) - *rate * length);
                 worst = worst.max(opening.length() / constraint.length);
                 rates.push(opening / length);
             }
@@ -182,16 +215,22 @@ impl<'a> Flight<'a> {
         }
     }
 
-    fn project(&mut self, velocities: &mut [DVec3]) {
-        let rate = |lock: &Lock| lock.axes * lock.stencil.apply(velocities);
-        let mut rates: Vec<DVec3> = self.locks.iter().map(rate).collect();
-        self.cancel(&mut rates, velocities);
+    /// Brings the constraints' rates to a `share` of those that they must keep. The second round
+    /// takes out what the raised diagonal has left.
+    fn project(&mut self, velocities: &mut [DVec3], share: f64) {
+        for _ in 0..2 {
+            let excess =
+                |lock: &Lock| lock.axes * (lock.stencil.apply(velocities) - lock.rate * share);
+            let mut rates: Vec<DVec3> = self.locks.iter().map(excess).collect();
+            self.cancel(&mut rates, velocities);
+        }
     }
 
     /// Applies the impulses that take these rates out of the constraints.
     fn cancel(&mut self, rates: &mut [DVec3], velocities: &mut [DVec3]) {
         self.cholesky.solve(rates, &mut self.workspace);
-        for (lock, &impulse) in self.locks.iter().zip(&*rates) {
+        for ((lock, &impulse), total) in self.locks.iter().zip(&*rates).zip(&mut self.impulses) {
+            *total -= lock.axes * impulse;
             for (block, push) in lock.stencil.spread(lock.axes * impulse) {
                 velocities[block as usize] -= self.mobilities[block as usize] * push;
             }
@@ -210,6 +249,14 @@ impl<'a> Flight<'a> {
             self.locks
                 .extend(joint.locks(seats).map(|own| Lock::new(own, firsts)));
         }
+        for (&joint, speed) in self.mechanism.joints.iter().zip(&self.speeds) {
+            let (seats, firsts) = self.seats(&self.joints[joint]);
+            self.locks.push(Lock {
+                axes: DVec3::Z * f64::from(speed.is_some()),
+                rate: DVec3::Z * speed.unwrap_or(0.0),
+                ..Lock::new(self.joints[joint].drive(0, seats, 0.0, [0.0; 2]), firsts)
+            });
+        }
         self.mobilities = self.links.iter().flat_map(Link::mobilities).collect();
         let pattern = self.mechanism.analysis.pattern();
         let mut matrix = BlockMatrix::zeros(pattern.clone());
@@ -226,6 +273,7 @@ impl<'a> Flight<'a> {
             }
             let diagonal = &mut matrix.blocks_mut()[pattern.row(row).start];
             let size = diagonal.x_axis.x + diagonal.y_axis.y + diagonal.z_axis.z;
+            let size = if size > 0.0 { size } else { 1.0 };
             *diagonal += DMat3::from_diagonal((1.0 - self.locks[row].axes + SHIFT) * size);
         }
         self.cholesky.factor(&matrix, &mut self.workspace).ok()
@@ -270,6 +318,7 @@ impl Lock {
             constraint,
             firsts,
             axes,
+            rate: DVec3::ZERO,
             stencil,
         }
     }

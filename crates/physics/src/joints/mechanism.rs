@@ -63,6 +63,16 @@ impl Mechanism {
                 rows += 1;
             }
         }
+        for joint in joints.iter().map(|&joint| &all[joint]) {
+            touches.extend(
+                joint
+                    .bodies()
+                    .into_iter()
+                    .flatten()
+                    .map(|body| (body, rows)),
+            );
+            rows += 1;
+        }
         touches.sort_unstable();
         let by_body = touches.chunk_by(|a, b| a.0 == b.0);
         let couplings = (by_body.clone().filter(|own| moves[own[0].0]))

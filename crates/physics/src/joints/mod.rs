@@ -12,5 +12,5 @@ pub(crate) use flight::Flight;
 pub(crate) use joint::Joint;
 pub(crate) use link::Link;
 pub(crate) use mechanism::Mechanism;
-pub(crate) use motor::{Demand, EFFORT};
+pub(crate) use motor::{COASTED, Demand, EFFORT};
 pub(crate) use seat::Seat;

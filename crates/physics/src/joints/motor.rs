@@ -9,6 +9,8 @@ use crate::{Command, Motor};
 
 /// The key of a motor's constraint. Those of the limits follow it.
 pub(crate) const EFFORT: u32 = 2;
+/// The key of the constraint that takes back the effort which the free flight has applied.
+pub(crate) const COASTED: u32 = EFFORT + 3;
 /// The share of its greatest effort on which a servo counts to stop at its goal. The rest is for
 /// weight, and for loads that are not jointed to it.
 const BRAKING: f64 = 0.5;

@@ -31,7 +31,13 @@ impl Pin {
 
     /// Whether it holds a solid's nodes to the world, which needs no constraint.
     pub fn holds_nodes(&self) -> bool {
-        self.definition.to.is_none() && !self.definition.vertices.is_empty()
+        let PinDefinition {
+            to,
+            vertices,
+            embedded,
+            ..
+        } = &self.definition;
+        to.is_none() && !vertices.is_empty() && embedded.is_empty()
     }
 
     /// The arm at which a point that is `now` at another should end a part of a step. `lag` is the

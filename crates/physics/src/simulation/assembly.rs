@@ -6,12 +6,14 @@ use super::Simulation;
 use crate::bodies::{BodyState, RigidState};
 use crate::contact::Hull;
 use crate::joints::{Joint, Mechanism};
-use crate::model::{Body, Model, Pin};
+use crate::model::{Body, Model, Pin, blend};
 use crate::state::Motion;
 use crate::{JointDefinition, JointKind, Notice, PinDefinition};
 
 /// The share of a starting motion that joints may take away without a word.
 const SLIGHT: f64 = 0.02;
+/// The share of its body's size by which a joint may be moved without a word.
+const DISPLACED: f64 = 1e-5;
 
 /// Keeps jointed bodies, and pinned vertices and what holds them, from colliding.
 pub(super) fn spare(
@@ -64,15 +66,15 @@ pub(super) fn attach(
     shifts: &[DVec3],
     pins: Vec<PinDefinition>,
     joints: Vec<JointDefinition>,
-) {
+) -> Vec<Notice> {
+    let mut notices = Vec::new();
     for pin in pins {
         let state = &motion.bodies[pin.body];
         let pose = state.pose(&model.bodies[pin.body]);
         let points: Vec<DVec3> = match state {
             BodyState::Solid(solid) => Vec::from_iter(
-                pin.vertices
-                    .iter()
-                    .map(|&node| solid.positions[node as usize]),
+                pin.blends()
+                    .map(|terms| blend(&terms, |node| solid.positions[node])),
             ),
             BodyState::Rigid(_) => pin.points.iter().map(|&point| pose.apply(point)).collect(),
         };
@@ -86,10 +88,21 @@ pub(super) fn attach(
         let size = model.bodies[joint.body]
             .size()
             .min(other.map_or(f64::INFINITY, Body::size));
+        let mut moved = shifts[joint.body] - joint.to.map_or(DVec3::ZERO, |to| shifts[to]);
+        if joint.kind == JointKind::Slider {
+            moved = moved.reject_from_normalized(joint.axis);
+        }
+        if moved.length() > DISPLACED * size {
+            notices.push(Notice::Displaced {
+                joint: model.joints.len(),
+                distance: moved.length(),
+            });
+        }
         model.joints.push(Joint::new(joint, seats, anchor, size));
     }
     let moves = Vec::from_iter(model.bodies.iter().map(|body| !body.is_collider()));
     model.mechanisms = Mechanism::gather(&model.joints, &moves);
+    notices
 }
 
 impl Simulation {

@@ -95,7 +95,7 @@ impl Simulation {
             restarts: 1,
             reaches: stage.hulls.iter().map(|hull| hull.reach.clone()).collect(),
         };
-        assembly::attach(&mut model, &motion, &shifts, pins, joints);
+        notices.extend(assembly::attach(&mut model, &motion, &shifts, pins, joints));
         let state = State {
             clock: Clock::default(),
             parameters,

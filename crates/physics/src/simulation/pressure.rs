@@ -1,11 +1,11 @@
 //! Where bodies press on each other, and how hard. Found on demand, so that a step pays nothing.
 
 use glam::DVec3;
-use pliant_collide::{Moment, Path, Placement, Proximity, proximity};
+use pliant_collide::{Path, Placement, Proximity, proximity};
 
 use super::Simulation;
 use crate::ContactReading;
-use crate::contact::vertex_area;
+use crate::contact::{Sharing, vertex_area};
 use crate::solver::Law;
 use crate::state::place;
 
@@ -51,9 +51,30 @@ impl Simulation {
     pub fn rigid_pressure(&self, body: usize) -> Vec<f64> {
         let placement = self.placement(body);
         let moment = Path::still(&self.model.bodies[body].shape, &placement).at(1.0);
+        let mut groups = self
+            .state
+            .motion
+            .contacts
+            .iter()
+            .filter(|own| own.bodies.contains(&body));
+        let is_soft = groups.any(|own| {
+            own.bodies
+                .iter()
+                .any(|&body| self.stage.hulls[body].coat.is_soft())
+        });
+        let sharing = if is_soft {
+            Sharing::Even
+        } else {
+            Sharing::Nearest
+        };
         let pressure = |(push, vertex): (DVec3, u32)| {
             push.try_normalize().map_or(0.0, |outward| {
-                push.length() / bearing_area(moment, vertex, outward)
+                let area = vertex_area(moment, vertex, outward, sharing);
+                if area > 0.0 {
+                    push.length() / area
+                } else {
+                    0.0
+                }
             })
         };
         self.contact_pushes(body)
@@ -123,9 +144,4 @@ impl Simulation {
         }
         touches
     }
-}
-
-/// The area at a vertex that faces a push. The tip of a spike has next to none.
-fn bearing_area(moment: Moment, vertex: u32, outward: DVec3) -> f64 {
-    vertex_area(moment, vertex, Some(outward)).max(1e-3 * vertex_area(moment, vertex, None))
 }

@@ -104,6 +104,11 @@ impl Constraint {
         }
     }
 
+    /// Whether it is a tie whose force along z is strictly within its bounds.
+    pub fn is_taut(&self) -> bool {
+        matches!(self.law, Law::Tie { bounds: [low, high], .. } if low < self.force.z && self.force.z < high)
+    }
+
     /// How far a contact is outside its aim, at each side's unknowns.
     pub fn slack(&self, unknowns: [&[DVec3]; 2]) -> f64 {
         match self.law {

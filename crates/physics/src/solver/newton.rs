@@ -233,11 +233,11 @@ impl<'a, 'b> Newton<'a, 'b> {
     /// Blames the constraint that is furthest from being met, or failing that the forces.
     fn failure(&self) -> Failure {
         let spans = self.penalties.iter().zip(&self.system.spans);
-        let squeezed = self.updates > 2
-            && self
-                .penalties
-                .iter()
-                .any(|penalty| penalty.fit > Fit::Acceptable);
+        let is_squeezed = |(penalty, span): &(&Penalty, &Span)| {
+            penalty.fit > Fit::Acceptable
+                || penalty.is_hopeless(&self.system.rows[span.rows.clone()])
+        };
+        let squeezed = self.updates > 2 && spans.clone().any(|own| is_squeezed(&own));
         let unmet = spans.filter(|_| squeezed);
         let rows = unmet.flat_map(|(_, span)| {
             self.system.rows[span.rows.clone()]
@@ -266,7 +266,7 @@ impl<'a, 'b> Newton<'a, 'b> {
             .penalties
             .iter()
             .zip(&self.system.spans)
-            .filter(|(penalty, _)| penalty.fit > Fit::Acceptable);
+            .filter(is_squeezed);
         bodies.extend(squeezing.flat_map(|(_, span)| span.bodies));
         Failure {
             bodies: distinct(bodies),

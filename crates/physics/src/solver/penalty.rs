@@ -137,10 +137,15 @@ impl Penalty {
         stiff
     }
 
-    /// Whether an error beyond the limits lingers under the greatest penalty.
+    /// Whether an error lingers under the greatest penalty.
     pub fn is_hopeless(&self, rows: &[Row]) -> bool {
         let stiffest = rows.iter().all(|row| row.penalty >= self.most);
-        stiffest && self.fit > Fit::Acceptable && self.coarse[0] > 0.9 * self.coarse[1]
+        // Rigid bodies have no give to explain a lesser one, and their forces would grow without end.
+        let jams = self.elastic_compliance == 0.0
+            && self.fit > Fit::Tight
+            && self.fine[0] > 0.99 * self.fine[1]
+            && self.fine[0] > 1.0;
+        stiffest && (jams || (self.fit > Fit::Acceptable && self.coarse[0] > 0.9 * self.coarse[1]))
     }
 }
 

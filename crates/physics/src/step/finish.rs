@@ -11,9 +11,9 @@ use crate::solver::{Constraint, Key, Tie};
 use crate::{Integrator, PinReaction};
 
 impl Stepper<'_> {
-    pub(super) fn accept(&mut self, part: Interval, answer: Answer) {
+    pub(super) fn accept(&mut self, part: Interval, answer: Answer, is_euler: bool) {
         let looks_back = self.parameters.integrator == Integrator::Bdf2;
-        let is_euler = self.parameters.integrator == Integrator::Euler;
+
         let assemblies = if is_euler {
             self.assemblies(part.end)
         } else {

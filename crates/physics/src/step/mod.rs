@@ -149,15 +149,16 @@ impl Stepper<'_> {
 
     /// Takes one part of a dynamic step. The motion changes only if it succeeds.
     fn advance(&mut self, part: Interval) -> Result<(), Failure> {
-        let scheme = self.scheme(part);
+        let mut scheme = self.scheme(part);
         let mut answer = self.attempt(part, Pace::Moving(scheme))?;
-        let has_impact =
-            self.parameters.integrator == Integrator::Bdf2 && self.has_impact(&answer.contacts);
+        let has_impact = self.parameters.integrator == Integrator::Bdf2
+            && (self.has_impact(&answer.contacts) || self.has_jolt(&answer.ties, part));
         if has_impact && scheme.carry > 0.0 {
-            answer = self.attempt(part, Pace::Moving(Scheme::euler(part.length)))?;
+            scheme = Scheme::euler(part.length);
+            answer = self.attempt(part, Pace::Moving(scheme))?;
         }
         self.report.add_outcome(&answer.report);
-        self.accept(part, answer);
+        self.accept(part, answer, scheme.carry == 0.0);
 
         if has_impact {
             self.motion.restarts = AFTER_IMPACT;

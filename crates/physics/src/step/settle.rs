@@ -38,7 +38,7 @@ impl Stepper<'_> {
                 }
             };
             let report = answer.report;
-            self.accept(part, answer);
+            self.accept(part, answer, false);
             let Some(body) = (0..self.model.bodies.len()).find(|&body| self.is_restless(body))
             else {
                 // Equilibrium has no duration: the forces are those of the last part alone.

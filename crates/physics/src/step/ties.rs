@@ -6,12 +6,19 @@ use super::Stepper;
 use super::interval::Interval;
 use crate::Integrator;
 use crate::bodies::{AnyMover, BodyState, Carrier, Site};
-use crate::joints::{Demand, Flight, Mechanism, Seat};
-use crate::model::Pin;
+use crate::joints::{COASTED, Demand, EFFORT, Flight, Mechanism, Seat};
+use crate::model::{Pin, blend};
 use crate::solver::{Constraint, Gauge, Group, Key, Law, Measure, Tie};
 
 /// The length against which a pin is judged, as a share of the body's size.
 const PIN_LENGTH: f64 = 1e-4;
+
+/// In steps shorter than this, s, ties are met more closely, as their errors over the square of the step
+/// are accelerations. They are never judged against less than this share of the numbers in them.
+const USUAL_STEP: f64 = 3e-3;
+const ROUND_OFF: f64 = 1e-11;
+/// The share of a joint's speed by which it must change in a step for a jolt.
+const JOLT: f64 = 0.01;
 
 impl Stepper<'_> {
     /// For movers that have begun. Sorted by tie.
@@ -20,25 +27,35 @@ impl Stepper<'_> {
         let mut groups = Vec::new();
         for (index, pin) in model.pins.iter().enumerate() {
             if !pin.holds_nodes() && settings.pins[index].enabled.at(part.end) {
-                groups.push(self.pin(index, pin, part));
+                let mut group = self.pin(index, pin, part);
+                group.inherit(&self.motion.ties);
+                groups.push(group);
             }
         }
         for mechanism in &model.mechanisms {
+            let first = groups.len();
             groups.extend(
                 mechanism
                     .joints
                     .iter()
                     .map(|&joint| self.joint(joint, mechanism, part)),
             );
+            groups[first..]
+                .iter_mut()
+                .for_each(|group| group.inherit(&self.motion.ties));
             if self.parameters.integrator != Integrator::Static && !model.is_on_rail(mechanism) {
-                self.coast(mechanism, part);
+                self.coast(mechanism, part, &mut groups[first..]);
             }
         }
         groups.retain(|group| !group.constraints.is_empty());
         groups.sort_by_key(|group| group.tie);
-        groups
-            .iter_mut()
-            .for_each(|group| group.inherit(&self.motion.ties));
+        if self.parameters.integrator != Integrator::Static && part.length < USUAL_STEP {
+            for tie in groups.iter_mut().flat_map(|group| &mut group.constraints) {
+                let least = ROUND_OFF * (tie.sites[0].start.length() + 1e4 * tie.length);
+                tie.length =
+                    (tie.length * (part.length / USUAL_STEP).powi(2)).max(least.min(tie.length));
+            }
+        }
         groups
     }
 
@@ -102,28 +119,86 @@ impl Stepper<'_> {
         Flight::new(mechanism, &self.model.joints, links)
     }
 
-    /// Where the flight cannot be followed, each body coasts alone, and the step finds the rest.
-    fn coast(&mut self, mechanism: &Mechanism, part: Interval) {
+    /// Starts a mechanism's movers from its free flight, given its joints' groups. Where the flight
+    /// cannot be followed, each body coasts alone, and the step finds the rest.
+    fn coast(&mut self, mechanism: &Mechanism, part: Interval, groups: &mut [Group]) {
+        let is_drive = |own: &&Constraint| own.key >= Key::numbered(EFFORT);
+        let is_held = |group: &Group| {
+            group
+                .constraints
+                .iter()
+                .filter(is_drive)
+                .any(Constraint::is_taut)
+        };
+        let held = Vec::from_iter(groups.iter().map(is_held));
         let Some(mut flight) = self.flight(mechanism, part) else {
             return;
         };
-        let Some(moves) = flight.coast(part.length) else {
+        let Some(moves) = flight.coast(part.length, &held) else {
             return;
         };
+        for (place, group) in groups.iter_mut().enumerate().filter(|own| held[own.0]) {
+            let joint = &self.model.joints[mechanism.joints[place]];
+            let seats = joint.bodies().map(|body| self.seat(body));
+            let back = -flight.effort(place, part.length);
+            group
+                .constraints
+                .push(joint.drive(COASTED, seats, 0.0, [back; 2]));
+        }
         for ((link, moves), &body) in flight.links.into_iter().zip(moves).zip(&mechanism.bodies) {
             if let (AnyMover::Rigid(mover), Some(_)) = (&mut self.stage.movers[body], link.mass) {
-                mover.coast(moves, [link.state.velocity, link.momentum()]);
+                mover.coast(moves, [link.state.velocity, link.momentum()], true);
             }
         }
+    }
+
+    /// Whether a motor or a stop has changed the speed of its joint with a jolt. For movers that are
+    /// at the end of a part, and a motion that is still at its start.
+    pub(super) fn has_jolt(&self, ties: &[Group], part: Interval) -> bool {
+        let effort = |group: &Group| {
+            let drives = (group.constraints.iter())
+                .filter(|own| (Key::numbered(EFFORT)..Key::numbered(COASTED)).contains(&own.key));
+            drives
+                .filter(|own| own.is_taut())
+                .map(|own| own.force.z)
+                .sum::<f64>()
+        };
+        ties.iter().any(|group| {
+            let (Some(Tie::Joint(index)), Some(drive)) = (
+                group.tie,
+                group
+                    .constraints
+                    .iter()
+                    .find(|own| own.key >= Key::numbered(EFFORT)),
+            ) else {
+                return false;
+            };
+            let (joint, old) = (
+                &self.model.joints[index],
+                self.motion.ties.iter().find(|old| old.tie == group.tie),
+            );
+            let travel = drive
+                .relative(group.bodies.map(|body| self.stage.movers[body].unknowns()))
+                .z;
+            let after = travel / (joint.unit() * part.length);
+            let before = joint.speed(
+                self.motion.rigid(joint.definition.body),
+                joint.definition.to.map(|to| self.motion.rigid(to)),
+            );
+            let noise = 1e-2 * drive.length / (joint.unit() * part.length);
+            let (now, then) = (effort(group), old.map_or(0.0, effort));
+            (now - then).abs() > then.abs()
+                && (after - before).abs() > JOLT * after.abs().max(before.abs()) + noise
+        })
     }
 
     fn pin(&self, index: usize, pin: &Pin, part: Interval) -> Group {
         let (body, seat) = (pin.definition.body, self.seat(pin.definition.to));
         let sites: Vec<Site> = match (&self.motion.bodies[body], &self.stage.movers[body]) {
             (BodyState::Solid(state), _) => {
-                Vec::from_iter(pin.definition.vertices.iter().map(|&node| Site {
-                    start: state.positions[node as usize],
-                    carrier: Carrier::Nodes([(node, 1.0)].into_iter().collect()),
+                Vec::from_iter(pin.definition.blends().map(|terms| Site {
+                    start: blend(&terms, |node| state.positions[node]),
+                    carrier: Carrier::Nodes(terms),
                 }))
             }
             (_, AnyMover::Rigid(mover)) => Vec::from_iter(

@@ -27,11 +27,11 @@ impl Stepper<'_> {
     /// The parts that a step needs for no body to turn far in one.
     pub(super) fn parts_for_turning(&self, whole: Interval) -> Result<usize, StepError> {
         let (mut parts, snug) = (1.0_f64, self.snug_turns());
-        for body in 0..self.model.bodies.len() {
+        for (body, snug) in snug.into_iter().enumerate() {
             let turn = self
                 .expected_turn(body, whole)
                 .max(self.driven_turn(body, whole));
-            parts = parts.max((turn / self.turn_limit(body).min(snug[body])).ceil());
+            parts = parts.max((turn / self.turn_limit(body).min(snug)).ceil());
             if !turn.is_finite() || parts > MOST_PARTS {
                 let failure = if turn.is_finite() {
                     StepFailure::TooFast { turn }

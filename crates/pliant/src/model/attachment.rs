@@ -51,6 +51,10 @@ pub(super) fn carrier(
             "is the body itself",
             "name another, or leave `to` out for the world",
         ),
+        _ if bodies[index].frames.is_some() => (
+            "follows `frames`, which carry nothing",
+            "move it by its `position` and `rotation`; or let a solid follow the animation by a `bone` or a `target`",
+        ),
         Geometry::Solid(_) => (
             "is a solid",
             "name a rigid body; to join two solids, pin both to a small rigid one",
@@ -72,6 +76,7 @@ pub(super) fn pin(
         body,
         to: carrier(pin.to.as_deref(), body, bodies)?,
         vertices: Vec::new(),
+        embedded: Vec::new(),
         points: Vec::new(),
         axes: pin.axes.unwrap_or(Axes::XYZ).0,
     };
@@ -80,6 +85,7 @@ pub(super) fn pin(
         Geometry::Solid(solid) => {
             let part = select::of_solid(&pin.select, model, solid, remarks).map_err(place)?;
             definition.vertices = part.with_mid_nodes(solid);
+            definition.embedded = part.between_nodes(solid);
             part.describe(solid, &pin.body)
         }
         Geometry::Rigid(rigid) => {
@@ -101,6 +107,8 @@ pub(super) fn shared_holds(pins: &[PinDefinition]) -> Vec<SharedHold> {
             let axes = [0, 1, 2].map(|axis| a.axes[axis] && b.axes[axis]);
             let in_both = |vertex| b.vertices.binary_search(vertex).is_ok();
             if (a.body, a.to) == (b.body, b.to)
+                && a.embedded.is_empty()
+                && b.embedded.is_empty()
                 && axes.contains(&true)
                 && a.vertices.iter().any(in_both)
             {

@@ -9,6 +9,9 @@ use crate::vocabulary::Dimension;
 use crate::wording::{exact, point};
 use crate::{Animated, Error, Joint, JointType, Limits, Motor, Quantity, Result};
 
+/// Axes within this angle, and anchors within this share of the body's size, are meant to be in line.
+const NEARLY: f64 = 5e-4;
+
 pub(super) fn joint(
     joint: &Joint,
     bodies: &[BodyModel],
@@ -41,6 +44,78 @@ pub(super) fn joint(
     };
     let on = (joint.to.as_ref()).map_or(String::new(), |to| format!(" on {to}"));
     Ok((definition, format!("{} {motion}{on}", joint.body)))
+}
+
+/// Makes joints that nearly repeat each other do so exactly. Numbers typed to four digits would
+/// otherwise lock a door on two hinges, or a flat linkage.
+pub(super) fn align(
+    joints: &mut [JointDefinition],
+    names: &[(String, Joint)],
+    bodies: &[BodyModel],
+    remarks: &mut Remarks,
+) {
+    let has_axis =
+        |joint: &JointDefinition| matches!(joint.kind, JointKind::Hinge | JointKind::Slider);
+    let pair = |joint: &JointDefinition| {
+        let other = joint
+            .to
+            .filter(|&to| !bodies[to].is_collider)
+            .unwrap_or(joint.body);
+        [joint.body.min(other), joint.body.max(other)]
+    };
+    for (index, (name, _)) in names.iter().enumerate() {
+        let (earlier, [joint, ..]) = joints.split_at_mut(index) else {
+            continue;
+        };
+        let mut axes = earlier
+            .iter()
+            .filter(|own| has_axis(own))
+            .map(|own| own.axis);
+        if let Some(axis) = axes.find(|axis| axis.cross(joint.axis).length() < NEARLY) {
+            joint.axis = axis * axis.dot(joint.axis).signum();
+        }
+        let turns = |own: &JointDefinition| matches!(own.kind, JointKind::Hinge | JointKind::Ball);
+        let twins = |own: &JointDefinition| pair(own) == pair(joint) && turns(own) && turns(joint);
+        let Some(first) = earlier.iter().position(twins) else {
+            continue;
+        };
+        let other = &earlier[first];
+        let Some(axis) = [other, &*joint]
+            .iter()
+            .find(|own| has_axis(own))
+            .map(|own| own.axis)
+        else {
+            continue;
+        };
+        let anchor = |own: &JointDefinition| {
+            own.anchor.or_else(|| match &bodies[own.body].geometry {
+                Geometry::Rigid(rigid) => Some(
+                    bodies[own.body]
+                        .pose
+                        .apply(rigid.mass_properties().ok()?.center),
+                ),
+                _ => None,
+            })
+        };
+        let (Some(fixed), Some(own)) = (anchor(other), anchor(joint)) else {
+            continue;
+        };
+        let aside = (own - fixed).reject_from_normalized(axis);
+        let size = bodies[joint.body]
+            .geometry
+            .size()
+            .unwrap_or_default()
+            .length();
+        let is_skew = has_axis(joint) && joint.axis.cross(axis).length() > 0.5 * NEARLY;
+        if is_skew || aside.length() > NEARLY * size {
+            remarks.warn(format!(
+                "`{name}` and `{}` join the same bodies but are not in line, so they lock them; check `anchor` and `axis`",
+                names[first].0
+            ));
+        } else if aside != DVec3::ZERO {
+            joint.anchor = Some(own - aside);
+        }
+    }
 }
 
 fn limits(limits: &Limits, kind: JointType, remarks: &mut Remarks) -> Result<[f64; 2]> {

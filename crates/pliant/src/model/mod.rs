@@ -119,6 +119,7 @@ impl Model {
             parameters: parameters::parameters(scene, &bodies)?,
         };
         let attachments = attachments.lines;
+        joint::align(&mut definition.joints, &scene.joints, &bodies, remarks);
         collision::fit(scene, &bodies, &mut definition, remarks)?;
         for (body, own) in bodies.iter_mut().zip(&definition.bodies) {
             body.note_collision(own);

@@ -96,6 +96,11 @@ pub(super) fn remark(model: &Model, notices: &[Notice], remarks: &mut Remarks) {
                 named(model, &[*body]),
                 length(*depth)
             )),
+            Notice::Displaced { joint, distance } => remarks.warn(format!(
+                "the joint `{}` was moved by {} from where it is drawn, to open a contact gap; leave some \
+                 clearance, lower `thickness`, or use `shrink`",
+                model.joints[*joint], length(*distance)
+            )),
             Notice::Restrained { body } => remarks.warn(format!(
                 "the joints of {} do not allow its starting velocity, and took away a part of it; check \
                  `velocity`, which is that of the centre of mass, and `angular_velocity`",

@@ -8,12 +8,13 @@
 //! ```
 //!
 //! with `I` its inertia at the start: the midpoint rule, which keeps `L` exactly and energy without
-//! drift. The step minimises `m |d - d_free|^2 / 2h^2 + |theta - theta_free|_I^2 / 2h^2`, and the
-//! new momenta are those with which free flight would have made the same move. Impacts are thus
-//! inelastic, as under backward Euler, but spin is not lost. The other [schemes](Scheme) apply to
-//! the departure from free flight. A jointed body's free flight is that of its whole mechanism.
+//! drift. A jointed body's free flight is that of its whole mechanism. The step minimises
+//! `m |d - d_free|^2 / 2h^2`, and the same for the [turn](spin), and adds the departure over `h` to the
+//! velocities of free flight. Impacts are thus inelastic, as under backward Euler, but spin is not
+//! lost. The other [schemes](Scheme) apply to the departure too.
 
 mod mover;
+mod spin;
 mod state;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec3};
 use pliant_linear::{BlockMatrix, Pattern};
 
+use spin::Spin;
 pub(crate) use state::RigidState;
 
 use super::{Carrier, Hold, Scheme, Site, Trend};
@@ -38,12 +40,11 @@ pub(crate) struct RigidMover {
     unit_inertia: DMat3,
     force: DVec3,
     torque: DVec3,
-    /// The move that it would make with no force on it.
+    /// The movement that it would make with no force on it, and its velocity after that.
     free: [DVec3; 2],
-    /// The velocity, and the angular momentum for each kilogram, with which that would end.
-    arrival: [DVec3; 2],
-    /// With what the last step carries over.
-    coasting: [DVec3; 2],
+    /// The movement with what the last step carries over.
+    coasting: DVec3,
+    spin: Spin,
     unknowns: [DVec3; 2],
     holds: Vec<Hold>,
     /// Where a collider ends the step.
@@ -63,13 +64,13 @@ impl RigidMover {
             unit_inertia: DMat3::IDENTITY,
             force: DVec3::ZERO,
             free: [DVec3::ZERO; 2],
-            coasting: [DVec3::ZERO; 2],
+            coasting: DVec3::ZERO,
             unknowns: [DVec3::ZERO; 2],
             holds: Vec::new(),
             driven_to: None,
             vertices: Default::default(),
             torque: DVec3::ZERO,
-            arrival: [DVec3::ZERO; 2],
+            spin: Spin::default(),
             hessian: BlockMatrix::zeros(Arc::new(Pattern::new(2, [[0, 1]]))),
         }
     }
@@ -83,6 +84,7 @@ impl RigidMover {
         self.coast(
             [start.velocity * scheme.length, self.free_turn()],
             [start.velocity, self.unit_inertia * start.angular_velocity],
+            false,
         );
     }
 
@@ -90,19 +92,20 @@ impl RigidMover {
         self.torque += torque;
     }
 
-    /// Sets its free flight, and starts from there.
-    pub fn coast(&mut self, free: [DVec3; 2], arrival: [DVec3; 2]) {
-        let (start, scheme) = (self.start, self.scheme);
-        (self.free, self.arrival) = (free, arrival);
-        let turning = Trend {
-            kick: self.unit_inertia.inverse() * start.trends[1].kick,
-            ..start.trends[1]
-        };
-        self.coasting = [
-            self.free[0] + scheme.carried(start.trends[0]),
-            self.free[1] + scheme.carried(turning),
-        ];
-        self.unknowns = self.coasting;
+    /// Starts from the end of a free flight: its movement and its turn, and the velocity and the
+    /// angular momentum for each kilogram with which it arrives.
+    pub fn coast(&mut self, free: [DVec3; 2], arrival: [DVec3; 2], is_jointed: bool) {
+        let ([moving, turning], scheme) = (self.start.trends, self.scheme);
+        self.free = [free[0], arrival[0]];
+        self.coasting = free[0] + scheme.carried(moving);
+        self.spin = Spin::new(
+            self.unit_inertia,
+            [free[1], arrival[1]],
+            turning,
+            scheme,
+            is_jointed,
+        );
+        self.unknowns = [self.coasting, self.spin.coasting];
         for &(block, free) in &self.holds {
             self.unknowns[block as usize] = free * self.unknowns[block as usize];
         }
@@ -153,29 +156,14 @@ impl RigidMover {
             return end;
         }
         end.center = start.center + movement;
-        end.velocity = scheme.velocity(
-            self.arrival[0],
-            start.trends[0],
-            movement - self.coasting[0],
-        );
-        let kick = end.velocity - self.arrival[0];
-        end.trends[0] = Trend {
-            lag: movement - self.free[0] - kick * scheme.length,
-            kick,
-        };
-        let before = self.arrival[1];
-        let momentum = scheme.velocity(
-            before,
-            start.trends[1],
-            self.momentum(turn) - self.momentum(self.coasting[1]),
-        );
+        let [free, arrival] = self.free;
+        end.velocity = scheme.velocity(arrival, start.trends[0], movement - self.coasting);
+        let kick = end.velocity - arrival;
+        let lag = movement - free - kick * scheme.length;
+        let (momentum, turning) = self.spin.finish(turn, scheme);
         let (turned, inverse) = (Turn::new(turn).matrix(), self.unit_inertia.inverse());
         end.angular_velocity = turned * (inverse * (turned.transpose() * momentum));
-        let kick = momentum - before;
-        end.trends[1] = Trend {
-            lag: turn - self.free[1] - inverse * kick * scheme.length,
-            kick,
-        };
+        end.trends = [Trend { lag, kick }, turning];
         end
     }
 
@@ -217,11 +205,6 @@ impl RigidMover {
         })
     }
 
-    /// The angular momentum, for each kilogram and times the step, that makes this turn.
-    fn momentum(&self, turn: DVec3) -> DVec3 {
-        Turn::new(turn * 0.5).apply(self.unit_inertia * turn)
-    }
-
     /// Free flight costs little, so it is followed in turns small enough to keep its energy closely.
     fn free_turn(&self) -> DVec3 {
         const SMALL_TURN: f64 = 0.04;
@@ -245,10 +228,7 @@ impl RigidMover {
 
     /// A torque as the force that would take the same work to balance.
     fn as_force(&self, torque: DVec3) -> f64 {
-        torque
-            .dot(self.unit_inertia.inverse() * torque)
-            .abs()
-            .sqrt()
+        torque.dot(self.spin.metric.inverse() * torque).abs().sqrt()
     }
 
     fn inertial_stiffness(&self) -> f64 {

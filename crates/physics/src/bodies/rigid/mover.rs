@@ -22,20 +22,21 @@ impl Mover for RigidMover {
 
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
         let (lag, twist) = (
-            unknowns[0] - self.coasting[0],
-            unknowns[1] - self.coasting[1],
+            unknowns[0] - self.coasting,
+            unknowns[1] - self.spin.coasting,
         );
         let inertial = lag * self.inertial_stiffness();
         gradient[0] = inertial - self.force;
-        let turning = self.unit_inertia * twist * self.inertial_stiffness();
-        gradient[1] = turning - self.torque;
+        let turning = self.spin.metric * twist * self.inertial_stiffness();
+        let torque = self.spin.generalized(self.torque);
+        gradient[1] = turning - torque;
         let twisting = if self.torque == DVec3::ZERO {
             0.0
         } else {
-            self.as_force(self.torque)
+            self.as_force(torque)
         };
         Evaluation {
-            energy: lag.dot(inertial * 0.5 - self.force) + twist.dot(turning * 0.5 - self.torque),
+            energy: lag.dot(inertial * 0.5 - self.force) + twist.dot(turning * 0.5 - torque),
             applied: self.force.length() + twisting,
             inertial: inertial.length() + self.as_force(turning),
             clamping: 0.0,
@@ -47,7 +48,7 @@ impl Mover for RigidMover {
         let blocks = [
             DMat3::IDENTITY * stiffness,
             DMat3::ZERO,
-            self.unit_inertia * stiffness,
+            self.spin.metric * stiffness,
         ];
         self.hessian.blocks_mut().copy_from_slice(&blocks);
     }

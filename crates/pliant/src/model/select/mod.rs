@@ -188,6 +188,12 @@ impl Part {
         flagged(&chosen).iter().map(|&node| node as u32).collect()
     }
 
+    /// On a grid, its points as nodes with weights, unless holding whole nodes holds just the same.
+    pub fn between_nodes(&self, solid: &SolidGeometry) -> Vec<Vec<(u32, f64)>> {
+        (solid.nodes.grid.as_ref())
+            .map_or(Vec::new(), |grid| cells::embedded(self, solid, grid.size))
+    }
+
     /// "12 vertices of `body`", with the area of the faces, by which a user can check it.
     pub fn describe(&self, solid: &SolidGeometry, body: &str) -> String {
         let vertices = match self.nodes.len() {
