@@ -165,10 +165,13 @@ impl Interface {
         let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
         let keeps_cushions = self.visits > CUSHION_VISITS;
         if keeps_cushions {
-            let is_cushioned = |key| find(&self.group.constraints, key).is_some_and(|old| compliance(&self.group.constraints[old]) > 0.0);
+            let is_cushioned = |key| {
+                find(&self.group.constraints, key)
+                    .is_some_and(|old| compliance(&self.group.constraints[old]) > 0.0)
+            };
             fresh.retain(|new| compliance(new) == 0.0 && !is_cushioned(new.key));
         }
-let mut solved = vec![false; fresh.len()];
+        let mut solved = vec![false; fresh.len()];
         for old in &self.group.constraints {
             let agrees =
                 |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * lenience;

@@ -186,7 +186,7 @@ impl<'a> Pairing<'a> {
         ) = (&mut constraint.law, compliance.is_finite())
         {
             let depth = constraint.length - self.aim(near, constraint.length);
-            (*clearance, *cushion) = (*clearance - depth, Some(Cushion { compliance, depth }));
+            (*clearance, *cushion) = (*clearance - depth, Some(Cushion { compliance, depth, along: near.weights.map(|own| own[1]) }));
         }
         Some(constraint)
     }

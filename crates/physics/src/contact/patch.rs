@@ -71,11 +71,31 @@ pub(super) fn bearing_pairs(pairing: &Pairing, ends: &[Proximity]) -> Vec<(Proxi
                     features[side] = Feature::Edge(surfaces[side].edges_of(faces[side])[edge]);
                 }
             }
-            let near = pairing.near(features, 1.0);
+            let near = match features {
+                [Feature::Edge(_), _] => crossing_at(pairing, features, polygon[place].0, normal),
+                _ => pairing.near(features, 1.0),
+            };
             bearing.entry(near.features).or_insert((near, 0.0)).1 += area;
         }
     }
     bearing.into_values().collect()
+}
+
+/// Two edges where they cross at a `point`, seen along an `axis`. If they are nearly parallel, their
+/// closest points may be anywhere.
+fn crossing_at(pairing: &Pairing, mut features: Features, point: DVec3, axis: DVec3) -> Proximity {
+    if pairing.is_self() {
+        features.sort_unstable();
+    }
+    let edges = [0, 1].map(|side| pairing.paths()[side].at(1.0).simplex(features[side]));
+    let weights = edges.each_ref().map(|edge| {
+        let (start, end) = (edge.corners()[0], edge.corners()[1]);
+        let along = (end - start).reject_from_normalized(axis);
+        let share = (along.dot(point - start) / along.length_squared()).clamp(0.0, 1.0);
+        [1.0 - share, share, 0.0]
+    });
+    let height = axis.dot(edges[0].point(weights[0]) - edges[1].point(weights[1]));
+    Proximity { features, weights, normal: axis * height.signum(), distance: height.abs() }
 }
 
 /// The part of the first triangle that lies over the second, and the direction in which that is seen.

@@ -102,8 +102,9 @@ impl Survey {
         let meshed = Vec::from_iter(ends.iter().filter(is_meshed).copied());
         let bearing = bearing_pairs(pairing, &meshed).into_iter();
         let within = bearing.filter(|(near, _)| {
-            ends.binary_search_by_key(&near.features, |own| own.features)
-                .is_ok()
+            let is_near = near.distance < pairing.rules.envelope * pairing.gap(near);
+            // Where the surfaces have crossed, a pair may be near from behind.
+            is_near && (self.hits.is_empty() || near.normal.dot(pairing.near(near.features, 0.0).normal) > 0.5)
         });
         self.ends
             .extend(within.filter_map(|(near, area)| pairing.cushioned(&near, near.normal, area)));

@@ -1,7 +1,7 @@
 //! Where bodies press on each other, and how hard. Found on demand, so that a step pays nothing.
 
 use glam::DVec3;
-use pliant_collide::{Path, Placement, Proximity, proximity};
+use pliant_collide::{Feature, Path, Placement, Proximity, proximity};
 
 use super::Simulation;
 use crate::ContactReading;
@@ -117,10 +117,13 @@ impl Simulation {
                 .iter()
                 .filter(|own| own.force != DVec3::ZERO)
             {
-                let Law::Contact { normal, .. } = constraint.law else {
+                let Law::Contact { normal, cushion, .. } = constraint.law else {
                     continue;
                 };
-                let near = proximity(moments, constraint.key.features);
+                let mut near = proximity(moments, constraint.key.features);
+                if let (Some(cushion), features @ [Feature::Edge(_), Feature::Edge(_)]) = (cushion, constraint.key.features) {
+                    (near.features, near.weights) = (features, cushion.along.map(|own| [1.0 - own, own, 0.0]));
+                }
                 let side = usize::from(shapes[0].is_plane());
                 let on_side = moments[side].locate(near.features[side], near.weights[side]);
                 let outward = near.normal * if side == 0 { -1.0 } else { 1.0 };

@@ -48,7 +48,7 @@ impl Spin {
         let turn = Turn::new(free);
         let inertia = turn.matrix() * inertia * turn.matrix().transpose();
         let ratio = inertia * greatest_eigenvalue(inertia).recip();
-let slenderness = DMat3::IDENTITY - ratio * ratio;
+        let slenderness = DMat3::IDENTITY - ratio * ratio;
         // A ball may turn without limit, and its sites roll in proportion to the turn.
         let jacobian = if slenderness.abs_diff_eq(DMat3::ZERO, 1e-7) {
             DMat3::IDENTITY
