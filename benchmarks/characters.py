@@ -1,7 +1,7 @@
 """Flesh on three public characters: `python benchmarks/characters.py DATA [NAME...] [--out DIR]`.
 
-Each is a grid on a bone set in from its animated skin, with self contact. Every frame is checked for
-crossing by the IPC Toolkit.
+Each is a grid on a bone set in from its animated skin, with self contact. Every frame is checked
+for crossing by the IPC Toolkit.
 """
 
 import argparse
@@ -98,7 +98,8 @@ def main() -> int:
         crossings += run.crossings
         print(
             f"{name}: {run.crossings} of {len(run.frames)} frames cross; up to {run.most_contacts} "
-            f"contacts and {run.most_inverted} inverted cells; {run.seconds_per_frame:.2f} s a frame",
+            f"contacts and {run.most_inverted} inverted cells; "
+            f"{run.seconds_per_frame:.2f} s a frame",
             flush=True,
         )
         if arguments.out:

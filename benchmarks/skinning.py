@@ -47,6 +47,7 @@ class Character:
         self.triangles = corners.reshape(-1, 3)
 
     def array(self, index: int) -> Array:
+        """The rows of an accessor."""
         accessor = self.document["accessors"][index]
         view = self.document["bufferViews"][accessor["bufferView"]]
         kind, width = np.dtype(TYPES[accessor["componentType"]]), WIDTHS[accessor["type"]]
@@ -72,6 +73,7 @@ class Character:
         return np.array([world(joint) for joint in self.joints])
 
     def sample(self, sampler: dict[str, Any], time: float) -> Array:
+        """A sampler's value at a time."""
         assert sampler.get("interpolation", "LINEAR") == "LINEAR"
         times, values = self.array(sampler["input"])[:, 0], self.array(sampler["output"])
         if values.shape[1] == 4:
@@ -80,12 +82,14 @@ class Character:
         return np.array([np.interp(time, times, column) for column in values.T])
 
     def skinned(self, joint_matrices: Array) -> Array:
+        """The vertices, with the joints in these poses."""
         moves = (joint_matrices @ self.unbind)[self.influences]
         points = np.column_stack([self.points, np.ones(len(self.points))])
         return np.array(np.einsum("vk,vkij,vj->vi", self.weights, moves, points)[:, :3] @ Z_UP.T)
 
 
 def local_matrix(node: dict[str, Any]) -> Array:
+    """A node's transform within its parent."""
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T
     matrix = np.eye(4)

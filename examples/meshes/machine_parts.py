@@ -108,7 +108,7 @@ def gear(teeth: int) -> Mesh:
     pitch = MODULE * teeth / 2
     base, root = pitch * np.cos(PRESSURE_ANGLE), pitch - 1.25 * MODULE
     rolls = np.sqrt(np.array([max(base, root), pitch + MODULE]) ** 2 / base**2 - 1)
-    roll = np.sqrt(np.linspace(*rolls**2, 8))
+    roll = np.sqrt(np.linspace(rolls[0] ** 2, rolls[1] ** 2, 8))
     half = (np.pi * MODULE - BACKLASH) / (4 * pitch) + np.tan(PRESSURE_ANGLE) - PRESSURE_ANGLE
     radii, widths = base * np.hypot(1, roll), half - roll + np.arctan(roll)
     if root < base:

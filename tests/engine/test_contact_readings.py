@@ -62,7 +62,8 @@ def test_pressure_is_written_with_the_results(tmp_path):
     (tmp_path / "scene.toml").write_text("""
         format = 1
         world.duration = 0.2
-        rigid.table = { shape = { type = "box", half_extents = [0.1, 0.1, 0.01] }, kinematic = true }
+        rigid.table.shape = { type = "box", half_extents = [0.1, 0.1, 0.01] }
+        rigid.table.kinematic = true
         [solid.cube]
         shape = { type = "box", half_extents = [0.05, 0.05, 0.05], cells = [4, 4, 4] }
         material = { young = 1e6, poisson = 0, density = 1000 }

@@ -186,7 +186,14 @@ impl<'a> Pairing<'a> {
         ) = (&mut constraint.law, compliance.is_finite())
         {
             let depth = constraint.length - self.aim(near, constraint.length);
-            (*clearance, *cushion) = (*clearance - depth, Some(Cushion { compliance, depth, along: near.weights.map(|own| own[1]) }));
+            (*clearance, *cushion) = (
+                *clearance - depth,
+                Some(Cushion {
+                    compliance,
+                    depth,
+                    along: near.weights.map(|own| own[1]),
+                }),
+            );
         }
         Some(constraint)
     }
@@ -205,7 +212,10 @@ impl<'a> Pairing<'a> {
             let mut site = self.movers[side].site(&hull.shape, point, outward, other);
             // Friction acts on a shrunk body where it is drawn.
             if let (AnyMover::Rigid(mover), true) = (self.movers[side], hull.coat.is_drawn) {
-                mover.extend(&mut site, outward * hull.coat.thickness(point));
+                mover.extend(
+                    &mut site,
+                    outward * hull.coat.thickness(self.coated(near, side)),
+                );
             }
             site
         };

@@ -95,7 +95,12 @@ fn crossing_at(pairing: &Pairing, mut features: Features, point: DVec3, axis: DV
         [1.0 - share, share, 0.0]
     });
     let height = axis.dot(edges[0].point(weights[0]) - edges[1].point(weights[1]));
-    Proximity { features, weights, normal: axis * height.signum(), distance: height.abs() }
+    Proximity {
+        features,
+        weights,
+        normal: axis * height.signum(),
+        distance: height.abs(),
+    }
 }
 
 /// The part of the first triangle that lies over the second, and the direction in which that is seen.

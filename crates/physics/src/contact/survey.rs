@@ -104,7 +104,9 @@ impl Survey {
         let within = bearing.filter(|(near, _)| {
             let is_near = near.distance < pairing.rules.envelope * pairing.gap(near);
             // Where the surfaces have crossed, a pair may be near from behind.
-            is_near && (self.hits.is_empty() || near.normal.dot(pairing.near(near.features, 0.0).normal) > 0.5)
+            is_near
+                && (self.hits.is_empty()
+                    || near.normal.dot(pairing.near(near.features, 0.0).normal) > 0.5)
         });
         self.ends
             .extend(within.filter_map(|(near, area)| pairing.cushioned(&near, near.normal, area)));

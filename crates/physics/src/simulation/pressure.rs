@@ -117,12 +117,18 @@ impl Simulation {
                 .iter()
                 .filter(|own| own.force != DVec3::ZERO)
             {
-                let Law::Contact { normal, cushion, .. } = constraint.law else {
+                let Law::Contact {
+                    normal, cushion, ..
+                } = constraint.law
+                else {
                     continue;
                 };
                 let mut near = proximity(moments, constraint.key.features);
-                if let (Some(cushion), features @ [Feature::Edge(_), Feature::Edge(_)]) = (cushion, constraint.key.features) {
-                    (near.features, near.weights) = (features, cushion.along.map(|own| [1.0 - own, own, 0.0]));
+                if let (Some(cushion), features @ [Feature::Edge(_), Feature::Edge(_)]) =
+                    (cushion, constraint.key.features)
+                {
+                    (near.features, near.weights) =
+                        (features, cushion.along.map(|own| [1.0 - own, own, 0.0]));
                 }
                 let side = usize::from(shapes[0].is_plane());
                 let on_side = moments[side].locate(near.features[side], near.weights[side]);

@@ -58,8 +58,8 @@ pub(crate) struct Cushion {
     /// m/N.
     pub compliance: f64,
     pub depth: f64,
-/// If it lies between two edges, how far along each.
-pub along: [f64; 2],
+    /// If it lies between two edges, how far along each.
+    pub along: [f64; 2],
 }
 
 impl Law {

@@ -172,7 +172,10 @@ impl Row {
         };
         let multiplier = normal.dot(self.constraint.force).max(0.0);
         let hard = (multiplier - self.penalty * (clearance + normal.dot(relative))).max(0.0);
-        let Some(Cushion { compliance, depth, .. }) = cushion.filter(|own| own.compliance > 0.0) else {
+        let Some(Cushion {
+            compliance, depth, ..
+        }) = cushion.filter(|own| own.compliance > 0.0)
+        else {
             return [hard, 0.5 * hard * hard, 1.0];
         };
         let share = (1.0 + self.penalty * compliance).recip();
