@@ -169,3 +169,11 @@ def test_a_corner_settles_on_a_corner_of_a_field(data, cell):
         world.step(20)
         ends.append(world["b"].position[0])
     assert ends[1] == pytest.approx(ends[0], abs=0.1 * cell)
+
+
+def test_a_shrunk_field_is_touched_at_its_drawn_surface():
+    scene = table(shrink=True, thickness=5e-3)
+    scene.add_rigid("ball", shape=BALL, position=[0, 0, 0.02], shrink=True, thickness=5e-3)
+    world = pliant.World(scene, threads=1)
+    world.step(10)
+    assert [contact.point[2] for contact in world.contacts] == pytest.approx([0], abs=1e-4)

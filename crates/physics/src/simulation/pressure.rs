@@ -134,10 +134,7 @@ impl Simulation {
                 let on_side = moments[side].locate(near.features[side], near.weights[side]);
                 let outward = near.normal * if side == 0 { -1.0 } else { 1.0 };
                 let layers = [0, 1].map(|side| {
-                    let point = (
-                        shapes[side].vertices(&near.features[side]),
-                        near.weights[side],
-                    );
+                    let point = shapes[side].support(&near.features[side], near.weights[side]);
                     self.stage.hulls[group.bodies[side]].coat.thickness(point)
                 });
                 let depth = near.distance * layers[side] / (layers[0] + layers[1]);
