@@ -180,3 +180,24 @@ def test_nothing_is_tied_to_a_collider_that_deforms():
     scene.add_pin("glue", body="pad", select=layer(2, 0.95), to="sheet")
     with pytest.raises(pliant.SceneError, match="follows `frames`"):
         pliant.World(scene)
+
+
+@pytest.mark.parametrize("pivot", [[0, 0, 0], [0, 0.005, 0.005]], ids=["middle", "corner"])
+def test_a_slender_solid_pendulum_gains_no_spin_or_energy(pivot):
+    scene = pliant.Scene()
+    start = {"position": [0.25, 0, 0], "velocity": [0, 0.5, 0], "angular_velocity": [0, 0, 2]}
+    scene.add_solid("rod", shape=box([0.5, 0.01, 0.01], [20, 2, 2]), **start)
+    scene.add_pin("pivot", body="rod", select={"sphere": {"center": pivot, "radius": 1e-4}})
+    world = pliant.World(scene)
+    rod, energy = world["rod"], world["rod"].energy.kinetic
+    world.step(150)
+    assert abs(rod.angular_velocity @ (rod.center_of_mass - pivot)) / 0.25 < 5
+    assert rod.energy.kinetic + rod.energy.potential < energy
+
+
+def test_a_slender_solid_keeps_its_axial_spin():
+    scene = pliant.Scene(gravity=NO_GRAVITY)
+    scene.add_solid("shaft", shape=box([0.5, 0.01, 0.01], [10, 1, 1]), angular_velocity=[10, 0, 0])
+    world = pliant.World(scene)
+    world.step(100)
+    assert world["shaft"].angular_velocity == pytest.approx([10, 0, 0], abs=0.15)

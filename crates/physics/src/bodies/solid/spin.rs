@@ -3,15 +3,20 @@
 //! A step loses the angular momentum `h sum m v_old x v_new`. It is returned as a rigid motion,
 //! chosen among those that the pins allow: any for a free body, a turn about the axis for a hinged
 //! one, none for a clamped one.
+//!
+//! About the axis of a slender body, that sum is mostly made of its swinging, and so little inertia
+//! would make a great spin of it. There the body gets back what a steady spin loses, `theta^2` of it.
 
 use glam::{DMat3, DVec3};
 
 use super::SolidMover;
 use crate::bodies::RigidFit;
-use crate::rotation::cross_matrix;
+use crate::rotation::{cross_matrix, greatest_eigenvalue};
 
 /// How much heavier than the whole body a held direction of a node counts in the fit.
 const HELD: f64 = 1e9;
+/// An axis is slender if its inertia is under about this share of the greatest.
+const SLENDER: f64 = 0.08;
 
 impl SolidMover {
     /// The motion to add to the velocities at the end of the step.
@@ -48,10 +53,14 @@ impl SolidMover {
             turning += lever.transpose() * held * lever;
         }
         let following = -(sliding.inverse() * coupling);
-        let angular = solve(
-            turning + coupling.transpose() * following,
-            lost / (fit.mass * self.scheme.length),
-        );
+        let inertia = turning + coupling.transpose() * following;
+        let mut angular = solve(inertia, lost / (fit.mass * self.scheme.length));
+        if self.holds.len() <= 1 {
+            let ratio = inertia * (SLENDER * greatest_eigenvalue(inertia)).recip();
+            let share = (DMat3::IDENTITY + ratio * ratio * ratio * ratio).inverse();
+            let steady = fit.angular * (fit.angular.length_squared() / self.scheme.length);
+            angular += share * (steady - angular);
+        }
         angular.is_finite().then(|| RigidFit {
             linear: following * angular,
             angular,
