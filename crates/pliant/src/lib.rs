@@ -20,6 +20,7 @@
 //! ```
 
 mod error;
+mod haptic;
 mod inspection;
 mod mesh;
 mod model;
@@ -31,6 +32,7 @@ mod wording;
 mod world;
 
 pub use error::{Error, ErrorKind, Result};
+pub use haptic::*;
 pub use inspection::Inspection;
 pub use mesh::*;
 pub use query::*;

@@ -6,6 +6,7 @@ mod arguments;
 mod arrays;
 mod body;
 mod errors;
+mod haptic;
 mod mesh;
 mod query;
 mod scene;
@@ -27,6 +28,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", pliant::VERSION)?;
     module.add_function(wrap_pyfunction!(run_program, module)?)?;
     module.add_class::<body::Body>()?;
+    haptic::register(module)?;
     mesh::register(module)?;
     module.add_class::<query::ContactQuery>()?;
     module.add_class::<scene::Scene>()?;

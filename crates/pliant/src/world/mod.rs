@@ -38,14 +38,14 @@ type Forces = Vec<Vec<[f64; 3]>>;
 ///
 /// The same build on the same model of processor gives the same bits, on any number of threads.
 pub struct World {
-    model: Arc<Model>,
-    simulation: Simulation,
+    pub(crate) model: Arc<Model>,
+    pub(crate) simulation: Simulation,
     /// Each body's frame, and a solid's nodes, at time 0.
     initial: Vec<(pliant_physics::Pose, Vec<DVec3>)>,
     measures: Vec<Measures>,
     forces: Forces,
     remarks: Remarks,
-    pool: ThreadPool,
+    pub(crate) pool: ThreadPool,
 }
 
 /// All that can change in a [`World`], settings included, at one moment.
@@ -99,7 +99,7 @@ impl World {
         self.simulation.parameters()
     }
 
-    fn forget_measures(&mut self) {
+    pub(crate) fn forget_measures(&mut self) {
         self.measures.fill(Measures::default());
     }
 
@@ -242,7 +242,10 @@ fn thread_pool(threads: usize) -> Result<ThreadPool> {
 }
 
 /// Runs engine code on a world's threads. A fault in it becomes an error.
-fn run_on<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(crate) fn run_on<T: Send>(
+    pool: &ThreadPool,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
     catch_unwind(AssertUnwindSafe(|| pool.install(work)))
         .unwrap_or_else(|panic| Err(Error::internal(&*panic)))
 }

@@ -1,0 +1,1 @@
+//! A probe that touches a body a thousand times a second.
