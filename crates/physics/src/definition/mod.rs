@@ -3,10 +3,12 @@
 //! Everything is in SI units and already checked by the caller: numbers are finite, indices are in
 //! range. Bodies, pins, loads and joints are known by their place in these lists.
 
+mod skeleton;
 mod solid;
 
 use glam::{DMat3, DVec3};
 
+pub use skeleton::*;
 pub use solid::*;
 
 use crate::{Frames, Parameters, Pose};

@@ -1,0 +1,1 @@
+//! Forces for a haptic device, at a fixed cost for each tick.
