@@ -10,6 +10,7 @@ pub mod meshing;
 mod orient;
 mod quality;
 mod shapes;
+pub mod skeleton;
 mod subdivide;
 mod tet_mesh;
 mod topology;

@@ -19,7 +19,7 @@ pub(crate) fn connected(count: usize, pairs: impl IntoIterator<Item = [u32; 2]>)
     parents
 }
 
-pub(super) fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(crate) fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.into_iter().collect();
     items.sort_unstable();
     items.dedup();

@@ -10,7 +10,7 @@ pub(super) fn center<const N: usize>(points: [DVec3; N]) -> DVec3 {
 }
 
 /// How far along the segment, from 0 to 1, its closest point lies.
-pub(super) fn along_segment([a, b]: [DVec3; 2], point: DVec3) -> f64 {
+pub(crate) fn along_segment([a, b]: [DVec3; 2], point: DVec3) -> f64 {
     let share = (point - a).dot(b - a) / a.distance_squared(b);
     if share > 0.0 { share.min(1.0) } else { 0.0 }
 }

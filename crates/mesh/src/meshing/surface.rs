@@ -17,12 +17,12 @@ pub(super) const WELD: f64 = 3e-7;
 
 /// A point on the surface.
 #[derive(Clone, Copy)]
-pub(super) struct Foot {
+pub(crate) struct Foot {
     pub triangle: usize,
     pub point: DVec3,
 }
 
-pub(super) struct Surface {
+pub(crate) struct Surface {
     pub mesh: TriMesh,
     pub triangles: Vec<[DVec3; 3]>,
     pub normals: Vec<DVec3>,
