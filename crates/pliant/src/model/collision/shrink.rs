@@ -63,6 +63,8 @@ pub(super) fn shrink(
                 inset.shares
             }
         },
+        #[allow(unreachable_patterns)]
+        _ => return Ok(()),
     };
     Ok(())
 }
