@@ -29,7 +29,8 @@ pub fn filtered_normal(moments: [Moment; 2], near: &Proximity) -> Option<DVec3> 
     let mut excess = [(0.0, DVec3::ZERO); 2];
     let mut flat = [false; 2];
     for side in 0..2 {
-        if let Some(surface) = moments[side].shape().surface() {
+        // A ball or a rod does its own work, however its neighbours lie.
+        if let Some(surface) = moments[side].shape().surface().filter(|own| !own.is_wire()) {
             flat[side] = surface.is_flat(near.features[side]);
             excess[side] = steepest(surface, moments[side], near.features[side], outward[side]);
             if excess[side].0 > SLACK {

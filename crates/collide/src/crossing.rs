@@ -84,6 +84,10 @@ pub fn self_crossing(path: Path, clearance: f64, left_out: &[u32]) -> Option<Cro
         {
             return;
         }
+        let faces = [first.index, second.index];
+        if walker.surface.is_wire() && walker.surface.rest_distance(faces).is_none() {
+            return;
+        }
         let [a, b] = [first, second].map(|t| walker.surface.triangles[t.index as usize]);
         let shared = [a.map(|v| b.contains(&v)), b.map(|v| a.contains(&v))];
         if let Some(point) = meeting([first, second], shared, clearance) {

@@ -21,6 +21,7 @@ mod traversal;
 mod tree;
 mod walker;
 mod window;
+mod wire;
 
 pub use bounds::Bounds;
 pub use candidates::{candidates, contact_candidates};

@@ -58,7 +58,15 @@ fn search(
     let sieve = sieve(walker, margins);
     let counts = |triangle: &Triangle| left_out.binary_search(&triangle.index).is_err();
     restless_triangle_pairs(walker, calm, [margins.widest(), kept], |first, second| {
-        if counts(first) && counts(second) {
+        if walker.surface.is_wire() {
+            if let Some(distance) = walker.surface.rest_distance([first.index, second.index]) {
+                let margins = Margins {
+                    way: margins.way.min(kept * distance),
+                    end: margins.end.min(kept * distance),
+                };
+                Sieve { margins, ..sieve }.feature_pairs([first, second], Window::WHOLE, found);
+            }
+        } else if counts(first) && counts(second) {
             sieve.feature_pairs([first, second], Window::WHOLE, found);
         }
     });
@@ -75,6 +83,12 @@ fn sieve<'a>(walker: Walker<'a>, margins: Margins) -> Sieve<'a> {
 
 /// No pair that a face of a still surface has a part in is nearer than this.
 fn clearance(walker: Walker, face: u32) -> f64 {
+    if let Some(least) = walker.surface.radii.iter().copied().reduce(f64::min) {
+        return least
+            + walker
+                .surface
+                .radius(&walker.surface.triangles[face as usize]);
+    }
     let own = walker.triangle(face);
     let [a, b, c] = own.corners[0];
     let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));

@@ -86,6 +86,12 @@ impl Shape {
     /// The box around it at rest; none for a plane.
     pub fn rest_bounds(&self) -> Option<Bounds> {
         match self {
+            Self::Mesh(surface) if surface.is_wire() => {
+                let balls = surface.rest.iter().zip(&surface.radii);
+                Some(Bounds::around(
+                    balls.flat_map(|(&at, &radius)| [at - radius, at + radius]),
+                ))
+            }
             Self::Mesh(surface) => surface.rest_boxes.first().copied(),
             Self::Sphere { radius } => Some(Bounds::around([-radius, *radius].map(DVec3::splat))),
             Self::Plane { .. } => None,
@@ -149,6 +155,9 @@ pub struct Surface {
     pub(crate) samplings: Samplings,
     /// Made when its self contact is first searched.
     pub(crate) calm: OnceLock<Calm>,
+    /// Of the ball at each vertex of a wire; otherwise empty.
+    pub(crate) radii: Vec<f64>,
+    pub(crate) greatest_radius: f64,
 }
 
 /// The bits of `Surface::owned` that stand for corners, and for edges.
@@ -211,6 +220,8 @@ impl Surface {
             field: None,
             samplings: Samplings::default(),
             calm: OnceLock::new(),
+            radii: Vec::new(),
+            greatest_radius: 0.0,
         }
     }
 

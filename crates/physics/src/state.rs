@@ -85,7 +85,7 @@ impl Motion {
     pub fn rigid(&self, body: usize) -> &RigidState {
         match &self.bodies[body] {
             BodyState::Rigid(state) => state,
-            BodyState::Solid(_) => unreachable!("nothing is joined to a solid"),
+            _ => unreachable!("nothing is joined to a body that deforms"),
         }
     }
 

@@ -22,7 +22,10 @@ pub(crate) fn field_pairs(
     margins: Margins,
     found: &mut Vec<[Feature; 2]>,
 ) -> bool {
-    if paths.iter().any(|path| path.shape.is_plane()) {
+    if paths
+        .iter()
+        .any(|path| path.shape.is_plane() || path.shape.greatest_radius() > 0.0)
+    {
         return false;
     }
     // Each field, with the samples of the other shape unless that is a sphere.

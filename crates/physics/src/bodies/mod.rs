@@ -8,6 +8,7 @@ mod rigid;
 mod rigid_fit;
 mod scheme;
 mod site;
+mod skeleton;
 mod solid;
 mod state;
 
@@ -20,6 +21,7 @@ pub(crate) use rigid::{RigidMover, RigidState};
 pub(crate) use rigid_fit::RigidFit;
 pub(crate) use scheme::{Scheme, Trend};
 pub(crate) use site::{Carrier, Site, Stencil};
+pub(crate) use skeleton::{SkeletonMover, SkeletonState};
 pub(crate) use solid::{
     Density, Pinned, Plan, SolidMaterial, SolidMover, SolidState, pull_stiffness,
 };
@@ -156,6 +158,7 @@ pub(crate) type SurfacePoint<'a> = (&'a [u32], [f64; 3]);
 pub(crate) enum AnyMover {
     Solid(Box<SolidMover>),
     Rigid(Box<RigidMover>),
+    Skeleton(Box<SkeletonMover>),
 }
 
 impl std::ops::Deref for AnyMover {
@@ -165,6 +168,7 @@ impl std::ops::Deref for AnyMover {
         match self {
             Self::Solid(solid) => &**solid,
             Self::Rigid(rigid) => &**rigid,
+            Self::Skeleton(skeleton) => &**skeleton,
         }
     }
 }
@@ -174,6 +178,7 @@ impl std::ops::DerefMut for AnyMover {
         match self {
             Self::Solid(solid) => &mut **solid,
             Self::Rigid(rigid) => &mut **rigid,
+            Self::Skeleton(skeleton) => &mut **skeleton,
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use pliant_collide::Placement;
 
-use super::{RigidFit, RigidState, SolidState};
+use super::{RigidFit, RigidState, SkeletonState, SolidState};
 use crate::Pose;
 use crate::model::{Body, Kind};
 
@@ -11,20 +11,43 @@ use crate::model::{Body, Kind};
 pub(crate) enum BodyState {
     Solid(SolidState),
     Rigid(RigidState),
+    Skeleton(Box<SkeletonState>),
 }
 
 impl BodyState {
     /// A body at rest in a pose.
     pub fn new(body: &Body, pose: Pose) -> Self {
-        match body.solid() {
-            Some(solid) => Self::Solid(SolidState::still(solid, pose)),
-            None => Self::Rigid(RigidState::still(pose, body.center())),
+        match &body.kind {
+            Kind::Solid(solid) => Self::Solid(SolidState::still(solid, pose)),
+            Kind::Skeleton(own) => Self::Skeleton(Box::new(SkeletonState::still(own, pose))),
+            _ => Self::Rigid(RigidState::still(pose, body.center())),
         }
+    }
+
+    pub fn skeleton(&self) -> Option<&SkeletonState> {
+        match self {
+            Self::Skeleton(state) => Some(state),
+            _ => None,
+        }
+    }
+
+    /// Where the nodes of a solid or a skeleton are; empty for other bodies.
+    pub fn positions(&self) -> &[DVec3] {
+        match self {
+            Self::Solid(solid) => &solid.positions,
+            Self::Skeleton(state) => &state.nodes.positions,
+            Self::Rigid(_) => &[],
+        }
+    }
+
+    pub fn has_fixed_nodes(&self) -> bool {
+        self.skeleton().is_some_and(SkeletonState::has_fixed_nodes)
     }
 
     pub fn pose(&self, body: &Body) -> Pose {
         match self {
             Self::Solid(solid) => solid.frame,
+            Self::Skeleton(state) => state.frame,
             Self::Rigid(rigid) => rigid.pose(body.center()),
         }
     }
@@ -35,6 +58,9 @@ impl BodyState {
                 &body.shape,
                 solid.surface_points(|node| state.positions[node]),
             ),
+            (Self::Skeleton(_), _) => {
+                placement.set_points(&body.shape, self.positions().iter().copied())
+            }
             _ => {
                 let Pose { position, rotation } = self.pose(body);
                 placement.set_frame(DAffine3::from_mat3_translation(rotation, position));
@@ -46,6 +72,7 @@ impl BodyState {
     pub fn rigid_motion(&self, body: &Body) -> RigidFit {
         match (self, &body.kind) {
             (Self::Solid(state), _) => state.rigid_motion(&state.density),
+            (Self::Skeleton(state), _) => state.rigid_motion(),
             (Self::Rigid(state), kind) => RigidFit {
                 center: state.center,
                 linear: state.velocity,
@@ -68,6 +95,7 @@ impl BodyState {
                 }
             }
             Self::Rigid(rigid) => rigid.angular_velocity += spin,
+            Self::Skeleton(state) => state.add_motion(center, DVec3::ZERO, spin),
         }
     }
 
@@ -80,6 +108,11 @@ impl BodyState {
                 }
             }
             Self::Rigid(rigid) => (rigid.velocity, rigid.angular_velocity) = (linear, angular),
+            Self::Skeleton(state) => {
+                state.nodes.velocities.fill(DVec3::ZERO);
+                state.nodes.angular_velocities.fill(DVec3::ZERO);
+                state.add_motion(center, linear, angular);
+            }
         }
     }
 }

@@ -91,9 +91,9 @@ impl Hull {
         self.spared.push((other, collide.into()));
     }
 
-    /// The greatest thickness of its coat.
+    /// The greatest thickness of its coat, with the greatest radius of a skeleton's spheres.
     pub fn thickness(&self) -> f64 {
-        self.coat.greatest_thickness()
+        self.coat.greatest_thickness() + self.shape.greatest_radius()
     }
 
     fn extent(&self, other: &Self) -> &Extent {

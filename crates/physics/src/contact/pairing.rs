@@ -16,6 +16,9 @@ const UNFILTERED: f64 = 0.5;
 /// Soft layers cannot be pressed thinner than this share of their gap.
 const CRUSHED: f64 = 0.3;
 
+/// The least share of a skeleton's gap that counts as its layers.
+const LEAST_LAYERS: f64 = 0.01;
+
 /// The settings of contact for one step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rules {
@@ -62,7 +65,22 @@ impl<'a> Pairing<'a> {
             hull.coat
                 .least_thickness(hull.shape.vertices(&features[side]))
         };
-        least(0) + least(1)
+        least(0) + least(1) + self.radii(features)
+    }
+
+    /// The part of a gap that the spheres and links of skeletons fill.
+    fn radii(&self, features: Features) -> f64 {
+        self.radius(features, 0) + self.radius(features, 1)
+    }
+
+    fn radius(&self, features: Features, side: usize) -> f64 {
+        let shape = &self.hulls[side].shape;
+        shape.radius(shape.vertices(&features[side]))
+    }
+
+    /// The rest of a gap, by which errors are judged, as a whole radius would allow far too much.
+    fn layers(&self, near: &Proximity, gap: f64) -> f64 {
+        (gap - self.radii(near.features)).max(LEAST_LAYERS * gap)
     }
 
     pub fn exposures(&self) -> [Exposure<'a>; 2] {
@@ -121,6 +139,7 @@ impl<'a> Pairing<'a> {
         let gap: f64 = (0..2)
             .map(|side| self.hulls[side].coat.thickness(self.coated(near, side)))
             .sum();
+        let gap = gap + self.radii(near.features);
         if !self.is_self() {
             return gap;
         }
@@ -166,11 +185,12 @@ impl<'a> Pairing<'a> {
                 .map(|(&vertex, weight)| weight * vertex_area(moments[side], vertex, None))
                 .sum::<f64>()
         };
+        let ball = |side: usize| self.hulls[side].shape.core() + self.radius(near.features, side);
         let borne = |side: usize, outward: DVec3| match near.features[side] {
-            Feature::Vertex(_) if self.hulls[side].shape.core() > 0.0 => {
-                std::f64::consts::PI * self.hulls[side].shape.core() * 0.5 * self.gap(near)
+            Feature::Vertex(_) if ball(side) > 0.0 => {
+                std::f64::consts::PI * ball(side) * 0.5 * self.layers(near, self.gap(near))
             }
-            Feature::Vertex(vertex) if self.hulls[1 - side].shape.core() == 0.0 => {
+            Feature::Vertex(vertex) if ball(1 - side) == 0.0 => {
                 let (own, other) = (whole(side), whole(1 - side));
                 let share = if other > 0.0 {
                     other / (own + other)
@@ -210,11 +230,14 @@ impl<'a> Pairing<'a> {
             return None;
         }
         let gap = self.gap(near);
-        let mut aim =
-            gap.min(self.starting_distance(near.features).max(0.0) + self.rules.recovery * gap);
+        let (layers, start) = (
+            self.layers(near, gap),
+            self.starting_distance(near.features).max(0.0),
+        );
+        let mut aim = gap.min(start + self.rules.recovery * layers.max(gap - start));
         let mut cushion = None;
         if self.is_soft() {
-            aim = aim.min(CRUSHED * gap);
+            aim = aim.min(gap - layers + CRUSHED * layers);
             let compliance = self.compliance(near, normal);
             if compliance.is_finite() {
                 (cushion, aim) = (
@@ -238,7 +261,7 @@ impl<'a> Pairing<'a> {
             sites,
             gauge: None,
             law,
-            length: gap,
+            length: layers,
             force: DVec3::ZERO,
         })
     }

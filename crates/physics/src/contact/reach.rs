@@ -47,7 +47,9 @@ impl Reach {
         Self {
             bodies: Extent::new(&settings.collide_with_bodies, time),
             colliders: Extent::new(&settings.collide_with_colliders, time),
-            itself: settings.material.is_some() && settings.self_contact.at(time),
+            itself: settings.mass.is_none()
+                && settings.placing.is_none()
+                && settings.self_contact.at(time),
         }
     }
 

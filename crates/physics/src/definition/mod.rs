@@ -55,6 +55,8 @@ pub struct BodyDefinition {
 pub enum BodyKind {
     /// A deformable solid. Its parameters hold a material.
     Solid(SolidMesh),
+    /// Spheres joined by elastic links. Pins, loads and maps take its nodes for vertices.
+    Skeleton(SkeletonDefinition),
     /// A rigid body that forces move. Never a plane.
     Rigid(RigidShape, MassProperties),
     /// A rigid body that follows the placing in its parameters.

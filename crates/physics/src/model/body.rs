@@ -6,6 +6,7 @@ use glam::DVec3;
 use pliant_collide::{Shape, Surface};
 
 use super::{Model, Solid};
+use crate::skeleton::Skeleton;
 use crate::{BodyDefinition, BodyKind, Frames, MassProperties, Parameters};
 
 #[derive(Debug)]
@@ -21,6 +22,7 @@ pub(crate) struct Body {
 #[derive(Debug)]
 pub(crate) enum Kind {
     Solid(Arc<Solid>),
+    Skeleton(Arc<Skeleton>),
     Rigid(MassProperties),
     Collider,
 }
@@ -35,6 +37,7 @@ impl Model {
                 map.map_or(solid.mass.volume, |map| solid.integral(map))
                     * material.density.course.at(time)
             }
+            (Kind::Skeleton(skeleton), ..) => skeleton.mass,
             (Kind::Rigid(_), _, Some(mass)) => mass.at(time),
             _ => 0.0,
         }
@@ -60,6 +63,13 @@ impl Body {
                 );
                 (Shape::Mesh(Box::new(surface)), Kind::Solid(solid))
             }
+            BodyKind::Skeleton(own) => {
+                let skeleton = Arc::new(Skeleton::new(own));
+                (
+                    Shape::Mesh(Box::new(skeleton.surface())),
+                    Kind::Skeleton(skeleton),
+                )
+            }
             BodyKind::Rigid(shape, mass) => (shape_of(shape), Kind::Rigid(mass)),
             BodyKind::Collider(shape) => (shape_of(shape), Kind::Collider),
         };
@@ -80,6 +90,18 @@ impl Body {
             Kind::Solid(solid) => Some(solid),
             _ => None,
         }
+    }
+
+    pub fn skeleton(&self) -> Option<&Arc<Skeleton>> {
+        match &self.kind {
+            Kind::Skeleton(skeleton) => Some(skeleton),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a solid or a skeleton.
+    pub fn has_nodes(&self) -> bool {
+        matches!(self.kind, Kind::Solid(_) | Kind::Skeleton(_))
     }
 
     /// The point of a rigid body, in its own coordinates, whose position is tracked.

@@ -42,6 +42,10 @@ impl Bonds {
             (Tie::Joint(index), joint.body, joint.to, 0, free)
         });
         let (mut bonds, mut is_grounded) = (Vec::new(), vec![false; model.bodies.len()]);
+        for (body, is_grounded) in model.bodies.iter().zip(&mut is_grounded) {
+            let nodes = body.skeleton().map(|own| &own.definition.nodes);
+            *is_grounded = nodes.is_some_and(|nodes| nodes.iter().any(|node| node.fixed));
+        }
         for (tie, body, to, node, free) in pins.chain(joints) {
             match to.filter(|&to| !model.bodies[to].is_collider()) {
                 Some(to) => bonds.push(Bond {

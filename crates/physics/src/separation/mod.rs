@@ -77,7 +77,7 @@ pub(crate) fn separate(
             &model.bodies[body],
             &stage.movers[body],
             state,
-            hulls[body].thickness(),
+            hulls[body].coat.greatest_thickness(),
         ));
     }
     place_hulls(model, bodies, 0.0, hulls);
@@ -200,6 +200,7 @@ fn take_shift(
             state.frame.position += shift;
         }
         (BodyState::Rigid(state), ..) => state.center += shift,
+        (BodyState::Skeleton(state), ..) => state.shift(shift),
     }
     if shift.length() > 1e-3 * thickness {
         notices.push(Notice::Shifted { body: index, shift });

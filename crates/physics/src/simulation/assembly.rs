@@ -47,6 +47,11 @@ fn free_points(body: &Body, pin: &PinDefinition) -> Option<Vec<bool>> {
                 .collect(),
         );
     }
+    if let Some(skeleton) = body.skeleton() {
+        let mut free = vec![true; skeleton.definition.nodes.len()];
+        (pin.vertices.iter()).for_each(|&node| free[node as usize] = false);
+        return Some(free);
+    }
     // A shrunk surface has left its drawn vertices, so each takes the nearest point with it.
     let points = body.shape.surface()?.rest();
     let mut free = vec![true; points.len()];
@@ -69,10 +74,10 @@ pub(super) fn attach(
         let state = &motion.bodies[pin.body];
         let pose = state.pose(&model.bodies[pin.body]);
         let points: Vec<DVec3> = match state {
-            BodyState::Solid(solid) => Vec::from_iter(
+            BodyState::Solid(_) | BodyState::Skeleton(_) => Vec::from_iter(
                 pin.vertices
                     .iter()
-                    .map(|&node| solid.positions[node as usize]),
+                    .map(|&node| state.positions()[node as usize]),
             ),
             BodyState::Rigid(_) => pin.points.iter().map(|&point| pose.apply(point)).collect(),
         };

@@ -5,13 +5,14 @@ mod forces;
 mod pressure;
 mod readings;
 mod setters;
+mod skeleton;
 
 use std::sync::Arc;
 
 use pliant_collide::self_crossing;
 
 use crate::bodies::BodyState;
-use crate::bodies::{AnyMover, RigidMover, SolidMover};
+use crate::bodies::{AnyMover, RigidMover, SkeletonMover, SolidMover};
 use crate::contact::Hull;
 use crate::model::{Body, Model};
 use crate::separation::{Bonds, separate};
@@ -25,7 +26,7 @@ use crate::{
 /// A model and its state. Work runs on the current rayon pool.
 #[derive(Debug)]
 pub struct Simulation {
-    model: Model,
+    pub(crate) model: Model,
     state: State,
     stage: Stage,
 }
@@ -196,6 +197,9 @@ fn movers(model: &Model, parameters: &Parameters, states: &[BodyState]) -> Vec<A
                 }
                 (None, _, BodyState::Rigid(state)) => {
                     AnyMover::Rigid(Box::new(RigidMover::new(body.center(), *state)))
+                }
+                (_, _, BodyState::Skeleton(state)) => {
+                    AnyMover::Skeleton(Box::new(SkeletonMover::new(&state.skeleton)))
                 }
                 _ => unreachable!("a solid has a material"),
             },

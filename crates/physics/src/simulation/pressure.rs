@@ -109,14 +109,17 @@ impl Simulation {
                         near.weights[side],
                     );
                     self.stage.hulls[group.bodies[side]].coat.thickness(point)
+                        + shapes[side].radius(point.0)
                 });
+                let radius =
+                    |side: usize| shapes[side].radius(shapes[side].vertices(&near.features[side]));
                 let depth = near.distance * layers[side] / (layers[0] + layers[1]);
                 let reading = ContactReading {
                     bodies: group.bodies,
                     point: on_side + outward * (shapes[side].core() + depth),
                     normal,
                     force: constraint.force,
-                    gap: near.distance,
+                    gap: near.distance - radius(0) - radius(1),
                 };
                 touches.push(Touch { reading, near });
             }

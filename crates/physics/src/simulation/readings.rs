@@ -38,6 +38,9 @@ impl Simulation {
 
     /// A body's energy.
     pub fn energy(&self, body: usize) -> Energy {
+        if let Some(energy) = self.skeleton_energy(body) {
+            return energy;
+        }
         let (motion, mass) = (self.rigid_motion(body), self.mass(body));
         let gravity = self.state.parameters.gravity_on(body, self.time());
         let mut potential = -mass * gravity.dot(motion.center);
@@ -76,13 +79,16 @@ impl Simulation {
         self.state.motion.bodies[body].pose(&self.model.bodies[body])
     }
 
-    /// A solid's vertices in the world; empty for other bodies.
+    /// A solid's vertices or a skeleton's nodes in the world; empty for other bodies.
     pub fn positions(&self, body: usize) -> &[DVec3] {
-        self.solid(body).map_or(&[], |(_, state)| &state.positions)
+        self.state.motion.bodies[body].positions()
     }
 
-    /// The velocities of a solid's vertices; empty for other bodies.
+    /// The velocities of those; empty for other bodies.
     pub fn velocities(&self, body: usize) -> &[DVec3] {
+        if let Some(nodes) = self.nodes(body) {
+            return &nodes.velocities;
+        }
         self.solid(body).map_or(&[], |(_, state)| &state.velocities)
     }
 
@@ -103,8 +109,11 @@ impl Simulation {
     }
 
     /// The mass whose weight each of a solid's nodes bears, which is negative at the corners of
-    /// quadratic elements. Empty for other bodies.
+    /// quadratic elements; or those of a skeleton's nodes. Empty for other bodies.
     pub fn node_masses(&self, body: usize) -> Vec<f64> {
+        if let Some(skeleton) = self.skeleton(body) {
+            return skeleton.nodes.iter().map(|node| node.mass).collect();
+        }
         self.density(body).map_or(Vec::new(), |density| {
             let shares = density.mass.shares.iter();
             shares.map(|share| share * density.scale).collect()
@@ -149,7 +158,7 @@ impl Simulation {
     fn solid(&self, body: usize) -> Option<(&Solid, &SolidState)> {
         match &self.state.motion.bodies[body] {
             BodyState::Solid(state) => Some((self.model.bodies[body].solid()?, state)),
-            BodyState::Rigid(_) => None,
+            _ => None,
         }
     }
 

@@ -17,7 +17,7 @@ const OFF_JOINT: f64 = 1e-5;
 const TANGLED: f64 = 0.1;
 
 impl Simulation {
-    /// Moves a solid's vertices, one position for each. The next step undoes a tangle at once.
+    /// Moves the nodes of a solid or a skeleton. The next step undoes a solid's tangle at once.
     pub fn set_positions(&mut self, body: usize, positions: &[DVec3]) -> Result<(), SetError> {
         let mut moved = self.state.motion.bodies[body].clone();
         if let (BodyState::Solid(state), Some(solid)) =
@@ -27,21 +27,29 @@ impl Simulation {
             state.tangled =
                 solid.elements.inverted(positions) as f64 > TANGLED * solid.elements.len() as f64;
         }
+        if let BodyState::Skeleton(state) = &mut moved {
+            state.nodes.positions.copy_from_slice(positions);
+        }
         self.teleport(body, moved)
     }
 
-    /// Sets the velocities of a solid's vertices, one for each.
+    /// Sets the velocities of the nodes of a solid or a skeleton, one for each.
     pub fn set_velocities(&mut self, body: usize, velocities: &[DVec3]) {
+        self.change_skeleton(body, |state| {
+            state.nodes.velocities.copy_from_slice(velocities)
+        });
         if let BodyState::Solid(solid) = &mut self.state.motion.bodies[body] {
             solid.velocities.copy_from_slice(velocities);
             self.forget_trends();
         }
     }
 
-    /// Sets a force on each of a solid's vertices, which acts until it is set again.
+    /// Sets a force on each node of a solid or a skeleton, which acts until it is set again.
     pub fn set_forces(&mut self, body: usize, forces: &[DVec3]) {
-        if let BodyState::Solid(solid) = &mut self.state.motion.bodies[body] {
-            forces.clone_into(&mut solid.forces);
+        match &mut self.state.motion.bodies[body] {
+            BodyState::Solid(solid) => forces.clone_into(&mut solid.forces),
+            BodyState::Skeleton(state) => state.nodes.forces.copy_from_slice(forces),
+            BodyState::Rigid(_) => {}
         }
     }
 
@@ -64,6 +72,10 @@ impl Simulation {
     pub fn set_pose(&mut self, body: usize, pose: Pose) -> Result<(), SetError> {
         let before = match self.state.motion.bodies[body].clone() {
             BodyState::Rigid(before) => before,
+            BodyState::Skeleton(mut state) => {
+                state.set_frame(pose);
+                return self.teleport(body, BodyState::Skeleton(state));
+            }
             BodyState::Solid(mut solid) => {
                 let Pose { position, rotation } = std::mem::replace(&mut solid.frame, pose);
                 solid.positions.iter_mut().for_each(|point| {
@@ -139,7 +151,7 @@ impl Simulation {
     }
 
     /// The last step says nothing about motion that has been set since.
-    fn forget_trends(&mut self) {
+    pub(super) fn forget_trends(&mut self) {
         self.state.motion.restarts = self.state.motion.restarts.max(1);
     }
 }

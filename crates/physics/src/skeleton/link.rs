@@ -39,7 +39,15 @@ pub(crate) struct Strain {
     stretch: f64,
     /// Of length `theta`, across the director and toward the link, in each sphere's own axes.
     bends: [DVec3; 2],
-    twist: f64,
+    pub twist: f64,
+}
+
+impl Strain {
+    /// The same, with the whole turns that bring its twist nearest to another.
+    pub fn wound_near(mut self, twist: f64) -> Self {
+        self.twist += TAU * ((twist - self.twist) / TAU).round();
+        self
+    }
 }
 
 /// One end of a link, in world axes. Its bend is `g(c) (t - c d)`, where `c = d . t = cos theta` and
@@ -114,11 +122,11 @@ impl Link {
     ) -> Response {
         let (strain, tangent, length, ends) = self.measure(span, rotations);
         let (before, viscosity) = damping.unwrap_or((&strain, 0.0));
-        let twisted = strain.twist - before.twist;
+        let strain = strain.wound_near(before.twist);
         let change = Strain {
             stretch: strain.stretch - before.stretch,
             bends: [0, 1].map(|end| strain.bends[end] - before.bends[end]),
-            twist: twisted - TAU * (twisted / TAU).round(),
+            twist: strain.twist - before.twist,
         };
         let bending = |end: usize| strain.bends[end] + change.bends[end] * viscosity;
         Response {

@@ -32,6 +32,7 @@ impl Stepper<'_> {
                     mover.finish(state, looks_back)
                 }
                 (AnyMover::Rigid(mover), BodyState::Rigid(state)) => *state = mover.finish(),
+                (AnyMover::Skeleton(mover), BodyState::Skeleton(state)) => mover.finish(state),
                 _ => unreachable!("a body's mover and state are of one kind"),
             }
         }
@@ -85,11 +86,15 @@ impl Stepper<'_> {
     /// Pins that hold a vertex along the same axis share its reaction equally.
     fn read_pinned_vertices(&mut self, time: f64, share: f64) {
         for (body, mover) in self.stage.movers.iter().enumerate() {
-            let (AnyMover::Solid(solid), BodyState::Solid(state)) =
-                (mover, &self.motion.bodies[body])
-            else {
-                continue;
+            let reaction = |node: u32| match mover {
+                AnyMover::Solid(solid) => solid.reaction(node),
+                AnyMover::Skeleton(skeleton) => skeleton.reaction(node),
+                AnyMover::Rigid(_) => DVec3::ZERO,
             };
+            let positions = self.motion.bodies[body].positions();
+            if positions.is_empty() {
+                continue;
+            }
             let holds = mover.holds();
             let place = |vertex: u32| holds.partition_point(|hold| hold.0 < vertex);
             let pins = || {
@@ -106,12 +111,8 @@ impl Stepper<'_> {
             }
             for (index, pin) in pins() {
                 let split = |vertex: u32| pin.axes() / counts[place(vertex)].max(DVec3::ONE);
-                let force = |&vertex: &u32| {
-                    (
-                        state.positions[vertex as usize],
-                        solid.reaction(vertex) * split(vertex),
-                    )
-                };
+                let force =
+                    |&vertex: &u32| (positions[vertex as usize], reaction(vertex) * split(vertex));
                 let forces: Vec<_> = pin.definition.vertices.iter().map(force).collect();
                 add_forces(&mut self.readings.pins[index], &forces, share);
             }

@@ -65,7 +65,8 @@ impl Stepper<'_> {
                 .model
                 .pins_on(self.parameters, body, time)
                 .next()
-                .is_none();
+                .is_none()
+                && !self.motion.bodies[body].has_fixed_nodes();
             if credit < 0.0 && spin > 0.0 && is_free {
                 let kept = (1.0 + credit / spin).max(0.0).sqrt();
                 self.motion.bodies[body].add_spin(motion.center, motion.angular * (kept - 1.0));

@@ -176,7 +176,7 @@ impl Stepper<'_> {
             &mut self.stage.hulls,
         );
         self.check_new_reaches()?;
-        self.begin(part, pace);
+        self.begin(part, pace)?;
         let mut ties = self.ties(part);
         let mut report = StepReport {
             min_gap: f64::INFINITY,

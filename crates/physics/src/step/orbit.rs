@@ -48,6 +48,7 @@ impl Stepper<'_> {
                 {
                     bodies.push((body, self.velocity(body)));
                     waiting.extend(&neighbours[body]);
+                    is_grounded |= self.motion.bodies[body].has_fixed_nodes();
                 }
             }
             Assembly {
@@ -88,7 +89,7 @@ impl Stepper<'_> {
                 // The flight of a mechanism has dealt with all but the kick.
                 let change = match &self.motion.bodies[body] {
                     BodyState::Rigid(rigid) => rigid.trends[0].kick,
-                    BodyState::Solid(_) => change,
+                    _ => change,
                 };
                 (change - common).cross(self.stage.movers[body].turn())
             };
@@ -97,6 +98,9 @@ impl Stepper<'_> {
             for (&(body, _), gain) in bodies.iter().zip(gains) {
                 match &mut self.motion.bodies[body] {
                     BodyState::Rigid(rigid) => rigid.velocity += gain - drift,
+                    BodyState::Skeleton(state) => {
+                        state.add_motion(DVec3::ZERO, gain - drift, DVec3::ZERO)
+                    }
                     BodyState::Solid(solid) => solid
                         .velocities
                         .iter_mut()

@@ -14,7 +14,8 @@ const CROSSINGS: f64 = 3000.0;
 /// A body that no pin holds falls at most this share of its size in one. In longer ones, friction
 /// would come too late to keep a stack from toppling.
 const FALL: f64 = 0.1;
-/// A body that is pulled settles in steps of at least this many radians of its swing on the springs.
+/// A body that is pulled settles in steps of at least this many radians of its swing on the springs,
+/// and a skeleton in as many of its slowest vibration.
 const SWINGS: f64 = 100.0;
 /// Nothing sets the time scale of an unloaded rigid body, s.
 const UNLOADED: f64 = 1.0;
@@ -60,6 +61,21 @@ impl Stepper<'_> {
             .pins_on(self.parameters, index, time)
             .next()
             .is_some();
+        if let Some(state) = self.motion.bodies[index].skeleton() {
+            let elastic = state
+                .skeleton
+                .slowest_time()
+                .map_or(UNLOADED, |own| SWINGS * own);
+            let is_held = is_pinned || state.has_fixed_nodes();
+            return Scheme::settling(
+                boldness
+                    * if is_held {
+                        elastic
+                    } else {
+                        falling.min(elastic)
+                    },
+            );
+        }
         let longest = match self.rates(index, time) {
             Some([speed, swing]) if swing > 0.0 => (CROSSINGS * size / speed).max(SWINGS / swing),
             Some([speed, _]) if is_pinned => CROSSINGS * size / speed,

@@ -69,7 +69,7 @@ impl Stepper<'_> {
         let mut gradient = unknowns.clone();
         let forces = mover.evaluate(&unknowns, &mut gradient);
         // In balance, what the body's own energy leaves over is what pins and contacts bear.
-        let blocks = if self.model.bodies[body].solid().is_some() {
+        let blocks = if self.model.bodies[body].has_nodes() {
             gradient.len()
         } else {
             1

@@ -120,9 +120,9 @@ impl Stepper<'_> {
     fn pin(&self, index: usize, pin: &Pin, part: Interval) -> Group {
         let (body, seat) = (pin.definition.body, self.seat(pin.definition.to));
         let sites: Vec<Site> = match (&self.motion.bodies[body], &self.stage.movers[body]) {
-            (BodyState::Solid(state), _) => {
+            (state @ (BodyState::Solid(_) | BodyState::Skeleton(_)), _) => {
                 Vec::from_iter(pin.definition.vertices.iter().map(|&node| Site {
-                    start: state.positions[node as usize],
+                    start: state.positions()[node as usize],
                     carrier: Carrier::Nodes([(node, 1.0)].into_iter().collect()),
                 }))
             }

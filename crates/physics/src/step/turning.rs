@@ -5,7 +5,7 @@ use pliant_collide::Shape;
 
 use super::Stepper;
 use super::interval::Interval;
-use crate::bodies::BodyState;
+use crate::bodies::{AnyMover, BodyState};
 use crate::rotation::turn_between;
 use crate::solver::{Failure, Group};
 use crate::{JointKind, StepError, StepFailure};
@@ -17,6 +17,8 @@ const RIGID_TURN: f64 = 0.5;
 const SOLID_TURN: f64 = 0.2;
 /// The same for a jointed body, which would rebound from a dead stop by a third of the square.
 const JOINTED_TURN: f64 = 0.25;
+/// The same for a node of a skeleton, whose links know its turn only up to whole ones.
+const NODE_TURN: f64 = 0.6;
 /// Two meshes with more pairs than this in the envelope fit snugly.
 const SNUG: usize = 2000;
 const LEAST_SNUG_TURN: f64 = 0.05;
@@ -52,12 +54,13 @@ impl Stepper<'_> {
     /// A blow can set a body turning much further than was expected. And a pair that met only in the
     /// middle of the step may have met only on a chord, inside the true path.
     pub(super) fn check_turns(&self, contacts: &[Group]) -> Result<(), Failure> {
-        let turns: Vec<f64> = self
-            .stage
-            .movers
-            .iter()
-            .map(|mover| mover.turn().length())
-            .collect();
+        let turn = |mover: &AnyMover| match mover {
+            AnyMover::Skeleton(own) => {
+                (own.greatest_node_turn() * SOLID_TURN / NODE_TURN).max(mover.turn().length())
+            }
+            _ => mover.turn().length(),
+        };
+        let turns: Vec<f64> = self.stage.movers.iter().map(turn).collect();
         let too_far = (0..turns.len()).find(|&body| turns[body] > 2.0 * self.turn_limit(body));
         let doubtful = contacts.iter().find_map(|group| {
             let impacts = group
@@ -89,8 +92,17 @@ impl Stepper<'_> {
     /// another. Such a step would most likely be refused, after much work.
     fn snug_turns(&self) -> Vec<f64> {
         let mut turns = vec![f64::INFINITY; self.model.bodies.len()];
-        for group in self.motion.contacts.iter().filter(|own| own.constraints.len() > SNUG) {
-            let gap: f64 = group.bodies.map(|body| self.stage.hulls[body].thickness()).iter().sum();
+        for group in self
+            .motion
+            .contacts
+            .iter()
+            .filter(|own| own.constraints.len() > SNUG)
+        {
+            let gap: f64 = group
+                .bodies
+                .map(|body| self.stage.hulls[body].thickness())
+                .iter()
+                .sum();
             let sizes = group.bodies.map(|body| self.model.bodies[body].size());
             for (body, size) in group.bodies.into_iter().zip(sizes) {
                 if sizes.iter().all(|size| size.is_finite()) {
@@ -108,7 +120,7 @@ impl Stepper<'_> {
             Shape::Sphere { .. } if !(body.is_collider() || self.model.is_attached(index)) => {
                 f64::INFINITY
             }
-            _ if body.solid().is_some() => SOLID_TURN,
+            _ if body.has_nodes() => SOLID_TURN,
             _ if self.model.is_attached(index) => JOINTED_TURN,
             _ => RIGID_TURN,
         }
@@ -130,6 +142,17 @@ impl Stepper<'_> {
                     placing.rotation.at(whole.end) - placing.rotation.at(whole.start);
                 keyed.abs().element_sum()
                     + turn_between(placing.at(whole.start).rotation, rigid.rotation).length()
+            }
+            (_, BodyState::Skeleton(own)) => {
+                let spins = own
+                    .nodes
+                    .angular_velocities
+                    .iter()
+                    .zip(&own.skeleton.is_bound);
+                let bound = spins
+                    .filter(|own| *own.1)
+                    .map(|own| own.0.length() * SOLID_TURN / NODE_TURN);
+                bound.fold(own.rigid_motion().angular.length(), f64::max) * whole.length
             }
             _ => {
                 state

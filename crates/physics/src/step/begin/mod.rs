@@ -1,5 +1,6 @@
 //! Starts the movers on a part of a step: their forces, their holds and their first guess.
 
+mod skeleton;
 mod solid;
 
 use std::ops::{Add, Mul};
@@ -13,8 +14,8 @@ use crate::bodies::BodyState;
 use crate::bodies::{AnyMover, Pinned, RigidMover, RigidState, Scheme, SolidMover, SolidState};
 use crate::model::{Kind, Model};
 use crate::rotation::{Turn, outer, turn_between};
-use crate::solver::Group;
-use crate::{Integrator, Interpolate, Parameters, Placing, Pose, Track};
+use crate::solver::{Failure, Group};
+use crate::{Integrator, Interpolate, Parameters, Placing, Pose, StepFailure, Track};
 
 /// One body, about to begin.
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ struct Outset<'a> {
 }
 
 impl Stepper<'_> {
-    pub(super) fn begin(&mut self, part: Interval, pace: Pace) {
+    pub(super) fn begin(&mut self, part: Interval, pace: Pace) -> Result<(), Failure> {
         let (model, parameters) = (self.model, self.parameters);
         let mut clear = vec![true; model.bodies.len()];
         for &Group { bodies: [a, b], .. } in &self.motion.contacts {
@@ -74,6 +75,12 @@ impl Stepper<'_> {
                     outset.begin_solid(mover, state);
                     outset.twist(mover, state);
                 }
+                (AnyMover::Skeleton(mover), BodyState::Skeleton(state)) => {
+                    outset.begin_skeleton(mover, state).map_err(|pin| Failure {
+                        bodies: vec![body],
+                        cause: StepFailure::Overconstrained { pin },
+                    })?;
+                }
                 (AnyMover::Rigid(mover), BodyState::Rigid(state)) => match &parameters.bodies[body]
                     .placing
                 {
@@ -89,6 +96,7 @@ impl Stepper<'_> {
                 _ => unreachable!("a body's mover and state are of one kind"),
             }
         }
+        Ok(())
     }
 }
 
@@ -171,8 +179,8 @@ impl Outset<'_> {
         }
     }
 
-    /// The nodes of a solid that are held to the world.
-    fn pinned(&self, state: &SolidState) -> Vec<Pinned> {
+    /// The nodes of a solid or a skeleton that are held to the world.
+    fn pinned(&self, positions: &[DVec3]) -> Vec<Pinned> {
         let (mut pinned, span) = (Vec::new(), self.part.span());
         let pins = self
             .model
@@ -187,7 +195,7 @@ impl Outset<'_> {
                     .map(|(place, &node)| Pinned {
                         node,
                         axes: pin.axes(),
-                        target: pin.target(place, offset, span, state.positions[node as usize]),
+                        target: pin.target(place, offset, span, positions[node as usize]),
                     }),
             );
         }

@@ -26,7 +26,7 @@ impl Outset<'_> {
                 self.force(&parameters.attachments.pressures[load]),
             );
         }
-        let mut pinned = self.pinned(state);
+        let mut pinned = self.pinned(&state.positions);
         if state.tangled {
             mover.untangle((!pinned.is_empty()).then_some(state.frame));
         }
