@@ -7,6 +7,7 @@ use crate::field::field_pairs;
 use crate::sieve::Sieve;
 use crate::traversal::triangle_pairs;
 use crate::walker::Walker;
+use crate::wire::FIRM;
 use crate::{Bounds, Feature, Margins, Path};
 
 /// Appends the vertex-face and edge-edge pairs of two shapes that may come within `margin`. A
@@ -20,7 +21,8 @@ pub fn candidates(paths: [Path; 2], margin: f64, found: &mut Vec<[Feature; 2]>) 
 /// A pair that slides past within the margin of the end, but outside that of the way, is left out.
 /// So are, between two meshes, the seams and flat vertices of a rigid one: wherever two surfaces
 /// are nearest, a pair without them is as near. A distance field takes the place of its triangles.
-pub fn contact_candidates(paths: [Path; 2], margins: Margins, found: &mut Vec<[Feature; 2]>) {
+pub fn contact_candidates(paths: [Path; 2], mut margins: Margins, found: &mut Vec<[Feature; 2]>) {
+    margins.way += FIRM * (paths[0].shape.greatest_radius() + paths[1].shape.greatest_radius());
     if !field_pairs(paths, margins, found) {
         search(paths, margins, true, found);
     }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::field::{field_contact, field_proximity};
 use crate::sweep::approach_from;
+use crate::wire::FIRM;
 use crate::{Feature, Moment, Path, Surface, closest};
 
 /// Where two features are nearest.
@@ -93,6 +94,7 @@ pub(crate) fn reduced(
 
 /// The time at which two features have closed to about a tenth of `gap`, or of their starting
 /// distance if that is less. Until then they do not touch; with `None`, not on the whole path.
+/// Most of the radii of balls and rods count as part of their shapes here.
 /// A field promises neither, and reports only a point that is about to sink deep into it.
 pub fn first_contact(paths: [Path; 2], features: [Feature; 2], gap: f64) -> Option<f64> {
     if features[0].is_field() || features[1].is_field() {
@@ -106,9 +108,16 @@ pub fn first_contact(paths: [Path; 2], features: [Feature; 2], gap: f64) -> Opti
         let end = distance(1.0);
         return (end <= keep).then(|| ((start - keep).max(0.0) / (start - end).abs()).max(0.0));
     }
-    let core = paths[0].shape.core() + paths[1].shape.core();
+    let mut core = paths[0].shape.core() + paths[1].shape.core();
     let (a, b) = (paths[0].segment(features[0]), paths[1].segment(features[1]));
     let start = closest(&a[0], &b[0]);
+    let shapes = paths.map(|path| path.shape);
+    let radius = |side: usize| shapes[side].radius(shapes[side].vertices(&features[side]));
+    let radii = radius(0) + radius(1);
+    // The balls of one wire may rest well inside each other.
+    if radii > 0.0 && !std::ptr::eq(shapes[0], shapes[1]) {
+        core += FIRM * radii.min(start.distance - core).max(0.0);
+    }
     approach_from(
         start,
         [&a, &b],

@@ -2,11 +2,15 @@
 //!
 //! The ball at the vertex `a` is the triangle `[a, a, a]`, which owns that vertex. The rod from `a` to
 //! `b` is `[a, b, b]`, which owns that edge. So trees, sweeps and closest points serve as they are,
-//! and concern the centres and the axes. The radii are for contact to add.
+//! and concern the centres and the axes. The radii are for contact to add to the gap.
 
 use glam::DVec3;
 
 use crate::{Shape, Simplex, Surface, closest};
+
+/// The share of their radii by which a sweep keeps balls and rods from other shapes. With none, a
+/// quick ball would slip through a net whose holes are too small for it.
+pub(crate) const FIRM: f64 = 0.7;
 
 impl Surface {
     /// A ball at each point, and rods between some. A rod is as thick as the smaller of its balls.

@@ -12,6 +12,7 @@
 
 mod area;
 mod coat;
+mod front;
 mod hull;
 mod interface;
 mod pairing;

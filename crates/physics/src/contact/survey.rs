@@ -6,6 +6,7 @@ use pliant_collide::{
 };
 
 use super::Pairing;
+use super::front::keep_front;
 use crate::solver::{Constraint, Features};
 
 /// A pair that would come too near on the way.
@@ -79,6 +80,7 @@ impl Survey {
             }
         }
         self.hits.sort_by(|a, b| a.time.total_cmp(&b.time));
+        keep_front(pairing, &mut self.hits, &mut ends);
         ends.sort_by_key(|near| near.features);
         ends.dedup_by_key(|near| near.features);
         // Where the surfaces have crossed, a pair may be near from behind.
