@@ -11,7 +11,7 @@ from ._mesh import MeshGroup, TetMesh, TetMeshBuilder
 from ._mesh_topology import Topology
 from ._native import VERSION as _VERSION
 from ._query import ContactPoints, ContactQuery
-from ._readings import Contact, Energy, Pose, StepReport, Surface
+from ._readings import Contact, Energy, Pose, SegmentHit, StepReport, Surface
 from ._scene import Scene
 from ._world import Snapshot, World
 
@@ -31,6 +31,7 @@ __all__ = [
     "Scene",
     "SceneError",
     "SceneWarning",
+    "SegmentHit",
     "Snapshot",
     "StepError",
     "StepReport",

@@ -1,12 +1,13 @@
 """The bodies of a running world."""
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import Floats
+from ._arrays import Floats, Indices
 from ._mesh import TetMesh
 from ._mesh_topology import Topology
-from ._readings import Energy, Pose, Surface
+from ._readings import Energy, Pose, SegmentHit, Surface
 
 
 class Body:
@@ -31,7 +32,7 @@ class Body:
 
     @property
     def kind(self) -> str:
-        """`"solid"`, `"rigid"`, or `"collider"` for a plane or a kinematic body."""
+        """`"solid"`, `"rigid"`, `"skeleton"`, or `"collider"` for a plane or a kinematic body."""
         return self._native.kind()
 
     @property
@@ -78,7 +79,7 @@ class Body:
 
     @property
     def positions(self) -> Floats:
-        """One row for each vertex of its shape, or of a solid's `mesh`. A plane has none."""
+        """One row for each vertex of its shape, or of a solid's `mesh`, or for each node."""
         return self._native.positions()
 
     @property
@@ -90,7 +91,7 @@ class Body:
     def contact_pressure(self) -> Floats:
         """The normal force of contact for each unit of area, at each of `surface.vertices`, Pa.
 
-        It is 0 on a true sphere, which touches at points.
+        It is 0 on a true sphere and on a skeleton, which touch at points.
         """
         return self._native.contact_pressure()
 
@@ -99,9 +100,18 @@ class Body:
         """The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
 
         A solid that was given as a surface has that surface. A quadratic face is four triangles.
+        A skeleton's is its skin.
         """
         vertices, triangles = self._native.surface()
         return Surface(vertices=vertices, triangles=triangles)
+
+    def intersect_segment(self, start: ArrayLike, end: ArrayLike) -> SegmentHit | None:
+        """Where the segment first meets its `surface`, from either side, if it does."""
+        hit = self._native.intersect_segment(start, end)
+        if hit is None:
+            return None
+        point, normal, fraction, triangle = hit
+        return SegmentHit(point=point, normal=normal, fraction=fraction, triangle=triangle)
 
     def set_rigid_velocity(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
         """Sets its centre of mass moving at `linear`, m/s, and it turning at `angular`, rad/s."""
@@ -251,3 +261,71 @@ class Body:
     def set_vertex_force(self, vertex: int, force: ArrayLike) -> None:
         """Sets the force on one vertex, N, which acts until it is set again."""
         self._native.set_vertex_force(vertex, force)
+
+    # Skeletons. The positions, velocities, forces and masses above have a row for each node.
+
+    @property
+    def radii(self) -> Floats:
+        """The radius of each of a skeleton's nodes, m."""
+        return _native.Nodes(self._native).radii()
+
+    @property
+    def inertias(self) -> Floats:
+        """The moment of inertia of each node, 2/5 m r^2, kg m^2."""
+        return _native.Nodes(self._native).inertias()
+
+    @property
+    def links(self) -> Indices:
+        """The two nodes of each of a skeleton's links."""
+        return _native.Nodes(self._native).links()
+
+    @property
+    def link_stiffnesses(self) -> Floats:
+        """For each link, its `elongation`, N/m, and its `flexion` and `torsion`, N m/rad."""
+        return _native.Nodes(self._native).link_stiffnesses()
+
+    @property
+    def rotations(self) -> Floats:
+        """The rotation matrix of each node, n x 3 x 3. At time 0 it is the body's."""
+        return _native.Nodes(self._native).rotations().reshape(-1, 3, 3)
+
+    @property
+    def angular_velocities(self) -> Floats:
+        """The spin of each node, rad/s."""
+        return _native.Nodes(self._native).angular_velocities()
+
+    @property
+    def accelerations(self) -> Floats:
+        """The mean acceleration of each node over the last step, m/s^2."""
+        return _native.Nodes(self._native).accelerations()
+
+    @property
+    def angular_accelerations(self) -> Floats:
+        """The mean angular acceleration of each node over the last step, rad/s^2."""
+        return _native.Nodes(self._native).angular_accelerations()
+
+    @property
+    def moments(self) -> Floats:
+        """The moment that was set on each node, N m. Loads are not in it."""
+        return _native.Nodes(self._native).moments()
+
+    @property
+    def fixed(self) -> NDArray[np.bool_]:
+        """Whether each node is held from moving and from turning."""
+        return _native.Nodes(self._native).fixed()
+
+    def set_rotations(self, rotations: ArrayLike) -> None:
+        """Turns each of a skeleton's nodes at once, to a 3 x 3 matrix."""
+        _native.Nodes(self._native).set_rotations(rotations)
+
+    def set_angular_velocities(self, angular_velocities: ArrayLike) -> None:
+        """Sets the spin of each node, rad/s."""
+        _native.Nodes(self._native).set_angular_velocities(angular_velocities)
+
+    def set_moments(self, moments: ArrayLike) -> None:
+        """Sets a moment on each node, N m, which acts until it is set again."""
+        _native.Nodes(self._native).set_moments(moments)
+
+    def set_fixed(self, fixed: ArrayLike) -> None:
+        """Fixes or frees each node, by True or False. Fixing stops a node where it is."""
+        _native.Nodes(self._native).set_fixed(fixed)

@@ -71,3 +71,17 @@ class Contact:
     """On the first, friction included, N."""
     gap: float
     """The distance between the triangles, m."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SegmentHit:
+    """The first point of a body's surface on a segment."""
+
+    point: Floats
+    """Its position."""
+    normal: Floats
+    """The outward unit normal there, whichever side is hit."""
+    fraction: float
+    """How far along the segment it is, from 0 to 1."""
+    triangle: int | None
+    """Its row of `surface.triangles`. A plane and a true sphere, met exactly, have none."""

@@ -13,7 +13,7 @@ def _body(value: Any) -> Any:
         return {"type": "mesh", "vertices": value.vertices, "triangles": value.triangles}
     if not isinstance(value, dict):
         return value
-    holders = value.keys() & {"shape", "target", "bone", "driven"}
+    holders = value.keys() & {"shape", "skin", "target", "bone", "driven"}
     return value | {key: _body(value[key]) for key in holders}
 
 
@@ -61,6 +61,14 @@ class Scene:
     def add_rigid(self, name: str, **keys: Any) -> None:
         """Adds a rigid body or, with `kinematic=True`, a collider that follows its `position`."""
         self._native.add("rigid", name, _body(keys))
+
+    def add_skeleton(self, name: str, **keys: Any) -> None:
+        """Adds linked spheres: a `shape` filled with `spheres`, or `nodes` and `links` by hand."""
+        self._native.add("skeleton", name, _body(keys))
+
+    def add_probe(self, name: str, **keys: Any) -> None:
+        """Adds a probe, by which a haptic loop can touch a `body`."""
+        self._native.add("probe", name, keys)
 
     def add_pin(self, name: str, **keys: Any) -> None:
         """Holds the vertices that `select` picks from a `body` to the world."""

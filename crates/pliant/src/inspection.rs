@@ -212,6 +212,7 @@ fn body_line(body: Body) -> String {
         Geometry::Solid(solid) => solid.describe_elements(),
         Geometry::Rigid(rigid) if rigid.radius.is_some() => "a true sphere".to_owned(),
         Geometry::Rigid(rigid) => count(rigid.surface.triangles().len(), "triangle", "triangles"),
+        Geometry::Skeleton(skeleton) => skeleton.describe(),
         Geometry::Plane { .. } => "a plane".to_owned(),
     }];
     facts.extend(model.geometry.size().map(size));

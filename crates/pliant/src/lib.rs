@@ -40,13 +40,14 @@ pub use run::{Outcome, Run, RunOptions, Summary};
 pub use scene::attachment::*;
 pub use scene::shape::*;
 pub use scene::{
-    Bone, Driven, Element, Frames, Integrator, Material, MaterialModel, Multigrid, Names, Preset,
-    Rigid, Scale, Scene, Selection, Solid, Target, WorldSettings,
+    Bone, Driven, Element, Frames, Integrator, Link, Material, MaterialModel, Multigrid, Names,
+    Node, Preset, Probe, Rigid, Scale, Scene, Selection, Skeleton, Solid, Target, WorldSettings,
 };
 pub use vocabulary::{Animated, Limits, Map, Mapped, Quantity, Value};
 pub use world::forces::*;
 pub use world::{
-    Body, BodyKind, BodyMut, Energy, Pose, RigidBody, Snapshot, SolidBody, StepReport, World,
+    Body, BodyKind, BodyMut, Energy, Pose, RigidBody, SegmentHit, SkeletonBody, Snapshot,
+    SolidBody, StepReport, World,
 };
 
 #[cfg(doctest)]

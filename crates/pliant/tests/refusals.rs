@@ -42,7 +42,7 @@ fn the_file_as_a_whole() {
             ("format = 2", "upgrade Pliant"),
             ("[solids.a]", "did you mean `solid`?"),
             ("duration = 1", "put it under [world]"),
-            ("[skeleton.a]", "not supported in this version"),
+            ("[skeleton.a]", "it has no spheres"),
             ("[[solid]]", "[solid.NAME]"),
             ("[solid.a]", "`shape` is missing"),
         ],

@@ -54,6 +54,21 @@ pub fn vector(object: &Bound<'_, PyAny>, name: &str) -> PyResult<[f64; 3]> {
     shaped(object, name, "3 numbers", triple)
 }
 
+/// Any number of 3 x 3 matrices.
+pub fn matrices(object: &Bound<'_, PyAny>, name: &str) -> PyResult<Vec<[[f64; 3]; 3]>> {
+    let expected = "3 x 3 matrices";
+    let items = object
+        .try_iter()
+        .map_err(|_| mismatch(name, expected, object))?;
+    items
+        .map(|item| {
+            shaped(&item?, name, expected, |value| {
+                triples(value)?.try_into().ok()
+            })
+        })
+        .collect()
+}
+
 /// Any number of rows of three numbers.
 pub fn rows(object: &Bound<'_, PyAny>, name: &str) -> PyResult<Vec<[f64; 3]>> {
     shaped(object, name, "rows of 3 numbers", triples)

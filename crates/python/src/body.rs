@@ -1,6 +1,6 @@
 //! A body of a world, looked up by its name at each use.
 
-use pliant::{BodyKind, BodyMut, Pose, SolidBody};
+use pliant::{BodyKind, BodyMut, Pose, SkeletonBody, SolidBody};
 use pyo3::prelude::*;
 
 use crate::arguments::{self, Rotation};
@@ -8,10 +8,13 @@ use crate::arrays::{Indices, Matrix, Vector, indices, matrix, vector};
 use crate::mesh::TetMesh;
 use crate::world::World;
 
+/// The point, the normal, the fraction and the triangle.
+type Hit<'py> = (Vector<'py>, Vector<'py>, f64, Option<usize>);
+
 #[pyclass(frozen, module = "pliant._native")]
 pub struct Body {
-    world: Py<World>,
-    name: String,
+    pub(crate) world: Py<World>,
+    pub(crate) name: String,
 }
 
 impl Body {
@@ -23,7 +26,20 @@ impl Body {
         (self.world.get()).with(py, |world| world.solid(&self.name).map(read))
     }
 
-    fn change(
+    /// What both a skeleton and a solid have.
+    fn deformable<T>(
+        &self,
+        py: Python<'_>,
+        of_skeleton: impl FnOnce(SkeletonBody) -> T,
+        of_solid: impl FnOnce(SolidBody) -> T,
+    ) -> PyResult<T> {
+        (self.world.get()).with(py, |world| match world.body(&self.name)?.as_skeleton() {
+            Some(skeleton) => Ok(of_skeleton(skeleton)),
+            None => world.solid(&self.name).map(of_solid),
+        })
+    }
+
+    pub(crate) fn change(
         &self,
         py: Python<'_>,
         change: impl FnOnce(BodyMut) -> pliant::Result<()> + Send,
@@ -102,6 +118,26 @@ impl Body {
         Ok((vertices, indices(py, &surface.triangles)))
     }
 
+    fn intersect_segment<'py>(
+        &self,
+        start: &Bound<'py, PyAny>,
+        end: &Bound<'py, PyAny>,
+    ) -> PyResult<Option<Hit<'py>>> {
+        let (py, start) = (start.py(), arguments::vector(start, "start")?);
+        let end = arguments::vector(end, "end")?;
+        let read =
+            |world: &mut pliant::World| world.body(&self.name)?.intersect_segment(start, end);
+        let hit = self.world.get().with(py, read)?;
+        Ok(hit.map(|own| {
+            (
+                vector(py, &own.point),
+                vector(py, &own.normal),
+                own.fraction,
+                own.triangle,
+            )
+        }))
+    }
+
     fn position<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py>> {
         let read = |world: &mut pliant::World| Ok(world.rigid(&self.name)?.position());
         Ok(vector(py, &self.world.get().with(py, read)?))
@@ -117,7 +153,11 @@ impl Body {
     }
 
     fn initial_positions<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        let rows = self.solid(py, |solid| solid.initial_positions())?;
+        let rows = self.deformable(
+            py,
+            |own| own.initial_positions(),
+            |own| own.initial_positions(),
+        )?;
         Ok(matrix(py, &rows))
     }
 
@@ -127,7 +167,10 @@ impl Body {
     }
 
     fn displacements<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        Ok(matrix(py, &self.solid(py, |solid| solid.displacements())?))
+        Ok(matrix(
+            py,
+            &self.deformable(py, |own| own.displacements(), |own| own.displacements())?,
+        ))
     }
 
     fn driven_positions<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
@@ -155,11 +198,17 @@ impl Body {
     }
 
     fn vertex_masses<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py>> {
-        Ok(vector(py, &self.solid(py, |solid| solid.vertex_masses())?))
+        Ok(vector(
+            py,
+            &self.deformable(py, |own| own.vertex_masses(), |own| own.vertex_masses())?,
+        ))
     }
 
     fn forces<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        Ok(matrix(py, &self.solid(py, |solid| solid.forces())?))
+        Ok(matrix(
+            py,
+            &self.deformable(py, |own| own.forces(), |own| own.forces())?,
+        ))
     }
 
     fn principal_stresses<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {

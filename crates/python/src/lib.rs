@@ -10,6 +10,7 @@ mod haptic;
 mod mesh;
 mod query;
 mod scene;
+mod skeleton;
 mod value;
 mod world;
 
@@ -32,6 +33,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     mesh::register(module)?;
     module.add_class::<query::ContactQuery>()?;
     module.add_class::<scene::Scene>()?;
+    module.add_class::<skeleton::Nodes>()?;
     module.add_class::<world::Snapshot>()?;
     module.add_class::<world::World>()
 }

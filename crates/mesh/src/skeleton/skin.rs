@@ -86,7 +86,7 @@ impl Skin {
 
     /// The spheres themselves, each of which follows its own node.
     pub fn of_spheres(centers: &[DVec3], radii: &[f64]) -> Result<Self, MeshError> {
-        let ball = TriMesh::sphere(1.0, 0.5)?;
+        let ball = TriMesh::sphere(1.0, 0.2)?;
         let (mut vertices, mut triangles, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         for ((center, &radius), node) in centers.iter().zip(radii).zip(0..) {
             let first = vertices.len() as u32;

@@ -55,6 +55,10 @@ pub(super) fn carrier(
             "is a solid",
             "name a rigid body; to join two solids, pin both to a small rigid one",
         ),
+        Geometry::Skeleton(_) => (
+            "is a skeleton",
+            "name a rigid body; to join two bodies that deform, pin both to a small rigid one",
+        ),
         _ => return Ok(Some(index)),
     };
     Err(Error::scene(format!("`{name}` {fault}"))
@@ -87,6 +91,12 @@ pub(super) fn pin(
                 select::of_rigid(&pin.select, model, &rigid.exterior, remarks).map_err(place)?;
             let vertices = count(definition.points.len(), "vertex", "vertices");
             format!("{vertices} of {}", pin.body)
+        }
+        Geometry::Skeleton(skeleton) => {
+            let shares =
+                select::of_skeleton(&pin.select, model, skeleton, remarks).map_err(place)?;
+            definition.vertices = shares.iter().map(|own| own.0).collect();
+            format!("{} of {}", count(shares.len(), "node", "nodes"), pin.body)
         }
         Geometry::Plane { .. } => unreachable!("a plane is not a moving body"),
     };

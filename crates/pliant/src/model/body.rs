@@ -13,7 +13,7 @@ use super::animation::{self, Scaling};
 use super::driven::DrivenMesh;
 use super::pull::{Flesh, PullModel};
 use super::solid::Discretization;
-use super::{Canvas, Geometry, Remarks, RigidGeometry, SolidGeometry, Source};
+use super::{Canvas, Geometry, Remarks, RigidGeometry, SkeletonGeometry, SolidGeometry, Source};
 use crate::scene::{Body, BodySettings, ShapeKind};
 use crate::wording::{exact, length};
 use crate::{
@@ -24,7 +24,7 @@ use crate::{
 #[derive(Debug)]
 pub(crate) struct BodyModel {
     pub name: String,
-    /// `"solid"` or `"rigid"`.
+    /// `"solid"`, `"rigid"` or `"skeleton"`.
     pub section: &'static str,
     pub geometry: Geometry,
     pub is_collider: bool,
@@ -57,10 +57,14 @@ impl BodyModel {
         let (is_collider, yield_strength) = match body {
             Body::Solid(solid) => (false, solid.made_of().strength()),
             Body::Rigid(rigid) => (rigid.is_collider(), None),
+            Body::Skeleton(_) => (false, None),
         };
         let is_loaded = scene.loads.iter().any(|(_, load)| load.body == name);
-        let geometry = geometry(body, &scene.world, is_loaded, remarks)
-            .map_err(|error| error.under("shape"))?;
+        let geometry =
+            geometry(body, &scene.world, is_loaded, remarks).map_err(|error| match body {
+                Body::Skeleton(_) => error,
+                _ => error.under("shape"),
+            })?;
         if let (Body::Solid(solid), Geometry::Solid(mesh)) = (body, &geometry)
             && solid.cell_size.is_some()
             && solid.element != Some(Element::Grid)
@@ -82,7 +86,7 @@ impl BodyModel {
             driven: None,
             frames: None,
             multigrid: None,
-            file: body.shape().own_file().map(Path::to_owned),
+            file: body.shape().and_then(Shape::own_file).map(Path::to_owned),
             without_vertices: matches!(body, Body::Rigid(own) if own.distance_field.is_some())
                 .then_some((
                     "a distance field has no vertices to map",
@@ -99,6 +103,7 @@ impl BodyModel {
                 }
                 definition
             }
+            Body::Skeleton(_) => model.definition(body.shared())?,
             Body::Rigid(rigid) => {
                 let frames = rigid.frames.as_ref();
                 let frames = frames.map(|frames| model.add_frames(frames, scaling, remarks));
@@ -169,6 +174,7 @@ impl BodyModel {
     pub fn bulk(&self) -> Canvas<'_> {
         match &self.geometry {
             Geometry::Solid(solid) => Canvas::Nodes(solid, self.file.as_deref()),
+            Geometry::Skeleton(own) => Canvas::Welded(&own.numbers, None),
             _ => Canvas::Refused(
                 "cannot vary over a rigid body, which moves as a whole",
                 "give one value, or make the body a solid",
@@ -182,6 +188,7 @@ impl BodyModel {
         match (&self.geometry, self.without_vertices) {
             (_, Some((reason, remedy))) => Canvas::Refused(reason, remedy),
             (Geometry::Solid(solid), _) => Canvas::Surface(solid, file),
+            (Geometry::Skeleton(_), _) => self.bulk(),
             (Geometry::Rigid(rigid), _) if rigid.radius.is_none() => {
                 Canvas::Welded(&rigid.index, file)
             }
@@ -215,6 +222,7 @@ impl BodyModel {
     fn definition(&self, settings: &BodySettings) -> Result<BodyDefinition> {
         let kind = match &self.geometry {
             Geometry::Solid(solid) => BodyKind::Solid(solid.nodes.clone()),
+            Geometry::Skeleton(own) => BodyKind::Skeleton(own.definition.clone()),
             &Geometry::Plane { normal } => BodyKind::Collider(RigidShape::Plane { normal }),
             Geometry::Rigid(rigid) if self.is_collider => {
                 BodyKind::Collider(rigid.collision_shape())
@@ -251,7 +259,7 @@ fn geometry(
 ) -> Result<Geometry> {
     let settings = body.shared();
     if settings.mesh_unit.is_some()
-        && body.shape().file().is_some_and(states_unit)
+        && body.shape().and_then(Shape::file).is_some_and(states_unit)
         && !body.reads_other_files()
     {
         remarks.warn("its file states its unit, so `mesh_unit` is ignored; use `scale`".into());
@@ -274,6 +282,8 @@ fn geometry(
             };
             SolidGeometry::new(source, &how, remarks).map(Geometry::Solid)
         }
+        Body::Skeleton(own) => SkeletonGeometry::new(own, Scaling::new(settings, world), remarks)
+            .map(Geometry::Skeleton),
         Body::Rigid(rigid) => match &rigid.shape.0 {
             ShapeKind::Plane(plane) => {
                 // Normals scale inversely to points.

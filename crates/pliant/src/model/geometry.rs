@@ -6,7 +6,7 @@ use pliant_mesh::meshing::mending::{Closing, Mended, mend};
 use pliant_mesh::{MassProperties, TriMesh};
 use pliant_physics::RigidShape;
 
-use super::{Remarks, SolidGeometry, Source};
+use super::{Remarks, SkeletonGeometry, SolidGeometry, Source};
 use crate::scene::ShapeKind;
 use crate::wording::{count, length, point};
 use crate::{Error, Result, Rigid};
@@ -219,6 +219,7 @@ impl RigidGeometry {
 pub(crate) enum Geometry {
     Solid(SolidGeometry),
     Rigid(RigidGeometry),
+    Skeleton(SkeletonGeometry),
     Plane { normal: DVec3 },
 }
 
@@ -228,6 +229,7 @@ impl Geometry {
         match self {
             Self::Solid(solid) => solid.given.vertices(),
             Self::Rigid(rigid) => &rigid.given,
+            Self::Skeleton(skeleton) => &skeleton.centers,
             Self::Plane { .. } => &[],
         }
     }
@@ -237,6 +239,7 @@ impl Geometry {
         let [low, high] = match self {
             Self::Solid(solid) => solid.exterior.surface.bounds(),
             Self::Rigid(rigid) => rigid.surface.bounds(),
+            Self::Skeleton(skeleton) => skeleton.exterior.surface.bounds(),
             Self::Plane { .. } => return None,
         };
         Some(high - low)

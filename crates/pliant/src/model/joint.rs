@@ -15,10 +15,12 @@ pub(super) fn joint(
     remarks: &mut Remarks,
 ) -> Result<Described<JointDefinition>> {
     let body = moving_body(&joint.body, bodies)?;
-    if matches!(bodies[body].geometry, Geometry::Solid(_)) {
-        let remedy =
-            "joints hold rigid bodies; pin the solid `to` a small rigid body, and join that";
-        return Err(Error::scene(format!("`{}` is a solid", joint.body))
+    if !matches!(bodies[body].geometry, Geometry::Rigid(_)) {
+        let kind = bodies[body].section;
+        let remedy = format!(
+            "joints hold rigid bodies; pin the {kind} `to` a small rigid body, and join that"
+        );
+        return Err(Error::scene(format!("`{}` is a {kind}", joint.body))
             .with_remedy(remedy)
             .under("body"));
     }

@@ -4,7 +4,8 @@ use pliant_physics::LoadDefinition;
 
 use super::attachment::{Described, moving_body};
 use super::select::{self, Part};
-use super::{BodyModel, Geometry, Remarks, SolidGeometry, quadratic};
+use super::{BodyModel, Geometry, Remarks, SkeletonGeometry, SolidGeometry, quadratic};
+use crate::wording::count;
 use crate::{Error, Load, Result};
 
 pub(super) fn load(
@@ -17,6 +18,11 @@ pub(super) fn load(
         body,
         ..LoadDefinition::default()
     };
+    if let Geometry::Skeleton(skeleton) = &bodies[body].geometry {
+        definition.shares = on_skeleton(load, &bodies[body], skeleton, remarks)?;
+        let nodes = count(definition.shares.len(), "node", "nodes");
+        return Ok((definition, format!("acts on {nodes} of {}", load.body)));
+    }
     let Geometry::Solid(solid) = &bodies[body].geometry else {
         check_on_rigid(load)?;
         return Ok((
@@ -74,6 +80,27 @@ fn check_twistable(shares: &[(u32, f64)], solid: &SolidGeometry) -> Result<()> {
     Err(Error::scene("lies in one line, which cannot take a torque")
         .with_remedy("select a face")
         .under("select"))
+}
+
+fn on_skeleton(
+    load: &Load,
+    body: &BodyModel,
+    skeleton: &SkeletonGeometry,
+    remarks: &mut Remarks,
+) -> Result<Vec<(u32, f64)>> {
+    if load.pressure.is_some() {
+        let error = Error::scene(format!("acts on solids, and `{}` is a skeleton", load.body));
+        return Err(error
+            .with_remedy("give its total `force`")
+            .under("pressure"));
+    }
+    if let Some(selection) = &load.select {
+        return select::of_skeleton(selection, body, skeleton, remarks)
+            .map_err(|error| error.under("select"));
+    }
+    let masses = || skeleton.definition.nodes.iter().map(|node| node.mass);
+    let total: f64 = masses().sum();
+    Ok((0..).zip(masses().map(|mass| mass / total)).collect())
 }
 
 fn check_on_rigid(load: &Load) -> Result<()> {

@@ -13,9 +13,11 @@ mod load;
 mod material;
 mod outline;
 mod parameters;
+mod probe;
 mod pull;
 mod quadratic;
 mod select;
+mod skeleton;
 mod skin;
 mod solid;
 
@@ -27,6 +29,8 @@ pub(crate) use geometry::{Exterior, Geometry, RigidGeometry, compact};
 pub(crate) use material::{lame, node_count};
 pub(crate) use outline::{Outline, Source};
 pub(crate) use parameters::{contact_stiffness, mass_by_density};
+pub(crate) use probe::ProbeModel;
+pub(crate) use skeleton::SkeletonGeometry;
 pub(crate) use solid::{Carrier, SolidGeometry};
 
 use crate::wording::number;
@@ -42,6 +46,7 @@ pub(crate) struct Model {
     pub load_keys: Vec<&'static str>,
     pub joints: Vec<String>,
     pub joint_types: Vec<crate::JointType>,
+    pub probes: Vec<ProbeModel>,
     /// What each pin, load and joint takes hold of, in words.
     pub attachments: Vec<String>,
     shared_holds: Vec<attachment::SharedHold>,
@@ -116,13 +121,19 @@ impl Model {
             ignored: ignored(scene)?,
             parameters: parameters::parameters(scene, &bodies)?,
         };
-        let attachments = attachments.lines;
+        let mut attachments = attachments.lines;
+        let mut probes = Vec::new();
+        for (name, probe) in &scene.probes {
+            probes.push(ProbeModel::new(name, probe, &bodies)?);
+            attachments.push(format!("probe {name}: touches {}", probe.body));
+        }
         collision::fit(scene, &bodies, &mut definition, remarks)?;
         for (body, own) in bodies.iter_mut().zip(&definition.bodies) {
             body.note_collision(own);
         }
         let model = Self {
             attachments,
+            probes,
             bodies,
             pins: names(&scene.pins),
             loads: names(&scene.loads),
@@ -137,6 +148,11 @@ impl Model {
 
     pub fn find_body(&self, name: &str) -> Result<usize> {
         find("body", name, self.bodies.iter().map(|body| &*body.name))
+    }
+
+    pub fn find_probe(&self, name: &str) -> Result<&ProbeModel> {
+        let names = self.probes.iter().map(|probe| &*probe.name);
+        Ok(&self.probes[find("probe", name, names)?])
     }
 
     /// Whether any body follows frames.

@@ -68,6 +68,7 @@ fn body_parameters(
         (Body::Rigid(rigid), Geometry::Rigid(geometry)) if !model.is_collider => {
             parameters.mass = Some(mass(rigid, geometry)?);
         }
+        (Body::Skeleton(_), _) => {}
         (Body::Rigid(_), _) => parameters.placing = Some(placing(own)),
     }
     Ok(parameters)

@@ -118,7 +118,9 @@ impl Member {
         let (shape, index) = match &model.geometry {
             Geometry::Rigid(rigid) => (rigid.collision_shape(), &rigid.index[..]),
             &Geometry::Plane { normal } => (RigidShape::Plane { normal }, &[][..]),
-            Geometry::Solid(_) => return Err(Error::mesh("expected a surface")),
+            Geometry::Solid(_) | Geometry::Skeleton(_) => {
+                return Err(Error::mesh("expected a surface"));
+            }
         };
         let shape = collision_shape(shape, deforms, body.distance_field);
         let mut sources = vec![0; shape.surface().map_or(0, |surface| surface.rest().len())];

@@ -6,7 +6,9 @@ use glam::DVec3;
 use pliant_formats::{DataSet, WriteError, write_pvd};
 
 use super::folder::{COLLECTION, ELEMENTS, Folder, write_error};
-use super::grids::{vectors, write_driven, write_elements, write_rigid, write_skin};
+use super::grids::{
+    vectors, write_driven, write_elements, write_nodes, write_rigid, write_skeleton, write_skin,
+};
 use crate::model::Geometry;
 use crate::wording::tidy;
 use crate::{Body, BodyKind, Pose, Result, World};
@@ -71,6 +73,11 @@ impl Frames {
             };
             let file = self.write_body(folder, body, part).map_err(write_error)?;
             parts.push(data_set(part, file));
+            if let Some(skeleton) = body.as_skeleton().filter(|own| !own.links().is_empty()) {
+                let file = Folder::elements_name(self.count, part);
+                write_nodes(&folder.file(&file), skeleton).map_err(write_error)?;
+                elements.push(data_set(elements.len(), file));
+            }
             let is_hidden = body.model().driven.is_some();
             if let Some(solid) =
                 (body.as_solid()).filter(|own| is_hidden || own.geometry().is_filled())
@@ -127,7 +134,10 @@ impl Frames {
             }
             Some(solid) if solid.geometry().is_filled() => write_skin(&folder.file(&file), solid)?,
             Some(solid) => write_elements(&folder.file(&file), solid)?,
-            None => write_rigid(&folder.file(&file), body, self.squares[part])?,
+            None => match body.as_skeleton() {
+                Some(skeleton) => write_skeleton(&folder.file(&file), skeleton)?,
+                None => write_rigid(&folder.file(&file), body, self.squares[part])?,
+            },
         }
         self.shown[part] = look.map(|look| (look, file.clone()));
         Ok(file)

@@ -6,7 +6,7 @@ use glam::DVec3;
 use pliant_formats::{Field, Grid, Values, WriteError, write_quadratic_vtu, write_vtu};
 
 use crate::world::stress;
-use crate::{Body, SolidBody};
+use crate::{Body, SkeletonBody, SolidBody};
 
 /// Stresses at points or in cells, with what follows from them.
 struct Stresses {
@@ -119,6 +119,33 @@ pub(super) fn write_driven(path: &Path, solid: SolidBody) -> Result<(), WriteErr
         points: &vectors(surface.vertices),
         triangles: &surface.triangles,
         point_data: &motion(&displacements, &velocities),
+        ..Grid::default()
+    };
+    write_vtu(path, &grid)
+}
+
+/// A skeleton's skin.
+pub(super) fn write_skeleton(path: &Path, skeleton: SkeletonBody) -> Result<(), WriteError> {
+    let (surface, [displacements, velocities]) = (skeleton.surface(), skeleton.skin_motion());
+    let grid = Grid {
+        points: &vectors(surface.vertices),
+        triangles: &surface.triangles,
+        point_data: &motion(&displacements, &velocities),
+        ..Grid::default()
+    };
+    write_vtu(path, &grid)
+}
+
+/// A skeleton's nodes, with each link as a triangle without area.
+pub(super) fn write_nodes(path: &Path, skeleton: SkeletonBody) -> Result<(), WriteError> {
+    let (radii, velocities) = (skeleton.radii(), vectors(skeleton.velocities()));
+    let displacements = vectors(skeleton.displacements());
+    let mut point_data = motion(&displacements, &velocities);
+    point_data.push(field("radius", Values::Scalars(&radii)));
+    let grid = Grid {
+        points: &vectors(skeleton.positions()),
+        triangles: &Vec::from_iter(skeleton.links().into_iter().map(|[a, b]| [a, b, b])),
+        point_data: &point_data,
         ..Grid::default()
     };
     write_vtu(path, &grid)

@@ -5,7 +5,7 @@ use super::world_settings::MESH_UNIT;
 use crate::vocabulary::{Dimension, Rule, choices, setters, settings, table};
 use crate::{
     Animated, Bone, Driven, Error, Frames, Mapped, Material, MeshShape, Multigrid, Names, Preset,
-    Result, Scale, Shape, Surface, Target,
+    Result, Scale, Shape, Skeleton, Surface, Target,
 };
 
 /// Defines the keys that all bodies share, and gives each kind of body their builder methods.
@@ -21,6 +21,7 @@ macro_rules! shared_settings {
         }
         setters!(Solid.shared $keys);
         setters!(Rigid.shared $keys);
+        setters!(Skeleton.shared $keys);
     };
 }
 
@@ -41,9 +42,9 @@ shared_settings! {
         velocity: [f64; 3] = Rule::of(Dimension::SPEED),
         /// The starting spin about the centre of mass, in world axes. Default: none.
         angular_velocity: [f64; 3] = Rule::of(Dimension::ANGULAR_SPEED),
-        /// This body's own gravity. Only a solid's can be mapped. Default: the world's.
+        /// This body's own gravity. A rigid body's cannot be mapped. Default: the world's.
         gravity: Mapped<[f64; 3]> = Rule::of(Dimension::ACCELERATION),
-        /// A total force, spread by mass. A map, which only a solid can have, multiplies each
+        /// A total force, spread by mass. A map, which a rigid body cannot have, multiplies each
         /// vertex's share. Default: none.
         external_force: Mapped<[f64; 3]> = Rule::of(Dimension::FORCE),
         /// Coulomb's coefficient. A pair of bodies uses the geometric mean. Default: 0.5.
@@ -148,7 +149,7 @@ settings! {
 
 impl BodySettings {
     /// Refuses what only a collider can do.
-    fn check_as_moving(&self, remedy: &str) -> Result<()> {
+    pub(super) fn check_as_moving(&self, remedy: &str) -> Result<()> {
         for (key, value) in [("position", &self.position), ("rotation", &self.rotation)] {
             if value.as_ref().is_some_and(Animated::is_keyed) {
                 let error = Error::scene("only a kinematic body can follow keys or a wave");
@@ -188,7 +189,7 @@ impl BodySettings {
             .under("thickness")
     }
 
-    fn check_together(&self, reads_file: bool) -> Result<()> {
+    pub(super) fn check_together(&self, reads_file: bool) -> Result<()> {
         if self.shrink == Some(true) && self.thickness.as_ref().is_some_and(Mapped::is_keyed) {
             return Err(Self::fixed_by_shrink());
         }

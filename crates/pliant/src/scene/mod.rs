@@ -11,6 +11,7 @@ mod reference;
 mod schema;
 mod selection;
 pub(crate) mod shape;
+mod skeleton;
 mod source;
 mod world_settings;
 
@@ -28,6 +29,7 @@ pub use multigrid::Multigrid;
 pub(crate) use selection::Region;
 pub use selection::Selection;
 pub(crate) use shape::ShapeKind;
+pub use skeleton::{Link, Node, Probe, Skeleton};
 use source::Source;
 pub use world_settings::{Integrator, WorldSettings};
 
@@ -39,13 +41,16 @@ use crate::{Error, Result, Value};
 const FORMAT: u32 = 1;
 
 /// The top-level tables that hold named tables.
-pub(crate) const SECTIONS: [&str; 5] = ["solid", "rigid", "pin", "load", "joint"];
+pub(crate) const SECTIONS: [&str; 7] = [
+    "solid", "rigid", "skeleton", "pin", "load", "joint", "probe",
+];
 
-/// The settings of either kind of body.
+/// The settings of any kind of body.
 #[derive(Clone, Debug)]
 pub(crate) enum Body {
     Solid(Box<Solid>),
     Rigid(Box<Rigid>),
+    Skeleton(Box<Skeleton>),
 }
 
 impl Body {
@@ -53,6 +58,7 @@ impl Body {
         match self {
             Self::Solid(_) => "solid",
             Self::Rigid(_) => "rigid",
+            Self::Skeleton(_) => "skeleton",
         }
     }
 
@@ -60,13 +66,15 @@ impl Body {
         match self {
             Self::Solid(solid) => &solid.shared,
             Self::Rigid(rigid) => &rigid.shared,
+            Self::Skeleton(skeleton) => &skeleton.shared,
         }
     }
 
-    pub fn shape(&self) -> &Shape {
+    pub fn shape(&self) -> Option<&Shape> {
         match self {
-            Self::Solid(solid) => &solid.shape,
-            Self::Rigid(rigid) => &rigid.shape,
+            Self::Solid(solid) => Some(&solid.shape),
+            Self::Rigid(rigid) => Some(&rigid.shape),
+            Self::Skeleton(skeleton) => skeleton.surface(),
         }
     }
 
@@ -75,6 +83,7 @@ impl Body {
         match self {
             Self::Solid(solid) => solid.reads_other_files(),
             Self::Rigid(rigid) => rigid.reads_other_files(),
+            Self::Skeleton(_) => false,
         }
     }
 
@@ -82,6 +91,7 @@ impl Body {
         match self {
             Self::Solid(solid) => solid.resolve(folder),
             Self::Rigid(rigid) => rigid.resolve(folder),
+            Self::Skeleton(skeleton) => skeleton.resolve(folder),
         }
     }
 }
@@ -97,6 +107,7 @@ pub struct Scene {
     pub(crate) pins: Vec<(String, Pin)>,
     pub(crate) loads: Vec<(String, Load)>,
     pub(crate) joints: Vec<(String, Joint)>,
+    pub(crate) probes: Vec<(String, Probe)>,
     source: Option<Arc<Source>>,
 }
 
@@ -166,6 +177,21 @@ impl Scene {
         Ok(self)
     }
 
+    /// Adds spheres that are joined by elastic links.
+    pub fn add_skeleton(&mut self, name: &str, skeleton: Skeleton) -> Result<&mut Self> {
+        check_entry("skeleton", name, &skeleton, &self.bodies)?;
+        self.bodies
+            .push((name.into(), Body::Skeleton(skeleton.into())));
+        Ok(self)
+    }
+
+    /// Adds a probe, by which a haptic loop can touch a body.
+    pub fn add_probe(&mut self, name: &str, probe: Probe) -> Result<&mut Self> {
+        check_entry("probe", name, &probe, &self.probes)?;
+        self.probes.push((name.into(), probe));
+        Ok(self)
+    }
+
     /// Holds vertices of a body to the world.
     pub fn add_pin(&mut self, name: &str, pin: Pin) -> Result<&mut Self> {
         check_entry("pin", name, &pin, &self.pins)?;
@@ -195,6 +221,8 @@ impl Scene {
         match section {
             "solid" => self.add_solid(name, read(section, name, table)?),
             "rigid" => self.add_rigid(name, read(section, name, table)?),
+            "skeleton" => self.add_skeleton(name, read(section, name, table)?),
+            "probe" => self.add_probe(name, read(section, name, table)?),
             "pin" => self.add_pin(name, read(section, name, table)?),
             "load" => self.add_load(name, read(section, name, table)?),
             "joint" => self.add_joint(name, read(section, name, table)?),
@@ -256,9 +284,7 @@ fn check_format(value: &Value) -> Result<()> {
 
 pub(crate) fn unknown_section(section: &str) -> Error {
     use crate::vocabulary::Table;
-    let error = if ["skeleton", "probe"].contains(&section) {
-        Error::unsupported(section)
-    } else if WorldSettings::key(section).is_ok() {
+    let error = if WorldSettings::key(section).is_ok() {
         Error::scene("is a key of the world").with_remedy("put it under [world]")
     } else {
         let known = [&["format", "world"], &SECTIONS[..]].concat();
@@ -279,7 +305,7 @@ fn check_entry<T>(
         ))
     } else if taken.iter().any(|entry| entry.0 == name) {
         Err(Error::scene(format!("the name `{name}` is already taken"))
-            .with_remedy("choose another; solids and rigid bodies share their names"))
+            .with_remedy("choose another; all kinds of body share their names"))
     } else {
         settings.check(&Rule::PLAIN)
     };

@@ -6,8 +6,8 @@ use super::{BodySettings, Region};
 use crate::vocabulary::{Dimension, Form, Key, Rule, Setting, Table};
 use crate::wording::{exact, pressure};
 use crate::{
-    Bone, Frames, Joint, Load, Material, Motor, Multigrid, Pin, Preset, Rigid, Scene, Shape, Solid,
-    WorldSettings,
+    Bone, Frames, Joint, Link, Load, Material, Motor, Multigrid, Node, Pin, Preset, Probe, Rigid,
+    Scene, Shape, Skeleton, Solid, WorldSettings,
 };
 
 fn written_as(form: &Form, rule: &Rule) -> String {
@@ -90,6 +90,10 @@ fn tables() -> Vec<(&'static str, String)> {
         ("body", keys(BodySettings::keys())),
         ("solid", own_keys::<Solid>()),
         ("rigid", own_keys::<Rigid>()),
+        ("skeleton", own_keys::<Skeleton>()),
+        ("node", keys(Node::keys())),
+        ("link", keys(Link::keys())),
+        ("probe", keys(Probe::keys())),
         ("material", keys(Material::keys())),
         ("presets", presets()),
         ("pin", keys(Pin::keys())),

@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{FORMAT, Joint, Load, Pin, Rigid, Shape, Solid, WorldSettings};
+use super::{FORMAT, Joint, Load, Pin, Probe, Rigid, Shape, Skeleton, Solid, WorldSettings};
 use crate::vocabulary::{Form, Key, Rule, Setting};
 
 pub(super) fn scene() -> Json {
@@ -20,9 +20,11 @@ pub(super) fn scene() -> Json {
             "world": schema(&WorldSettings::form(), &Rule::PLAIN),
             "solid": named(Solid::form()),
             "rigid": named(Rigid::form()),
+            "skeleton": named(Skeleton::form()),
             "pin": named(Pin::form()),
             "load": named(Load::form()),
             "joint": named(Joint::form()),
+            "probe": named(Probe::form()),
         },
     })
 }

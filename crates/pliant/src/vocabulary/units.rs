@@ -45,6 +45,7 @@ dimensions! {
     FORCE [1, 1, -2, 0], "a force", "N", "kN, kgf or lbf";
     TORQUE [2, 1, -2, 0], "a torque", "N m", "mN m, N mm or lbf ft";
     STIFFNESS [0, 1, -2, 0], "a stiffness", "N/m", "N/mm or dyn/cm";
+    ANGULAR_STIFFNESS [2, 1, -2, -1], "a torque per angle", "N m/rad", "N mm/rad or N m/deg";
     CONTACT_STIFFNESS [-2, 1, -2, 0], "a pressure per length", "Pa/m", "kPa/mm or dyn/cm^3";
     PRESSURE [-1, 1, -2, 0], "a pressure", "Pa", "kPa, MPa, GPa or psi";
     DENSITY [-3, 1, 0, 0], "a density", "kg/m^3", "g/cm^3 or lb/in^3";

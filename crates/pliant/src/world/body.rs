@@ -7,7 +7,7 @@ use std::ops::Deref;
 use glam::DVec3;
 use pliant_physics::Simulation;
 
-use super::{Energy, Pose, SolidBody, World};
+use super::{Energy, Pose, SkeletonBody, SolidBody, World};
 use crate::Surface;
 use crate::mesh::arrays;
 use crate::model::{BodyModel, Geometry, compact, welded_means};
@@ -22,6 +22,8 @@ pub enum BodyKind {
     Rigid,
     /// A plane or a kinematic body.
     Collider,
+    /// Spheres that are joined by elastic links.
+    Skeleton,
 }
 
 impl BodyKind {
@@ -30,6 +32,7 @@ impl BodyKind {
             Self::Solid => "solid",
             Self::Rigid => "rigid",
             Self::Collider => "collider",
+            Self::Skeleton => "skeleton",
         }
     }
 }
@@ -67,6 +70,7 @@ impl<'a> Body<'a> {
     pub fn kind(&self) -> BodyKind {
         match self.model().geometry {
             Geometry::Solid(_) => BodyKind::Solid,
+            Geometry::Skeleton(_) => BodyKind::Skeleton,
             _ if self.model().is_collider => BodyKind::Collider,
             _ => BodyKind::Rigid,
         }
@@ -82,7 +86,20 @@ impl<'a> Body<'a> {
 
     /// The same body, if it is a rigid body or a collider.
     pub fn as_rigid(&self) -> Option<RigidBody<'a>> {
-        (self.kind() != BodyKind::Solid).then_some(RigidBody(*self))
+        matches!(self.kind(), BodyKind::Rigid | BodyKind::Collider).then_some(RigidBody(*self))
+    }
+
+    /// The same body, if it is a skeleton.
+    pub fn as_skeleton(&self) -> Option<SkeletonBody<'a>> {
+        let Geometry::Skeleton(geometry) = &self.model().geometry else {
+            return None;
+        };
+        let nodes = self.simulation().nodes(self.index)?;
+        Some(SkeletonBody {
+            body: *self,
+            geometry,
+            nodes,
+        })
     }
 
     /// Its mass, kg; 0 for a collider.
@@ -137,8 +154,11 @@ impl<'a> Body<'a> {
     }
 
     /// One position for each vertex of its shape, in the shape's order; for a solid, of its
-    /// [`mesh`](SolidBody::mesh). A plane has none.
+    /// [`mesh`](SolidBody::mesh); for a skeleton, each node. A plane has none.
     pub fn positions(&self) -> Vec<[f64; 3]> {
+        if let Some(skeleton) = self.as_skeleton() {
+            return arrays(skeleton.nodes.positions.iter().copied());
+        }
         match self.as_solid() {
             Some(solid) => arrays(solid.placed(self.simulation().positions(self.index))),
             None => arrays(self.carried(&self.shape_at(self.world.time()))),
@@ -147,6 +167,9 @@ impl<'a> Body<'a> {
 
     /// The velocity of each of [`positions`](Self::positions), m/s.
     pub fn velocities(&self) -> Vec<[f64; 3]> {
+        if let Some(skeleton) = self.as_skeleton() {
+            return arrays(skeleton.nodes.velocities.iter().copied());
+        }
         let simulation = self.simulation();
         if let Some(solid) = self.as_solid() {
             let velocities = simulation.velocities(self.index);
@@ -158,6 +181,7 @@ impl<'a> Body<'a> {
     /// The triangles that bound it. A plane has none, and a true sphere's lie just inside it.
     ///
     /// A solid that was given as a surface has that surface. A quadratic face is four triangles.
+    /// A skeleton's is its skin.
     pub fn surface(&self) -> Surface {
         let (vertices, triangles) = match &self.model().geometry {
             Geometry::Solid(solid) => {
@@ -175,6 +199,9 @@ impl<'a> Body<'a> {
                 },
                 rigid.surface.triangles().to_vec(),
             ),
+            Geometry::Skeleton(_) => {
+                return self.as_skeleton().map(|own| own.skin()).unwrap_or_default();
+            }
             Geometry::Plane { .. } => return Surface::default(),
         };
         Surface {

@@ -3,20 +3,22 @@
 use glam::DVec3;
 use pliant_physics::{SetError, Simulation};
 
-use super::{Pose, SolidBody, World, messages, run_on};
+use super::skeleton::with_node;
+use super::{Body, Pose, SolidBody, World, messages, run_on};
 use crate::model::{BodyModel, Carrier, Geometry, SolidGeometry};
 use crate::{Error, Result};
 
 /// A body of a [`World`], to be moved or pushed. A refused change leaves the world as it was.
 ///
-/// Lists have one entry for each of the body's [`positions`](super::Body::positions), in world
+/// Lists have one entry for each of the body's [`positions`](Body::positions), in world
 /// coordinates. Welded vertices take the mean of their positions or velocities. On quadratic
 /// elements, an edge that has no vertex of its own at its middle is made straight if an end changes.
 /// A grid over given tetrahedra takes the smoothest values that fit the list best.
+/// What is said of a solid's vertices holds for a skeleton's nodes too.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
-    world: &'a mut World,
-    index: usize,
+    pub(super) world: &'a mut World,
+    pub(super) index: usize,
 }
 
 impl<'a> BodyMut<'a> {
@@ -68,6 +70,10 @@ impl<'a> BodyMut<'a> {
 
     /// Sets a force on each of a solid's vertices, N, which acts until it is set again.
     pub fn set_forces(&mut self, forces: &[[f64; 3]]) -> Result<()> {
+        if self.as_skeleton().is_some() {
+            let forces = self.by_node("forces", forces, finite)?;
+            return self.on_nodes(Simulation::set_forces, &forces);
+        }
         let solid = self.check_rows("forces", forces)?;
         let mut sums = vec![DVec3::ZERO; solid.nodes.vertices.len()];
         for (vertex, &force) in forces.iter().enumerate() {
@@ -90,18 +96,32 @@ impl<'a> BodyMut<'a> {
 
     /// Moves one vertex of a solid, and any that are welded to it, unless surfaces would cross.
     pub fn set_vertex_position(&mut self, vertex: usize, position: [f64; 3]) -> Result<()> {
-        let rows = self.with_row("position", vertex, position, self.read()?.positions())?;
+        let rows = self.with_row(
+            "position",
+            vertex,
+            position,
+            Body::new(self.world, self.index).positions(),
+        )?;
         self.set_positions(&rows)
     }
 
     /// Sets the velocity of one vertex of a solid, and of any that are welded to it, m/s.
     pub fn set_vertex_velocity(&mut self, vertex: usize, velocity: [f64; 3]) -> Result<()> {
-        let rows = self.with_row("velocity", vertex, velocity, self.read()?.velocities())?;
+        let rows = self.with_row(
+            "velocity",
+            vertex,
+            velocity,
+            Body::new(self.world, self.index).velocities(),
+        )?;
         self.set_velocities(&rows)
     }
 
     /// Sets the force on one vertex of a solid, N, which acts until it is set again.
     pub fn set_vertex_force(&mut self, vertex: usize, force: [f64; 3]) -> Result<()> {
+        if let Some(skeleton) = self.as_skeleton() {
+            let rows = with_node("force", vertex, force, skeleton.forces())?;
+            return self.set_forces(&rows);
+        }
         let solid = self.read()?;
         solid.check_vertex(vertex)?;
         let mut rows = solid.forces();
@@ -121,6 +141,9 @@ impl<'a> BodyMut<'a> {
         value: [f64; 3],
         mut rows: Vec<[f64; 3]>,
     ) -> Result<Vec<[f64; 3]>> {
+        if self.as_skeleton().is_some() {
+            return with_node(what, vertex, value, rows);
+        }
         finite(value).map_err(|error| error.under(what))?;
         self.read()?.check_vertex(vertex)?;
         let carriers = &self.solid()?.carriers;
@@ -141,14 +164,14 @@ impl<'a> BodyMut<'a> {
         )))
     }
 
-    fn model(&self) -> &BodyModel {
+    pub(super) fn model(&self) -> &BodyModel {
         &self.world.model.bodies[self.index]
     }
 
     fn solid(&self) -> Result<&SolidGeometry> {
         match &self.model().geometry {
             Geometry::Solid(solid) => Ok(solid),
-            _ => Err(messages::not_solid(&self.model().name)),
+            _ => Err(messages::not_a("solid", self.model())),
         }
     }
 
@@ -168,6 +191,9 @@ impl<'a> BodyMut<'a> {
 
     /// The value at each node, from a row for each vertex.
     fn at_nodes(&self, what: &str, rows: &[[f64; 3]], now: &[DVec3]) -> Result<Vec<DVec3>> {
+        if self.as_skeleton().is_some() {
+            return self.by_node(what, rows, finite);
+        }
         let solid = self.check_rows(what, rows)?;
         if let Some(grid) = solid.nodes.grid.as_ref().filter(|_| !solid.is_filled()) {
             return Ok(solid.fitted(grid, rows, now));
@@ -191,7 +217,7 @@ impl<'a> BodyMut<'a> {
         Ok(values)
     }
 
-    fn change(
+    pub(super) fn change(
         &mut self,
         change: impl FnOnce(&mut Simulation, usize) -> Result<(), SetError> + Send,
     ) -> Result<()> {
@@ -203,7 +229,7 @@ impl<'a> BodyMut<'a> {
     }
 }
 
-fn finite(vector: [f64; 3]) -> Result<DVec3> {
+pub(super) fn finite(vector: [f64; 3]) -> Result<DVec3> {
     match DVec3::from(vector).is_finite() {
         true => Ok(vector.into()),
         false => Err(Error::scene(format!(

@@ -2,7 +2,7 @@
 
 use pliant_physics::{Notice, Overlap, SetError, StartError, StepError, StepFailure};
 
-use crate::model::{Model, Remarks};
+use crate::model::{BodyModel, Model, Remarks};
 use crate::wording::{exact, length, list, number, point, tidy};
 use crate::{Error, ErrorKind};
 
@@ -39,12 +39,13 @@ fn parties(model: &Model, overlap: &Overlap) -> String {
     }
 }
 
-pub(super) fn not_solid(name: &str) -> Error {
-    Error::scene(format!("`{name}` is a rigid body, not a solid"))
-}
-
-pub(super) fn not_rigid(name: &str) -> Error {
-    Error::scene(format!("`{name}` is a solid, not a rigid body"))
+pub(super) fn not_a(wanted: &str, body: &BodyModel) -> Error {
+    let kind = if body.section == "rigid" {
+        "rigid body"
+    } else {
+        body.section
+    };
+    Error::scene(format!("`{}` is a {kind}, not a {wanted}", body.name))
 }
 
 pub(super) fn start(model: &Model, error: StartError) -> Error {

@@ -8,7 +8,9 @@ mod messages;
 mod parts;
 mod pressure;
 mod readings;
+mod segment;
 mod set;
+mod skeleton;
 mod solid;
 pub(crate) mod stress;
 
@@ -23,6 +25,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use body::{Body, BodyKind, RigidBody};
 pub use body_mut::BodyMut;
 pub use readings::{Energy, Pose, StepReport};
+pub use segment::SegmentHit;
+pub use skeleton::SkeletonBody;
 use solid::Measures;
 pub use solid::SolidBody;
 
@@ -168,12 +172,23 @@ impl World {
 
     /// The solid of this name.
     pub fn solid(&self, name: &str) -> Result<SolidBody<'_>> {
-        (self.body(name)?.as_solid()).ok_or_else(|| messages::not_solid(name))
+        let body = self.body(name)?;
+        body.as_solid()
+            .ok_or_else(|| messages::not_a("solid", body.model()))
     }
 
     /// The rigid body or collider of this name.
     pub fn rigid(&self, name: &str) -> Result<RigidBody<'_>> {
-        (self.body(name)?.as_rigid()).ok_or_else(|| messages::not_rigid(name))
+        let body = self.body(name)?;
+        body.as_rigid()
+            .ok_or_else(|| messages::not_a("rigid body", body.model()))
+    }
+
+    /// The skeleton of this name.
+    pub fn skeleton(&self, name: &str) -> Result<SkeletonBody<'_>> {
+        let body = self.body(name)?;
+        body.as_skeleton()
+            .ok_or_else(|| messages::not_a("skeleton", body.model()))
     }
 
     /// The body of this name, to be moved or pushed.

@@ -14,7 +14,8 @@ const FACING: f64 = 0.2;
 
 impl Body<'_> {
     /// The normal force of contact for each unit of area, at each vertex of its
-    /// [`surface`](Self::surface), Pa. It is 0 on a true sphere, which touches at points.
+    /// [`surface`](Self::surface), Pa. It is 0 on a true sphere and on a skeleton, which touch at
+    /// points.
     pub fn contact_pressure(&self) -> Vec<f64> {
         match (self.as_solid(), &self.model().geometry) {
             (Some(solid), _) => solid.surface_pressure(),
@@ -23,6 +24,7 @@ impl Body<'_> {
                 pressures.resize(rigid.surface.vertices().len(), 0.0);
                 pressures
             }
+            (None, Geometry::Skeleton(own)) => vec![0.0; own.skin.rest().len()],
             (None, _) => Vec::new(),
         }
     }

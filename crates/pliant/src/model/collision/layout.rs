@@ -50,6 +50,7 @@ impl<'a> Part<'a> {
                     bounds: [DVec3::NEG_INFINITY, DVec3::INFINITY],
                 };
             }
+            Geometry::Skeleton(skeleton) => &skeleton.exterior.surface,
             Geometry::Solid(solid) => &solid.exterior.surface,
             Geometry::Rigid(rigid) => match rigid.radius {
                 None => &rigid.surface,

@@ -11,7 +11,7 @@ use pliant_physics::Definition;
 use super::{BodyModel, Remarks};
 use crate::scene::Body;
 use crate::wording::length;
-use crate::{Result, Scene};
+use crate::{Result, Scene, Shape};
 
 /// A moving part longer than this, m, was most likely drawn in millimetres.
 const HUGE: f64 = 20.0;
@@ -45,7 +45,8 @@ pub(super) fn fit(
 
 fn warn_of_unit(scene: &Scene, body: &Body, model: &BodyModel, remarks: &mut Remarks) {
     let settings = body.shared();
-    let is_bare = (body.shape().file()).is_some_and(|path| !pliant_formats::states_unit(path))
+    let is_bare = (body.shape().and_then(Shape::file))
+        .is_some_and(|path| !pliant_formats::states_unit(path))
         && settings.mesh_unit.or(scene.world.mesh_unit).is_none()
         && settings.scale.is_none();
     let size = model.geometry.size().unwrap_or_default().max_element();

@@ -3,6 +3,7 @@
 mod carry;
 mod cells;
 mod clip;
+mod nodes;
 mod patch;
 mod region;
 
@@ -13,6 +14,7 @@ use crate::scene::Region;
 use crate::wording::{count, number};
 use crate::{Error, Result, Selection};
 use carry::Footprint;
+pub(super) use nodes::of_skeleton;
 use region::{Found, Placed, listing_error};
 
 /// Some of a solid's [points](SolidGeometry::points), and some of its outer faces by their place in its list.

@@ -6,7 +6,7 @@ use super::{fixed, flag, number, solid::solid, vector};
 use crate::model::{BodyModel, Geometry, contact_stiffness, mass_by_density};
 use crate::scene::BodySettings as Keys;
 use crate::vocabulary::Table;
-use crate::{Error, Result, Rigid, Value};
+use crate::{Error, Result, Rigid, Skeleton, Value};
 
 pub(super) fn body(
     model: &BodyModel,
@@ -33,6 +33,7 @@ pub(super) fn body(
         "collide_with_bodies" => own.collide_with_bodies = switch()?,
         "collide_with_colliders" => own.collide_with_colliders = switch()?,
         "self_contact" => own.self_contact = flag::<Keys>(key, value)?,
+        _ if matches!(model.geometry, Geometry::Skeleton(_)) => return Err(fixed::<Skeleton>(key)),
         _ => match &mut own.material {
             Some(material) => solid(model, material, key, value)?,
             None => rigid(model, own, key, value)?,

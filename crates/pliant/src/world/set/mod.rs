@@ -10,7 +10,7 @@ use pliant_physics::{self as physics, Parameters, Track};
 use crate::model::{Model, find};
 use crate::scene::{SECTIONS, unknown_section};
 use crate::vocabulary::{Setting, Table};
-use crate::{Animated, Error, Result, Value, WorldSettings};
+use crate::{Animated, Error, Probe, Result, Value, WorldSettings};
 
 pub(super) fn set(
     model: &Model,
@@ -24,12 +24,14 @@ pub(super) fn set(
         "pin" => model.pins.iter().map(String::as_str).collect(),
         "load" => model.loads.iter().map(String::as_str).collect(),
         "joint" => model.joints.iter().map(String::as_str).collect(),
-        "solid" | "rigid" => model.bodies.iter().map(|body| &*body.name).collect(),
+        "probe" => model.probes.iter().map(|probe| &*probe.name).collect(),
+        "solid" | "rigid" | "skeleton" => model.bodies.iter().map(|body| &*body.name).collect(),
         _ => return Err(unknown_section(section)),
     };
     let (name, key) = split_name(rest, &names).ok_or_else(|| incomplete(path))?;
     let index = find(section, &name, names.into_iter())?;
     let changed = match section {
+        "probe" => Err(fixed::<Probe>(&key)),
         "pin" | "load" | "joint" => {
             attachment::set(model, parameters, (section, index), &key, value)
         }
@@ -75,6 +77,9 @@ fn fixed<T: Table>(key: &str) -> Error {
         Ok(_) => (
             "cannot change once the world is built",
             match head {
+                "material" if T::key("spheres").is_ok() => {
+                    "change the scene, and build a new world"
+                }
                 "material" => "set its keys one by one, such as material.young",
                 "target" | "bone" => "set its `frequency`, `stiffness` or `damping_ratio`",
                 "multigrid" => "set its keys one by one, such as multigrid.smoother_damping",
