@@ -29,8 +29,7 @@ impl Model {
                     } => (vertices.clone(), triangles),
                     _ => continue,
                 },
-                #[allow(unreachable_patterns)]
-                _ => continue,
+                BodyKind::Skeleton(_) => continue,
             };
             let first = points.len() as u32;
             triangles.extend(faces.iter().map(|face| face.map(|vertex| first + vertex)));

@@ -63,8 +63,7 @@ pub(super) fn shrink(
                 inset.shares
             }
         },
-        #[allow(unreachable_patterns)]
-        _ => return Ok(()),
+        BodyKind::Skeleton(_) => return Ok(()),
     };
     Ok(())
 }
