@@ -126,6 +126,21 @@ def test_a_pinned_chain_swings_as_a_pendulum(figure):
     figure.near("force of the pin", world.pins["top"].force[2], world["body"].mass * 9.81, 0.02)
 
 
+def test_a_shaken_rod_is_not_wound_up_about_its_length():
+    scene = alone(chain(20), gravity=[0, 0, -9.81])
+    wave = {"mean": [0, 0, 0], "amplitude": [0.02, 0.03, 0], "frequency": 3}
+    scene.add_pin("hand", body="body", select={"vertices": [0]}, offset={"wave": wave})
+    world = pliant.World(scene, threads=1)
+    assert world.step(100).substeps < 150
+    assert np.linalg.norm(world["body"].angular_velocities, axis=1).max() < 30
+
+
+def test_a_lone_sphere_spins_freely():
+    world = pliant.World(alone(chain(1) | {"angular_velocity": [0, 2000, 0]}), threads=1)
+    assert world.step(3).substeps == 3
+    assert world["body"].rotations[0] == pytest.approx(Rotation.from_rotvec([0, 60, 0]).as_matrix())
+
+
 def test_a_rigid_body_carries_a_pinned_chain(figure):
     scene = pliant.Scene(time_step=0.01)
     scene.add_rigid("hand", shape=box(0.02), position=[-0.01, 0, 0])

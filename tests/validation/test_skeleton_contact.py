@@ -132,6 +132,18 @@ def test_a_soft_floor_gives_only_by_its_layer():
     assert RADIUS < world["lump"].positions[:, 2].min() < RADIUS + THICKNESS
 
 
+def test_a_sphere_sinks_into_a_soft_floor_as_a_rigid_one_does():
+    scene = pliant.Scene(thickness=THICKNESS)
+    scene.add_skeleton("node", position=[0, 0, GAP], **chain(1))
+    scene.add_rigid("ball", shape={"type": "sphere", "radius": RADIUS}, position=[0.1, 0, GAP])
+    add_floor(scene, contact_stiffness=1e8)
+    world = pliant.World(scene, threads=1)
+    world.step(20)
+    node, ball = (GAP - world[name].center_of_mass[2] for name in ["node", "ball"])
+    assert 0.1 * THICKNESS < ball < THICKNESS
+    assert node == pytest.approx(ball, rel=0.02)
+
+
 def test_the_same_bits_on_any_threads_and_after_a_snapshot():
     scene = pliant.Scene(thickness=THICKNESS, integrator="bdf2")
     scene.add_skeleton("lump", material=material(1e5), angular_velocity=[1, 2, 0], **lump(2))

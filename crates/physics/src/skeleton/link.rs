@@ -278,21 +278,6 @@ impl LinkHessian {
             _ => self.turns[row / 2],
         }
     }
-
-    /// Its product with the moves and turns.
-    #[inline]
-    pub fn apply(&self, [from, first, to, second]: [DVec3; 4]) -> [DVec3; 4] {
-        let span = to - from;
-        let force = self.span * span
-            + self.mixed[0].transpose() * first
-            + self.mixed[1].transpose() * second;
-        [
-            -force,
-            self.mixed[0] * span + self.turns[0] * first + self.between * second,
-            force,
-            self.mixed[1] * span + self.between.transpose() * first + self.turns[1] * second,
-        ]
-    }
 }
 
 /// The symmetric part of `a b^T`.

@@ -54,14 +54,13 @@ fn derivatives_match_finite_differences() {
         let slope = (ahead.energy - behind.energy) / (2.0 * step);
         let curve = (ahead.energy - 2.0 * here.energy + behind.energy) / (step * step);
         assert!((dot(here.gradient(), way) - slope).abs() < 1e-5 * (1.0 + slope.abs()));
-        let hessian = here.hessian(false);
-        let product = hessian.apply(way);
-        assert!((dot(product, way) - curve).abs() < 1e-4 * (1.0 + curve.abs()));
-        for (row, part) in product.into_iter().enumerate() {
-            let sum: DVec3 = (0..4).map(|at| hessian.block(row, at) * way[at]).sum();
-            assert!(sum.abs_diff_eq(part, 1e-9));
-        }
-        assert!(dot(here.hessian(true).apply(way), way) >= 0.0);
+        let [exact, positive] = [false, true].map(|positive| {
+            let hessian = here.hessian(positive);
+            let row = |row: usize| (0..4).map(|at| hessian.block(row, at) * way[at]).sum();
+            dot(std::array::from_fn(row), way)
+        });
+        assert!((exact - curve).abs() < 1e-4 * (1.0 + curve.abs()));
+        assert!(positive >= 0.0);
     }
 }
 

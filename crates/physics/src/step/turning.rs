@@ -144,15 +144,8 @@ impl Stepper<'_> {
                     + turn_between(placing.at(whole.start).rotation, rigid.rotation).length()
             }
             (_, BodyState::Skeleton(own)) => {
-                let spins = own
-                    .nodes
-                    .angular_velocities
-                    .iter()
-                    .zip(&own.skeleton.is_bound);
-                let bound = spins
-                    .filter(|own| *own.1)
-                    .map(|own| own.0.length() * SOLID_TURN / NODE_TURN);
-                bound.fold(own.rigid_motion().angular.length(), f64::max) * whole.length
+                let [body, node] = own.rates_of_turn();
+                body.max(node * SOLID_TURN / NODE_TURN) * whole.length
             }
             _ => {
                 state

@@ -65,6 +65,19 @@ impl SkeletonState {
         })
     }
 
+    /// How fast it turns as a whole, and the fastest of its spheres, rad/s. A sphere that no link
+    /// takes hold of may spin as it likes.
+    pub fn rates_of_turn(&self) -> [f64; 2] {
+        let (nodes, is_bound) = (&self.nodes, &self.skeleton.is_bound);
+        let spin = |node: usize| nodes.angular_velocities[node] * f64::from(is_bound[node]);
+        let motion = |node: usize| [nodes.positions[node], nodes.velocities[node], spin(node)];
+        let spins = (0..is_bound.len()).map(|node| spin(node).length());
+        [
+            fit(&self.skeleton, motion).angular.length(),
+            spins.fold(0.0, f64::max),
+        ]
+    }
+
     pub fn has_fixed_nodes(&self) -> bool {
         self.nodes.fixed.contains(&true)
     }
