@@ -5,8 +5,8 @@ use glam::{DMat3, DVec3};
 use super::state::{fit, point_inertia};
 use super::{SkeletonMover, SkeletonState};
 
-/// The least inertia about any axis with which lost spin is returned, as a share of the trace. Under a
-/// torque, a little of the loss falls along a slender body, and would wind it up about its length.
+/// No spin is returned about an axis with less than this share of the inertia's trace. Under a torque,
+/// a little of the loss falls along a slender body, and would wind it up about its length.
 const SLENDER: f64 = 0.02;
 
 impl SkeletonMover {
@@ -71,9 +71,8 @@ impl SkeletonMover {
         let free = self.skeleton.freedom()[1];
         let inertia = new.inertia + point_inertia(new.center - center);
         let least = SLENDER * (inertia.x_axis.x + inertia.y_axis.y + inertia.z_axis.z);
-        let raised = inertia + (inertia + DMat3::IDENTITY * least).inverse() * (least * least);
-        let inertia =
-            free * raised * free + (DMat3::IDENTITY - free) * self.skeleton.radius.powi(2);
-        Some([center, inertia.inverse() * (free * lost)])
+        let inertia = free * inertia * free;
+        let squared = inertia * inertia + DMat3::IDENTITY * (least * least);
+        Some([center, squared.inverse() * (inertia * lost)])
     }
 }
