@@ -1,9 +1,11 @@
 """Skeletons and probes in scenes, their nodes and skins, and segments against every body."""
 
+import re
 import runpy
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import meshio
 import numpy as np
@@ -122,6 +124,20 @@ def test_a_selection_on_the_skin_takes_the_nodes_under_it(select):
     assert_allclose(np.polyfit(x, moved, 1)[0], 1 / (2e6 * 0.04**2), rtol=0.25)
 
 
+def test_a_load_is_spread_under_the_skin_though_its_region_holds_a_centre():
+    depth = start(scene_of(FILLED))[1].positions[:, 2].max() - 1e-9
+    found = []
+    for low in (depth, 0.0199):
+        scene = scene_of(FILLED)
+        scene.add_load(
+            "press", body="a", select={"box": [[-1, -1, low], [1, 1, 1]]}, force=[0, 0, 1]
+        )
+        world, body = start(scene)
+        world.step()
+        found.append(body.displacements)
+    assert_array_equal(*found)
+
+
 def test_a_plane_holds_the_motion():
     world, body = start(scene_of(PAIR | {"plane": [0, 2, 0]}, gravity=[0, -5, -10]))
     world.step(3)
@@ -176,6 +192,7 @@ def test_a_segment_meets_every_kind_of_body(section, keys):
         (FILLED | {"shape": {"type": "plane"}}, "cannot be a plane"),
         (FILLED | {"shrink": True}, "collides by its spheres"),
         (FILLED | {"material": {"preset": "abs", "young": {"map": [1]}}}, "animated or mapped"),
+        (PAIR | {"contact_stiffness": 1e6}, "touch at points"),
         ({"nodes": []}, "is empty"),
         ({"nodes": [NODES[0] | {"mass": 1, "density": 1}]}, "not both"),
         ({"nodes": [NODES[0] | {"radius": 1e-90}]}, "too small"),
@@ -234,6 +251,14 @@ def test_bad_changes_are_refused():
             change()
 
 
+def test_the_scenes_of_the_manual_run():
+    page = (EXAMPLES.parent / "docs/skeletons.md").read_text(encoding="utf-8")
+    for text in re.findall(r"```toml\n(.*?)```", page, re.DOTALL):
+        world = pliant.World(pliant.Scene.loads(text), threads=1)
+        world.step()
+        assert world[re.search(r"skeleton.(\w+)", text)[1]].linear_velocity[2] < 0
+
+
 def test_a_skin_too_coarse_to_bend_is_warned_of():
     with pytest.warns(pliant.SceneWarning, match="cannot bend"):
         start(scene_of(FILLED | {"shape": BOX | {"cells": 1}}))
@@ -244,7 +269,8 @@ def test_the_membrane_bears_the_ball():
     world.step(80)
     assert_allclose(world.contact_force("ball")[2], 0.981, rtol=0.02)
     hit = world["membrane"].intersect_segment([0, 0, 1], [0, 0, -1])
-    assert -0.03 < hit.point[2] < -0.005
+    # Its two middle lines alone would sag by (W L^2 / 2k)^(1/3), and all fourteen by half of that.
+    assert 0.5 < -hit.point[2] / np.cbrt(0.981 * 0.08**2 / (2 * 200 / 4)) < 1
 
 
 def test_two_skeletons_collide_and_are_written_out(tmp_path):
@@ -255,9 +281,16 @@ def test_two_skeletons_collide_and_are_written_out(tmp_path):
     scene = EXAMPLES / "skeletons.toml"
     assert "skeleton ball: 30 spheres" in program("check", scene)
     program("run", scene, "--out", tmp_path, "--threads", "1")
-    last = [meshio.read(path) for path in sorted(tmp_path.rglob("*.vtu"))[-4:]]
-    assert sorted("radius" in own.point_data for own in last) == [False, False, True, True]
-    assert all(own.point_data["displacement"][:, 0].mean() > 0.02 for own in last)
+    skin, nodes = (
+        meshio.read(
+            tmp_path / [*ElementTree.parse(tmp_path / name).iter("DataSet")][-1].get("file")
+        )
+        for name in ("result.pvd", "elements.pvd")
+    )
+    assert nodes.point_data["radius"].shape == (30,)
+    for field in ("displacement", "velocity"):
+        assert_allclose(*(own.point_data[field].mean(axis=0) for own in (skin, nodes)), atol=5e-3)
+    assert skin.point_data["displacement"][:, 0].mean() > 0.02
 
     world = pliant.World(pliant.Scene.load(scene), threads=1)
     ball, bar = world["ball"], world["bar"]

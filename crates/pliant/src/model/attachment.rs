@@ -94,7 +94,8 @@ pub(super) fn pin(
         }
         Geometry::Skeleton(skeleton) => {
             let shares =
-                select::of_skeleton(&pin.select, model, skeleton, remarks).map_err(place)?;
+                select::of_skeleton(&pin.select, model, skeleton, select::Purpose::Pin, remarks)
+                    .map_err(place)?;
             definition.vertices = shares.iter().map(|own| own.0).collect();
             format!("{} of {}", count(shares.len(), "node", "nodes"), pin.body)
         }

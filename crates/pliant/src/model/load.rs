@@ -95,7 +95,7 @@ fn on_skeleton(
             .under("pressure"));
     }
     if let Some(selection) = &load.select {
-        return select::of_skeleton(selection, body, skeleton, remarks)
+        return select::of_skeleton(selection, body, skeleton, select::Purpose::Load, remarks)
             .map_err(|error| error.under("select"));
     }
     let masses = || skeleton.definition.nodes.iter().map(|node| node.mass);

@@ -7,7 +7,7 @@ use super::body::placing;
 use super::material::material;
 use super::{BodyModel, Geometry, RigidGeometry};
 use crate::scene::{Body, BodySettings as Keys};
-use crate::{Animated, Integrator, Mapped, Result, Rigid, Scene, WorldSettings};
+use crate::{Animated, Error, Integrator, Mapped, Result, Rigid, Scene, WorldSettings};
 
 pub(super) fn parameters(scene: &Scene, models: &[BodyModel]) -> Result<Parameters> {
     let world = &scene.world;
@@ -80,6 +80,10 @@ pub(crate) fn contact_stiffness(
     setting: Option<Mapped<f64>>,
 ) -> Result<Option<physics::Mapped<f64>>> {
     let finite = setting.filter(|own| !own.is_infinite());
+    if finite.is_some() && matches!(model.geometry, Geometry::Skeleton(_)) {
+        let error = Error::scene("does not apply to a skeleton, whose spheres touch at points");
+        return Err(error.with_remedy("leave it out").under("contact_stiffness"));
+    }
     model
         .contact()
         .given::<Keys, _>("contact_stiffness", &finite)

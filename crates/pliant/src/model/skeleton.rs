@@ -27,6 +27,7 @@ pub(crate) struct SkeletonGeometry {
     pub exterior: Exterior,
     /// Each node's own number, which makes the nodes a canvas for maps.
     pub numbers: Vec<Option<u32>>,
+    pub is_filled: bool,
     pub sphere_stiffness: Option<f64>,
 }
 
@@ -81,6 +82,7 @@ impl SkeletonGeometry {
             numbers: (0..centers.len() as u32).map(Some).collect(),
             skin: Arc::new(skin),
             centers,
+            is_filled: own.shape.is_some(),
             sphere_stiffness: own.sphere_stiffness,
         };
         geometry.warn_of_coarse_skin(remarks);

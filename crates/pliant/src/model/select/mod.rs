@@ -27,7 +27,7 @@ pub(super) struct Part {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
+pub(super) enum Purpose {
     Pin,
     Load,
 }

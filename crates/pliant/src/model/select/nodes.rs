@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::region::{Found, Placed, listing_error};
-use super::{area, flags};
+use super::{Purpose, area, flags};
 use crate::model::{BodyModel, Remarks, SkeletonGeometry};
 use crate::scene::Region;
 use crate::{Error, Result, Selection};
@@ -13,10 +13,14 @@ const MOST_CUTS: f64 = 48.0;
 
 /// The selected nodes in rising order, never none, with shares that sum to 1. If all were found
 /// under triangles of the skin the shares follow the areas, and otherwise they are equal.
+///
+/// A filled skeleton's centres are at depths that its user does not know, so its skin counts even
+/// where a region holds some of them.
 pub(in crate::model) fn of_skeleton(
     selection: &Selection,
     body: &BodyModel,
     skeleton: &SkeletonGeometry,
+    purpose: Purpose,
     remarks: &mut Remarks,
 ) -> Result<Vec<(u32, f64)>> {
     let placed = Placed::new(&skeleton.exterior, body.pose);
@@ -24,15 +28,22 @@ pub(in crate::model) fn of_skeleton(
     selection.try_for_each(|region| {
         let before = nodes.len() + triangles.len();
         let own = named_nodes(region, &placed, &skeleton.centers)?;
-        if own.is_empty() && region.vertices.is_none() {
+        let (mut under, mut faces) = (Vec::new(), Vec::new());
+        if region.vertices.is_none() && (own.is_empty() || skeleton.is_filled) {
             on_skin(
                 skeleton,
                 placed.find(region, remarks)?,
-                &mut nodes,
-                &mut triangles,
+                &mut under,
+                &mut faces,
             );
         }
-        nodes.extend(own);
+        if own.is_empty() || (purpose == Purpose::Load && !faces.is_empty()) {
+            nodes.extend(under);
+            triangles.extend(faces);
+        } else {
+            nodes.extend(own);
+            nodes.extend(mostly_under(skeleton, &faces));
+        }
         if nodes.len() + triangles.len() > before {
             return Ok(());
         }
@@ -94,6 +105,18 @@ fn on_skin(
     if triangles.len() == before {
         nodes.extend(welded.map(|vertex| strongest(skeleton, vertex)));
     }
+}
+
+/// The nodes that have most of their skin among these triangles.
+fn mostly_under(skeleton: &SkeletonGeometry, triangles: &[usize]) -> Vec<usize> {
+    if triangles.is_empty() {
+        return Vec::new();
+    }
+    let all = Vec::from_iter(0..skeleton.skin.triangles().len());
+    let (part, whole) = (areas_over(skeleton, triangles), areas_over(skeleton, &all));
+    (0..part.len())
+        .filter(|&node| 2.0 * part[node] > whole[node])
+        .collect()
 }
 
 fn strongest(skeleton: &SkeletonGeometry, vertex: usize) -> usize {
