@@ -7,6 +7,7 @@ from . import _step as _step  # Tells the engine which Python has gmsh.
 from ._attachments import Joint, Pin
 from ._body import Body
 from ._errors import Error, MeshError, SceneError, SceneWarning, StepError
+from ._haptic import HapticLoop, HapticReading, ManualDevice, ScriptedDevice
 from ._mesh import MeshGroup, TetMesh, TetMeshBuilder
 from ._mesh_topology import Topology
 from ._native import VERSION as _VERSION
@@ -23,7 +24,10 @@ __all__ = [
     "ContactQuery",
     "Energy",
     "Error",
+    "HapticLoop",
+    "HapticReading",
     "Joint",
+    "ManualDevice",
     "MeshError",
     "MeshGroup",
     "Pin",
@@ -32,6 +36,7 @@ __all__ = [
     "SceneError",
     "SceneWarning",
     "SegmentHit",
+    "ScriptedDevice",
     "Snapshot",
     "StepError",
     "StepReport",

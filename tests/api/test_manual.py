@@ -4,16 +4,20 @@ import re
 from importlib import resources
 from pathlib import Path
 
+import pytest
+
 import pliant
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 MANUAL, *PARTS = (
-    (DOCS / name).read_text(encoding="utf-8") for name in ("python.md", "shapes.md", "query.md")
+    (DOCS / name).read_text(encoding="utf-8")
+    for name in ("python.md", "shapes.md", "query.md", "haptics.md")
 )
 
 
-def test_the_examples_run_and_their_assertions_hold():
-    program = "\n".join(re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL))
+@pytest.mark.parametrize("page", [MANUAL, PARTS[-1]], ids=["python", "haptics"])
+def test_the_examples_run_and_their_assertions_hold(page):
+    program = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     assert "assert " in program
     exec(program, {})
 

@@ -53,15 +53,17 @@ impl World {
         call: impl FnOnce(&mut pliant::World) -> pliant::Result<T> + Send,
     ) -> PyResult<T> {
         self.check_process()?;
-        let lock = || {
-            let _turn = self.turn.lock();
-            self.world.lock().unwrap_or_else(PoisonError::into_inner)
-        };
-        py.detach(|| engine(|| call(&mut lock())))
+        py.detach(|| engine(|| call(&mut self.lock())))
+    }
+
+    /// Waits for the world. The caller must not hold the GIL.
+    pub fn lock(&self) -> std::sync::MutexGuard<'_, pliant::World> {
+        let _turn = self.turn.lock();
+        self.world.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A forked process has none of the world's threads, and would wait for them for ever.
-    fn check_process(&self) -> PyResult<()> {
+    pub fn check_process(&self) -> PyResult<()> {
         if std::process::id() == self.process {
             return Ok(());
         }

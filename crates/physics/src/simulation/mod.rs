@@ -2,6 +2,7 @@
 
 mod assembly;
 mod forces;
+mod haptic;
 mod pressure;
 mod readings;
 mod setters;

@@ -116,7 +116,7 @@ pub(super) fn remark(model: &Model, notices: &[Notice], remarks: &mut Remarks) {
     }
 }
 
-pub(super) fn set(model: &Model, error: SetError) -> Error {
+pub(crate) fn set(model: &Model, error: SetError) -> Error {
     match error {
         SetError::WouldCross(overlap) => Error::scene(format!(
             "{} would touch or cross {}",
@@ -133,7 +133,7 @@ pub(super) fn set(model: &Model, error: SetError) -> Error {
     }
 }
 
-pub(super) fn step(model: &Model, error: StepError) -> Error {
+pub(crate) fn step(model: &Model, error: StepError) -> Error {
     let bodies = match error.bodies.as_slice() {
         [] => "the bodies".to_owned(),
         bodies => named(model, bodies),

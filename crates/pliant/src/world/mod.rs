@@ -4,7 +4,7 @@ mod body;
 mod body_mut;
 mod driven;
 pub(crate) mod forces;
-mod messages;
+pub(crate) mod messages;
 mod parts;
 mod pressure;
 mod readings;

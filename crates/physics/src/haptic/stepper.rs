@@ -1,0 +1,217 @@
+//! One linearly implicit step of a skeleton, at a fixed cost.
+//!
+//! The nodes coast for a tick `h`, and are then corrected by
+//!
+//! ```text
+//! d = A^-1 (f - gradient of the links' energy)        A = M / h^2 + H
+//! ```
+//!
+//! which is the first Newton iteration of the world's backward Euler step. `A` is factored once, and
+//! turned with each node since: `R A R^T`. That only changes how fast rest is reached, never where
+//! it is. If the links have grown stiffer than `A`, as in a taut membrane, `d` is cut to the point
+//! of balance along it.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DQuat, DVec3};
+use pliant_linear::{
+    Analysis, BlockMatrix, Cholesky, Pattern, Workspace, block_size, cheaper_order, dot,
+};
+
+use super::TICK;
+use super::loads::Loads;
+use crate::skeleton::{Link, Strain};
+use crate::{Nodes, SkeletonDefinition};
+
+/// Vectors have two rows for each node: its move, and its turn.
+pub(super) struct Stepper {
+    /// As they will be if nothing more is [applied](Self::apply).
+    pub nodes: Nodes,
+    pub radii: Vec<f64>,
+    /// Where the nodes were when the tick began.
+    pub start: Vec<DVec3>,
+    links: Vec<Link>,
+    /// When the tick began.
+    strains: Vec<Strain>,
+    /// The damping time over `h`.
+    viscosity: f64,
+    /// `M / h^2`.
+    inertia: Vec<f64>,
+    loads: Loads,
+    factor: Cholesky,
+    workspace: Workspace,
+    /// The inverse of each node's rotation when `A` was factored, and `R`.
+    unturned: Vec<DQuat>,
+    turns: Vec<DMat3>,
+    residual: Vec<DVec3>,
+    direction: Vec<DVec3>,
+}
+
+impl Stepper {
+    /// None if the links are too stiff for their nodes to be factored.
+    pub fn new(skeleton: &SkeletonDefinition, nodes: &Nodes, loads: Loads) -> Option<Self> {
+        let links = skeleton.links.iter();
+        let links = Vec::from_iter(links.map(|link| Link::new(link, &skeleton.nodes)));
+        let masses = (skeleton.nodes.iter()).flat_map(|node| [node.mass, node.inertia()]);
+        let inertia = Vec::from_iter(masses.map(|mass| mass / (TICK * TICK)));
+        // As in the coupling, less damping than this would let the device draw energy.
+        let viscosity = (skeleton.damping_time / TICK).max(1.0);
+        let matrix = matrix(&links, nodes, &inertia, viscosity, &loads.freedoms);
+        let order = cheaper_order(matrix.pattern()).0;
+        let analysis = Analysis::new(Arc::clone(matrix.pattern()), &order);
+        let (mut factor, mut workspace) = (Cholesky::new(Arc::new(analysis)), Workspace::default());
+        factor.factor(&matrix, &mut workspace).ok()?;
+        let mut zeros = vec![DVec3::ZERO; inertia.len()];
+        // The first solve sizes the workspace.
+        factor.solve(&mut zeros, &mut workspace);
+        Some(Self {
+            nodes: nodes.clone(),
+            radii: skeleton.nodes.iter().map(|node| node.radius).collect(),
+            start: nodes.positions.clone(),
+            strains: vec![Strain::default(); links.len()],
+            links,
+            viscosity,
+            inertia,
+            loads,
+            factor,
+            workspace,
+            unturned: nodes.rotations.iter().map(|own| own.conjugate()).collect(),
+            turns: vec![DMat3::IDENTITY; nodes.positions.len()],
+            residual: zeros.clone(),
+            direction: zeros,
+        })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.inertia.len()
+    }
+
+    /// Takes the step under its own loads, and these.
+    pub fn step(&mut self, extra: impl Fn(usize) -> DVec3) {
+        for (link, strain) in self.links.iter().zip(&mut self.strains) {
+            let (span, rotations) = ends(link, &self.nodes);
+            *strain = link.strain(span, rotations);
+        }
+        self.coast();
+        self.balance(&extra);
+        let mut direction = std::mem::take(&mut self.direction);
+        direction.copy_from_slice(&self.residual);
+        self.solve(&mut direction);
+        let before = dot(&direction, &self.residual);
+        self.apply(&direction, 1.0);
+        self.balance(&extra);
+        let rows = direction.iter().zip(&self.inertia);
+        let inertial: f64 = rows.map(|(own, mass)| own.length_squared() * mass).sum();
+        let after = dot(&direction, &self.residual) - inertial;
+        if after < 0.0 && before > 0.0 {
+            self.apply(&direction, after / (before - after));
+        }
+        self.direction = direction;
+    }
+
+    /// Replaces forces by the moves that they cause within the tick.
+    pub fn solve(&mut self, rows: &mut [DVec3]) {
+        for (row, own) in rows.iter_mut().enumerate() {
+            *own = self.turns[row / 2].transpose() * (self.loads.freedoms[row] * *own);
+        }
+        self.factor.solve(rows, &mut self.workspace);
+        for (row, own) in rows.iter_mut().enumerate() {
+            *own = self.loads.freedoms[row] * (self.turns[row / 2] * *own);
+        }
+    }
+
+    /// Adds a multiple of some moves to this tick's.
+    pub fn apply(&mut self, moves: &[DVec3], scale: f64) {
+        let nodes = &mut self.nodes;
+        for (node, rows) in moves.as_chunks::<2>().0.iter().enumerate() {
+            let [shift, turn] = rows.map(|row| row * scale);
+            nodes.positions[node] += shift;
+            nodes.rotations[node] = turned(nodes.rotations[node], turn);
+            nodes.velocities[node] += shift / TICK;
+            nodes.angular_velocities[node] += turn / TICK;
+            nodes.accelerations[node] += shift / (TICK * TICK);
+            nodes.angular_accelerations[node] += turn / (TICK * TICK);
+        }
+    }
+
+    fn coast(&mut self) {
+        let nodes = &mut self.nodes;
+        self.start.copy_from_slice(&nodes.positions);
+        nodes.accelerations.fill(DVec3::ZERO);
+        nodes.angular_accelerations.fill(DVec3::ZERO);
+        for (node, [moving, turning]) in self.loads.freedoms.as_chunks().0.iter().enumerate() {
+            let (velocity, spin) = (
+                *moving * nodes.velocities[node],
+                *turning * nodes.angular_velocities[node],
+            );
+            (nodes.velocities[node], nodes.angular_velocities[node]) = (velocity, spin);
+            nodes.positions[node] += velocity * TICK;
+            nodes.rotations[node] = turned(nodes.rotations[node], spin * TICK);
+            self.turns[node] = DMat3::from_quat(nodes.rotations[node] * self.unturned[node]);
+        }
+    }
+
+    /// Finds the force that is left over on each row, inertia apart.
+    fn balance(&mut self, extra: &impl Fn(usize) -> DVec3) {
+        for (row, own) in self.residual.iter_mut().enumerate() {
+            *own = self.loads.forces[row] + extra(row);
+        }
+        for (link, strain) in self.links.iter().zip(&self.strains) {
+            let (span, rotations) = ends(link, &self.nodes);
+            let response = link.respond(span, rotations, Some((strain, self.viscosity)));
+            for (row, force) in rows_of(link).into_iter().zip(response.gradient()) {
+                self.residual[row as usize] -= force;
+            }
+        }
+    }
+}
+
+/// Cayley's form, which agrees with the exponential to the second order.
+fn turned(rotation: DQuat, turn: DVec3) -> DQuat {
+    (DQuat::from_vec4((turn * 0.5).extend(1.0)) * rotation).normalize()
+}
+
+fn ends(link: &Link, nodes: &Nodes) -> (DVec3, [DQuat; 2]) {
+    let [a, b] = link.nodes;
+    let span = nodes.positions[b] - nodes.positions[a];
+    (span, [nodes.rotations[a], nodes.rotations[b]])
+}
+
+fn rows_of(link: &Link) -> [u32; 4] {
+    let [a, b] = link.nodes.map(|node| 2 * node as u32);
+    [a, a + 1, b, b + 1]
+}
+
+/// `A`, in which what is held is coupled to nothing.
+fn matrix(
+    links: &[Link],
+    nodes: &Nodes,
+    inertia: &[f64],
+    viscosity: f64,
+    freedoms: &[DMat3],
+) -> BlockMatrix {
+    let blocks = |link: &Link| {
+        let rows = rows_of(link);
+        let all = (0..16).map(move |at| ([at / 4, at % 4], [rows[at / 4], rows[at % 4]]));
+        let is_free = |row: u32| freedoms[row as usize] != DMat3::ZERO;
+        all.filter(move |&(_, [a, b])| a <= b && is_free(a) && is_free(b))
+    };
+    let couplings = links.iter().flat_map(blocks).map(|block| block.1);
+    let pattern = Arc::new(Pattern::new(inertia.len(), couplings));
+    let mut matrix = BlockMatrix::zeros(Arc::clone(&pattern));
+    for link in links {
+        let (span, rotations) = ends(link, nodes);
+        let hessian = link.respond(span, rotations, None).hessian(true);
+        for ([i, j], [a, b]) in blocks(link) {
+            let block = freedoms[a as usize] * hessian.block(i, j) * freedoms[b as usize];
+            if let Some(slot) = pattern.slot(a, b) {
+                matrix.blocks_mut()[slot] += block * (1.0 + viscosity);
+            }
+        }
+    }
+    for (row, (&mass, &free)) in inertia.iter().zip(freedoms).enumerate() {
+        let block = &mut matrix.blocks_mut()[pattern.row(row).start];
+        *block += DMat3::IDENTITY * mass + (DMat3::IDENTITY - free) * block_size(*block);
+    }
+    matrix
+}

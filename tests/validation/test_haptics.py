@@ -1,0 +1,237 @@
+"""The haptic loop, against closed forms and the world's own step."""
+
+import runpy
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import pliant
+
+CUBE = {"type": "box", "half_extents": [0.01] * 3, "cells": 2}
+BASE = {"box": [[-1, -1, -1], [1, 1, -0.0099]]}
+BALL = {"type": "sphere", "radius": 0.03}
+
+
+def material(young):
+    return {"young": young, "poisson": 0, "density": 1000}
+
+
+def cube(young=1e4, element="linear", floor=False, **probe):
+    scene = pliant.Scene(time_step=0.02, gravity=[0, 0, -9.81 * floor])
+    grid = {"cell_size": 0.01} if element == "grid" else {}
+    scene.add_solid("body", shape=CUBE, material=material(young), element=element, **grid)
+    if floor:
+        scene.add_rigid("floor", shape={"type": "plane"}, position=[0, 0, -0.0101])
+    else:
+        scene.add_pin("base", body="body", select=BASE)
+    scene.add_probe("tip", body="body", **probe)
+    world = pliant.World(scene, threads=1)
+    world.step(10 * floor)
+    return world, pliant.HapticLoop(world, "tip")
+
+
+def ball(young, **probe):
+    scene = pliant.Scene(gravity=[0, 0, 0])
+    scene.add_skeleton("body", shape=BALL, spheres=30, material=material(young))
+    scene.add_probe("tip", body="body", **probe)
+    world = pliant.World(scene, threads=1)
+    world["body"].set_fixed(world["body"].positions[:, 2] < -0.005)
+    return world, pliant.HapticLoop(world, "tip")
+
+
+def follow(loop, *keys):
+    path = pliant.ScriptedDevice(keys).positions
+    return path, np.array([loop.tick(position) for position in path])
+
+
+def work_on_device(path, forces):
+    """Each force is held until the next tick."""
+    return np.cumsum(np.sum(forces[:-1] * np.diff(path, axis=0), axis=1))
+
+
+@pytest.mark.parametrize("young", [1e4, 2e11])
+def test_v30_a_probe_pushed_in_and_drawn_back(young, figure):
+    world, loop = ball(young, radius=0.002)
+    out, deep = [0.003, 0.001, 0.033], [0.006, 0.003, 0.027]
+    cycles = 100 if young == 1e4 else 10
+    path, forces = follow(loop, *[(0.03 * i, [out, deep][i % 2]) for i in range(2 * cycles + 1)])
+    sizes = np.linalg.norm(forces, axis=1)
+    assert np.all(forces[30::60, 2] > 0.05)
+    assert np.all(sizes[::60] == 0)
+    assert np.all(np.diff(sizes)[sizes[1:] > 0] != 0)
+    # The coupling's spring and damper, against a wall.
+    stiffest = 3000 * np.linalg.norm(path[1] - path[0])
+    figure.below("greatest change in a tick, N", np.abs(np.diff(sizes)).max(), 2 * stiffest)
+    figure.below("most energy given out, J", work_on_device(path, forces).max(), 1e-12)
+    follow(loop, (0, out), (0.05, deep))
+    assert world["body"].intersect_segment([0, 0, 1], loop.reading.proxy) is None
+
+
+def test_the_force_is_continuous_across_triangles():
+    _, loop = ball(2e11, radius=0.001)
+    angles = np.linspace(-0.6, 0.6, 800)
+    arc = 0.026 * np.stack([np.sin(angles), 0.1 + 0 * angles, np.cos(angles)], 1)
+    follow(loop, (0, 1.5 * arc[0]), (0.1, arc[0]), (0.2, arc[0]))
+    forces = np.array([loop.tick(position) for position in arc])
+    sizes = np.linalg.norm(forces, axis=1)
+    assert sizes.min() > 2
+    assert np.linalg.norm(np.diff(forces, axis=0), axis=1).max() < 0.1 * sizes.max()
+    assert forces[0, 0] < -1 < 1 < forces[-1, 0]
+
+
+@pytest.mark.parametrize(("element", "floor"), [("linear", 0), ("grid", 0), ("linear", 1)])
+def test_a_cube_pressed_over_one_face(element, floor, figure):
+    world, loop = cube(element=element, floor=floor, radius=10, stiffness=1e5)
+    top, start = 10 + world["body"].positions[:, 2].max(), world.time
+    path, forces = follow(loop, (0, [0, 0, top + 1e-4]), (0.6, [0, 0, top - 5e-4]))
+    assert world.time - start == pytest.approx(0.6)
+    assert np.all(np.diff(forces[200:, 2]) != 0)
+    slope = -np.polyfit(path[200:, 2], forces[200:, 2], 1)[0]
+    figure.near("slope, N/m", slope, 200, 0.05)
+    # It has that slope between the steps too.
+    assert np.median(np.diff(forces[200:, 2])) / 1e-6 == pytest.approx(200, rel=0.05)
+
+
+@pytest.mark.parametrize("young", [1e3, 1e6, 2e11])
+@pytest.mark.parametrize("stiffness", [200, 2e4])
+def test_a_solid_is_stable_from_jelly_to_steel(young, stiffness):
+    world, loop = cube(young, radius=0.003, stiffness=stiffness, friction=0.5, max_force=100)
+    out, deep = [0.002, 0.001, 0.014], [0.002, 0.001, 0.012]
+    path, forces = follow(loop, (0, out), (0.2, deep), (0.7, deep))
+    assert np.ptp(forces[-100:, 2]) < 0.02 * forces[-1, 2]
+    assert_allclose(world.pins["base"].force, forces[-1], atol=0.02 * forces[-1, 2])
+    if young > 1e10:
+        assert forces[-1, 2] == pytest.approx(stiffness * 0.001, rel=1e-3)
+    back, returned = follow(loop, (0, deep), (0.2, out))
+    assert work_on_device(np.vstack([path, back]), np.vstack([forces, returned]))[-1] < 0
+    assert not world["body"].forces.any()
+
+
+@pytest.mark.parametrize("friction", [0, 0.3])
+def test_friction_follows_coulomb_and_seams_are_not_felt(friction):
+    _, loop = cube(2e11, radius=0.001, friction=friction)
+    keys = (0, [-0.008, 0.002, 0.012]), (0.1, [-0.008, 0.002, 0.009]), (0.4, [0.008, 0.003, 0.009])
+    forces = follow(loop, *keys)[1][200:]
+    assert_allclose(forces[:, 2], 2, rtol=1e-3)
+    assert_allclose(np.hypot(*forces[:, :2].T), 2 * friction, atol=2e-3)
+
+
+def test_a_jump_does_not_pop_through_and_the_force_is_limited():
+    _, loop = cube(2e11, radius=1e-4, max_force=3)
+    forces = follow(loop, (0, [0.001, 0, 0.1]), (0.001, [0.001, 0, -0.1]), (0.1, [0.001, 0, -0.1]))[
+        1
+    ]
+    assert_allclose(forces[1:], [[0, 0, 3]] * 100, atol=1e-3)
+    assert loop.reading.proxy[2] == pytest.approx(0.0101, abs=1e-6)
+
+
+def test_a_device_that_starts_inside_waits_until_it_has_left():
+    _, loop = cube(radius=0.001)
+    assert not loop.tick([0, 0, 0]).any()
+    assert not loop.reading.engaged
+    loop.tick([0, 0, 0.02])
+    assert loop.tick([0, 0, 0.01])[2] > 0
+
+
+def test_the_nodes_take_the_opposite_force():
+    scene = pliant.Scene(gravity=[0, 0, 0])
+    scene.add_skeleton("body", shape=BALL, spheres=30, material="steel")
+    scene.add_probe("tip", body="body", radius=0.005, friction=1)
+    world = pliant.World(scene, threads=1)
+    loop = pliant.HapticLoop(world, "tip")
+    _, forces = follow(loop, (0, [0.01, 0, 0.04]), (0.1, [0.01, 0, 0.01]))
+    body = world["body"]
+    assert body.mass * body.linear_velocity[2] < -0.4
+    assert_allclose(body.mass * body.linear_velocity, -1e-3 * forces.sum(0), atol=1e-4 * 0.4)
+
+
+def test_a_loaded_skeleton_rests_where_the_world_puts_it():
+    nodes = [{"position": [0.01 * i, 0, 0], "radius": 0.004, "fixed": i == 0} for i in range(8)]
+    links = [{"nodes": [i, i + 1]} for i in range(7)]
+    scene = pliant.Scene()
+    scene.add_skeleton("rod", nodes=nodes, links=links, material=material(1e6), damping_time=0.02)
+    scene.add_load("pull", body="rod", select={"vertices": [7]}, force=[0, 0.01, 0])
+    scene.add_probe("tip", body="rod")
+    stepped, ticked = (pliant.World(scene, threads=1) for _ in range(2))
+    stepped.step(80)
+    follow(pliant.HapticLoop(ticked, "tip"), (0, [0, 0, 1]), (0.8, [0, 0, 1]))
+    assert stepped["rod"].positions[-1, 2] < -0.004
+    assert_allclose(ticked["rod"].positions, stepped["rod"].positions, atol=2e-5)
+    ticked.step(5)
+    assert_allclose(ticked["rod"].positions, stepped["rod"].positions, atol=2e-5)
+
+
+@pytest.mark.parametrize("stiffness", [1e4, 1e7])
+def test_spheres_push_by_their_overlap(stiffness):
+    scene = pliant.Scene()
+    for name, height in [("low", 0), ("high", 0.0202)]:
+        node = {"position": [0, 0, height], "radius": 0.01, "mass": 0.1, "fixed": name == "low"}
+        scene.add_skeleton(name, nodes=[node], sphere_stiffness=stiffness)
+    scene.add_probe("tip", body="low")
+    world = pliant.World(scene, threads=1)
+    follow(pliant.HapticLoop(world, "tip"), (0, [1, 0, 0]), (0.4, [1, 0, 0]))
+    assert stiffness * (0.02 - world["high"].positions[0, 2]) == pytest.approx(0.981, rel=1e-3)
+
+
+@pytest.mark.parametrize("make", [ball, cube])
+def test_the_thread_plays_a_script(make):
+    (world, loop), top = make(1e5, radius=0.002), 0.03 if make is ball else 0.01
+    keys = (0, [0, 0, top + 0.003]), (0.1, [0, 0, top - 0.002])
+    device, before = pliant.ScriptedDevice(keys), world["body"].positions
+    loop.start(device)
+    with pytest.raises(pliant.SceneError, match="call `stop` first"):
+        loop.tick([0, 0, 1])
+    while loop.running and not device.finished:
+        time.sleep(0.01)
+    loop.stop()
+    assert device.forces[-1, 2] > 0
+    assert (world["body"].positions - before)[:, 2].min() < 0
+    if make is ball:
+        assert_array_equal(device.forces, follow(make(1e5, radius=0.002)[1], *keys)[1])
+
+
+def test_a_manual_device_and_a_change_under_a_running_loop():
+    world, loop = ball(2e11, radius=0.002)
+    device = pliant.ManualDevice([0, 0, 0.04], max_force=0.5)
+    loop.start(device)
+    while loop.running and loop.reading.ticks == 0:
+        time.sleep(0.001)
+    device.set_position([0, 0, 0.027])
+    while loop.running and not np.isclose(np.linalg.norm(device.force), 0.5):
+        time.sleep(0.001)
+    world.step()
+    while loop.running:
+        time.sleep(0.001)
+    with pytest.raises(pliant.SceneError, match="changed under a running"):
+        loop.stop()
+    assert not device.force.any()
+
+
+def test_what_the_loop_cannot_do_is_said():
+    scene = pliant.Scene()
+    scene.add_skeleton("body", shape=BALL, spheres=10)
+    scene.add_rigid("floor", shape={"type": "plane"}, position=[0, 0, -1])
+    scene.add_probe("tip", body="body")
+    world = pliant.World(scene, threads=1)
+    with pytest.warns(pliant.SceneWarning, match="pass through each other"):
+        loop = pliant.HapticLoop(world, "tip")
+    with pytest.raises(pliant.SceneError, match="position"):
+        loop.tick([0, np.nan, 0])
+    with pytest.raises(pliant.SceneError, match="tip"):
+        pliant.HapticLoop(world, "top")
+    with pytest.raises(pliant.SceneError, match="times must rise"):
+        pliant.ScriptedDevice([(1, [0, 0, 0]), (0, [0, 0, 0])])
+    scene.add_pin("tie", body="body", select={"vertices": [0]}, to="floor")
+    with pytest.raises(pliant.SceneError, match="pin it to the world"):
+        pliant.HapticLoop(pliant.World(scene, threads=1), "tip")
+
+
+def test_the_example_of_an_organ():
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples/organ.py"))
+    path, forces = example["palpate"]()
+    assert 0.2 < forces[:, 2].max() < 10
+    assert not forces[-1].any()
+    assert work_on_device(path, forces).max() <= 0
