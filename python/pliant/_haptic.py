@@ -128,5 +128,5 @@ class HapticLoop:
             )
 
     def stop(self) -> None:
-        """Ends the threads and leaves the device slack. Raises the error that ended them, if any."""
+        """Ends the threads and leaves the device slack. Raises any error that ended them."""
         self._native.stop()

@@ -22,7 +22,9 @@ def material(young):
 def cube(young=1e4, element="linear", floor=False, **probe):
     scene = pliant.Scene(time_step=0.02, gravity=[0, 0, -9.81 * floor])
     grid = {"cell_size": 0.01} if element == "grid" else {}
-    scene.add_solid("body", shape=CUBE, material=material(young), element=element, **grid)
+    # A grid needs a skin that is finer than its cells, to take an even pressure.
+    shape = {**CUBE, "cells": 8} if grid else CUBE
+    scene.add_solid("body", shape=shape, material=material(young), element=element, **grid)
     if floor:
         scene.add_rigid("floor", shape={"type": "plane"}, position=[0, 0, -0.0101])
     else:
@@ -56,8 +58,7 @@ def work_on_device(path, forces):
 def test_v30_a_probe_pushed_in_and_drawn_back(young, figure):
     world, loop = ball(young, radius=0.002)
     out, deep = [0.003, 0.001, 0.033], [0.006, 0.003, 0.027]
-    cycles = 100 if young == 1e4 else 10
-    path, forces = follow(loop, *[(0.03 * i, [out, deep][i % 2]) for i in range(2 * cycles + 1)])
+    path, forces = follow(loop, *[(0.03 * i, [out, deep][i % 2]) for i in range(201)])
     sizes = np.linalg.norm(forces, axis=1)
     assert np.all(forces[30::60, 2] > 0.05)
     assert np.all(sizes[::60] == 0)
