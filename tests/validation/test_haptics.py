@@ -120,6 +120,29 @@ def test_friction_follows_coulomb_and_seams_are_not_felt(friction):
     assert_allclose(np.hypot(*forces[:, :2].T), 2 * friction, atol=2e-3)
 
 
+@pytest.mark.parametrize("side", [7, 17])
+def test_a_membrane_that_grows_taut_stays_passive(side):
+    points = [[0.01 * i, 0.01 * j, 0] for i in range(side) for j in range(side)]
+    grid = np.arange(side * side).reshape(side, side)
+    inner = set(grid[1:-1, 1:-1].flat)
+    nodes = [
+        {"position": at, "radius": 0.004, "fixed": i not in inner} for i, at in enumerate(points)
+    ]
+    ends = [(a, a + 1) for a in grid[:, :-1].flat] + [(a, a + side) for a in grid[:-1].flat]
+    links = [{"nodes": own, "elongation": 1e5, "flexion": 1e-4, "torsion": 1e-4} for own in ends]
+    halves = [0, side, side + 1], [0, side + 1, 1]
+    triangles = np.concatenate([grid[:-1, :-1].reshape(-1, 1) + half for half in halves])
+    scene = pliant.Scene(gravity=[0, 0, 0])
+    skin = {"type": "mesh", "vertices": points, "triangles": triangles}
+    scene.add_skeleton("sheet", nodes=nodes, links=links, skin=skin)
+    scene.add_probe("tip", body="sheet", radius=0.003)
+    loop = pliant.HapticLoop(pliant.World(scene, threads=1), "tip")
+    out, deep = [0.028, 0.031, 0.005], [0.028, 0.031, -0.008]
+    path, forces = follow(loop, (0, out), (0.2, deep), (0.4, deep), (0.6, out))
+    assert np.ptp(forces[350:400, 2]) < 0.02 * forces[400, 2]
+    assert work_on_device(path, forces).max() <= 0
+
+
 def test_a_jump_does_not_pop_through_and_the_force_is_limited():
     _, loop = cube(2e11, radius=1e-4, max_force=3)
     forces = follow(loop, (0, [0.001, 0, 0.1]), (0.001, [0.001, 0, -0.1]), (0.1, [0.001, 0, -0.1]))[

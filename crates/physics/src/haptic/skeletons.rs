@@ -111,8 +111,13 @@ impl Skeletons {
         // The last force stays on, so that the proxy meets the skin with its dent.
         let held = self.proxy.force;
         self.turn_levers();
-        self.steppers[0].step(|row| load(&self.levers, row, -held));
-        (self.steppers[1..].iter_mut()).for_each(|stepper| stepper.step(|_| DVec3::ZERO));
+        for (index, stepper) in self.steppers.iter_mut().enumerate() {
+            let pressed = |row| match index {
+                0 => load(&self.levers, row, -held),
+                _ => DVec3::ZERO,
+            };
+            stepper.step(pressed).map_err(|_| Fault::Numbers)?;
+        }
         if !self.pairs.act(&mut self.steppers) {
             return Err(Fault::Crowded);
         }

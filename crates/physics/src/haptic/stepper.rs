@@ -6,22 +6,29 @@
 //! d = A^-1 (f - gradient of the links' energy)        A = M / h^2 + H
 //! ```
 //!
-//! which is the first Newton iteration of the world's backward Euler step. `A` is factored once, and
-//! turned with each node since: `R A R^T`. That only changes how fast rest is reached, never where
-//! it is. If the links have grown stiffer than `A`, as in a taut membrane, `d` is cut to the point
-//! of balance along it.
+//! which is the first Newton iteration of the world's backward Euler step. A small `A` is factored in
+//! every tick. A large one is kept, and turned with each node: `R A R^T`. That only changes how fast
+//! rest is reached, never where it is. If the links are stiffer than `A`, as in a membrane that grows
+//! taut, `d` is cut to the point of balance along it, and after a deep cut `A` is factored again.
 
 use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3};
 use pliant_linear::{
-    Analysis, BlockMatrix, Cholesky, Pattern, Workspace, block_size, cheaper_order, dot,
+    Analysis, BlockMatrix, Cholesky, NotPositiveDefinite, Pattern, Workspace, block_size,
+    cheaper_order, dot,
 };
 
 use super::TICK;
 use super::loads::Loads;
 use crate::skeleton::{Link, Strain};
 use crate::{Nodes, SkeletonDefinition};
+
+/// A factor of up to this many operations is renewed in every tick...
+const SMALL_FLOPS: f64 = 1.5e6;
+/// ...and any other once a step is cut to less than this share, unless its moves are only round-off.
+const DEEP_CUT: f64 = 0.7;
+const ROUND_OFF: f64 = 1e-9;
 
 /// Vectors have two rows for each node: its move, and its turn.
 pub(super) struct Stepper {
@@ -38,7 +45,10 @@ pub(super) struct Stepper {
     /// `M / h^2`.
     inertia: Vec<f64>,
     loads: Loads,
+    matrix: BlockMatrix,
     factor: Cholesky,
+    is_small: bool,
+    is_stale: bool,
     workspace: Workspace,
     /// The inverse of each node's rotation when `A` was factored, and `R`.
     unturned: Vec<DQuat>,
@@ -56,30 +66,64 @@ impl Stepper {
         let inertia = Vec::from_iter(masses.map(|mass| mass / (TICK * TICK)));
         // As in the coupling, less damping than this would let the device draw energy.
         let viscosity = (skeleton.damping_time / TICK).max(1.0);
-        let matrix = matrix(&links, nodes, &inertia, viscosity, &loads.freedoms);
-        let order = cheaper_order(matrix.pattern()).0;
-        let analysis = Analysis::new(Arc::clone(matrix.pattern()), &order);
-        let (mut factor, mut workspace) = (Cholesky::new(Arc::new(analysis)), Workspace::default());
-        factor.factor(&matrix, &mut workspace).ok()?;
+        let couplings = links.iter().flat_map(|link| blocks(link, &loads.freedoms));
+        let pattern = Arc::new(Pattern::new(inertia.len(), couplings.map(|own| own.1)));
+        let analysis = Analysis::new(Arc::clone(&pattern), &cheaper_order(&pattern).0);
         let mut zeros = vec![DVec3::ZERO; inertia.len()];
-        // The first solve sizes the workspace.
-        factor.solve(&mut zeros, &mut workspace);
-        Some(Self {
+        let strains = links.iter().map(|link| {
+            let (span, rotations) = ends(link, nodes);
+            link.strain(span, rotations)
+        });
+        let mut stepper = Self {
+            is_small: analysis.factor_flops() <= SMALL_FLOPS,
+            is_stale: false,
+            matrix: BlockMatrix::zeros(pattern),
             nodes: nodes.clone(),
             radii: skeleton.nodes.iter().map(|node| node.radius).collect(),
             start: nodes.positions.clone(),
-            strains: vec![Strain::default(); links.len()],
+            strains: strains.collect(),
             links,
             viscosity,
             inertia,
             loads,
-            factor,
-            workspace,
-            unturned: nodes.rotations.iter().map(|own| own.conjugate()).collect(),
+            factor: Cholesky::new(Arc::new(analysis)),
+            workspace: Workspace::default(),
+            unturned: nodes.rotations.clone(),
             turns: vec![DMat3::IDENTITY; nodes.positions.len()],
             residual: zeros.clone(),
-            direction: zeros,
-        })
+            direction: zeros.clone(),
+        };
+        stepper.refactor().ok()?;
+        // The first solve sizes the workspace.
+        stepper.solve(&mut zeros);
+        Some(stepper)
+    }
+
+    /// Factors `A` where the nodes are.
+    fn refactor(&mut self) -> Result<(), NotPositiveDefinite> {
+        let (pattern, freedoms) = (Arc::clone(self.matrix.pattern()), &self.loads.freedoms);
+        let entries = self.matrix.blocks_mut();
+        entries.fill(DMat3::ZERO);
+        for (link, strain) in self.links.iter().zip(&self.strains) {
+            let (span, rotations) = ends(link, &self.nodes);
+            let response = link.respond(span, rotations, Some((strain, self.viscosity)));
+            let hessian = response.hessian(true);
+            for ([i, j], [a, b]) in blocks(link, freedoms) {
+                if let Some(slot) = pattern.slot(a, b) {
+                    entries[slot] +=
+                        freedoms[a as usize] * hessian.block(i, j) * freedoms[b as usize];
+                }
+            }
+        }
+        for (row, (&mass, &free)) in self.inertia.iter().zip(freedoms).enumerate() {
+            let block = &mut entries[pattern.row(row).start];
+            *block += DMat3::IDENTITY * mass + (DMat3::IDENTITY - free) * block_size(*block);
+        }
+        for (own, rotation) in self.unturned.iter_mut().zip(&self.nodes.rotations) {
+            *own = rotation.conjugate();
+        }
+        self.turns.fill(DMat3::IDENTITY);
+        self.factor.factor(&self.matrix, &mut self.workspace)
     }
 
     pub fn rows(&self) -> usize {
@@ -87,12 +131,15 @@ impl Stepper {
     }
 
     /// Takes the step under its own loads, and these.
-    pub fn step(&mut self, extra: impl Fn(usize) -> DVec3) {
+    pub fn step(&mut self, extra: impl Fn(usize) -> DVec3) -> Result<(), NotPositiveDefinite> {
         for (link, strain) in self.links.iter().zip(&mut self.strains) {
             let (span, rotations) = ends(link, &self.nodes);
             *strain = link.strain(span, rotations);
         }
         self.coast();
+        if self.is_small || self.is_stale {
+            self.refactor()?;
+        }
         self.balance(&extra);
         let mut direction = std::mem::take(&mut self.direction);
         direction.copy_from_slice(&self.residual);
@@ -103,10 +150,16 @@ impl Stepper {
         let rows = direction.iter().zip(&self.inertia);
         let inertial: f64 = rows.map(|(own, mass)| own.length_squared() * mass).sum();
         let after = dot(&direction, &self.residual) - inertial;
+        self.is_stale = false;
         if after < 0.0 && before > 0.0 {
-            self.apply(&direction, after / (before - after));
+            let kept = before / (before - after);
+            self.apply(&direction, kept - 1.0);
+            let mut shifts = direction.iter().step_by(2).zip(&self.radii);
+            self.is_stale = kept < DEEP_CUT
+                && shifts.any(|(shift, radius)| shift.length() > ROUND_OFF * radius);
         }
         self.direction = direction;
+        Ok(())
     }
 
     /// Replaces forces by the moves that they cause within the tick.
@@ -182,36 +235,11 @@ fn rows_of(link: &Link) -> [u32; 4] {
     [a, a + 1, b, b + 1]
 }
 
-/// `A`, in which what is held is coupled to nothing.
-fn matrix(
-    links: &[Link],
-    nodes: &Nodes,
-    inertia: &[f64],
-    viscosity: f64,
-    freedoms: &[DMat3],
-) -> BlockMatrix {
-    let blocks = |link: &Link| {
-        let rows = rows_of(link);
-        let all = (0..16).map(move |at| ([at / 4, at % 4], [rows[at / 4], rows[at % 4]]));
-        let is_free = |row: u32| freedoms[row as usize] != DMat3::ZERO;
-        all.filter(move |&(_, [a, b])| a <= b && is_free(a) && is_free(b))
-    };
-    let couplings = links.iter().flat_map(blocks).map(|block| block.1);
-    let pattern = Arc::new(Pattern::new(inertia.len(), couplings));
-    let mut matrix = BlockMatrix::zeros(Arc::clone(&pattern));
-    for link in links {
-        let (span, rotations) = ends(link, nodes);
-        let hessian = link.respond(span, rotations, None).hessian(true);
-        for ([i, j], [a, b]) in blocks(link) {
-            let block = freedoms[a as usize] * hessian.block(i, j) * freedoms[b as usize];
-            if let Some(slot) = pattern.slot(a, b) {
-                matrix.blocks_mut()[slot] += block * (1.0 + viscosity);
-            }
-        }
-    }
-    for (row, (&mass, &free)) in inertia.iter().zip(freedoms).enumerate() {
-        let block = &mut matrix.blocks_mut()[pattern.row(row).start];
-        *block += DMat3::IDENTITY * mass + (DMat3::IDENTITY - free) * block_size(*block);
-    }
-    matrix
+/// A link's blocks of `A`, by their places in its Hessian and their rows. What is held is coupled to
+/// nothing.
+fn blocks(link: &Link, freedoms: &[DMat3]) -> impl Iterator<Item = ([usize; 2], [u32; 2])> {
+    let rows = rows_of(link);
+    let all = (0..16).map(move |at| ([at / 4, at % 4], [rows[at / 4], rows[at % 4]]));
+    let is_free = move |row: u32| freedoms[row as usize] != DMat3::ZERO;
+    all.filter(move |&(_, [a, b])| a <= b && is_free(a) && is_free(b))
 }
