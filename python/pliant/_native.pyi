@@ -11,6 +11,7 @@ __all__ = [
     "ContactQuery",
     "HapticLoop",
     "ManualDevice",
+    "Nodes",
     "Scene",
     "ScriptedDevice",
     "Snapshot",
@@ -109,6 +110,7 @@ class Nodes:
     def set_moments(self, given: object) -> None: ...
     def set_fixed(self, given: object) -> None: ...
 
+@final
 class Body:
     def __new__(cls, world: World, name: object) -> Self: ...
     def kind(self) -> str: ...
