@@ -7,11 +7,12 @@ from . import _step as _step  # Tells the engine which Python has gmsh.
 from ._attachments import Joint, Pin
 from ._body import Body
 from ._errors import Error, MeshError, SceneError, SceneWarning, StepError
+from ._haptic import HapticLoop, HapticReading, ManualDevice, ScriptedDevice
 from ._mesh import MeshGroup, TetMesh, TetMeshBuilder
 from ._mesh_topology import Topology
 from ._native import VERSION as _VERSION
 from ._query import ContactPoints, ContactQuery
-from ._readings import Contact, Energy, Pose, StepReport, Surface
+from ._readings import Contact, Energy, Pose, SegmentHit, StepReport, Surface
 from ._scene import Scene
 from ._world import Snapshot, World
 
@@ -23,7 +24,10 @@ __all__ = [
     "ContactQuery",
     "Energy",
     "Error",
+    "HapticLoop",
+    "HapticReading",
     "Joint",
+    "ManualDevice",
     "MeshError",
     "MeshGroup",
     "Pin",
@@ -31,6 +35,8 @@ __all__ = [
     "Scene",
     "SceneError",
     "SceneWarning",
+    "ScriptedDevice",
+    "SegmentHit",
     "Snapshot",
     "StepError",
     "StepReport",

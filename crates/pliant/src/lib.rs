@@ -20,6 +20,7 @@
 //! ```
 
 mod error;
+mod haptic;
 mod inspection;
 mod mesh;
 mod model;
@@ -31,6 +32,7 @@ mod wording;
 mod world;
 
 pub use error::{Error, ErrorKind, Result};
+pub use haptic::*;
 pub use inspection::Inspection;
 pub use mesh::*;
 pub use query::*;
@@ -38,13 +40,15 @@ pub use run::{Outcome, Run, RunOptions, Summary};
 pub use scene::attachment::*;
 pub use scene::shape::*;
 pub use scene::{
-    Bone, Clip, Driven, Element, Frames, Integrator, Material, MaterialModel, Multigrid, Names,
-    Preset, Rigid, Scale, Scene, Selection, Solid, Target, WorldSettings,
+    Bone, Clip, Driven, Element, Frames, Integrator, Link, Material, MaterialModel, Multigrid,
+    Names, Node, Preset, Probe, Rigid, Scale, Scene, Selection, Skeleton, Solid, Target,
+    WorldSettings,
 };
 pub use vocabulary::{Animated, Limits, Map, Mapped, Quantity, Value};
 pub use world::forces::*;
 pub use world::{
-    Body, BodyKind, BodyMut, Energy, Pose, RigidBody, Snapshot, SolidBody, StepReport, World,
+    Body, BodyKind, BodyMut, Energy, Pose, RigidBody, SegmentHit, SkeletonBody, Snapshot,
+    SolidBody, StepReport, World,
 };
 
 #[cfg(doctest)]

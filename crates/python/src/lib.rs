@@ -6,9 +6,11 @@ mod arguments;
 mod arrays;
 mod body;
 mod errors;
+mod haptic;
 mod mesh;
 mod query;
 mod scene;
+mod skeleton;
 mod value;
 mod world;
 
@@ -27,9 +29,11 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", pliant::VERSION)?;
     module.add_function(wrap_pyfunction!(run_program, module)?)?;
     module.add_class::<body::Body>()?;
+    haptic::register(module)?;
     mesh::register(module)?;
     module.add_class::<query::ContactQuery>()?;
     module.add_class::<scene::Scene>()?;
+    module.add_class::<skeleton::Nodes>()?;
     module.add_class::<world::Snapshot>()?;
     module.add_class::<world::World>()
 }

@@ -16,6 +16,9 @@ const UNFILTERED: f64 = 0.5;
 /// Soft layers cannot be pressed thinner than this share of their gap.
 const CRUSHED: f64 = 0.3;
 
+/// The least share of a skeleton's gap that counts as its layers.
+const LEAST_LAYERS: f64 = 0.01;
+
 /// The settings of contact for one step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rules {
@@ -62,7 +65,22 @@ impl<'a> Pairing<'a> {
             hull.coat
                 .least_thickness(hull.shape.vertices(&features[side]))
         };
-        least(0) + least(1)
+        least(0) + least(1) + self.radii(features)
+    }
+
+    /// The part of a gap that the spheres and links of skeletons fill.
+    fn radii(&self, features: Features) -> f64 {
+        self.radius(features, 0) + self.radius(features, 1)
+    }
+
+    fn radius(&self, features: Features, side: usize) -> f64 {
+        let shape = &self.hulls[side].shape;
+        shape.radius(shape.vertices(&features[side]))
+    }
+
+    /// The rest of a gap, by which errors are judged, as a whole radius would allow far too much.
+    fn layers(&self, near: &Proximity, gap: f64) -> f64 {
+        (gap - self.radii(near.features)).max(LEAST_LAYERS * gap)
     }
 
     pub fn exposures(&self) -> [Exposure<'a>; 2] {
@@ -121,6 +139,7 @@ impl<'a> Pairing<'a> {
         let gap: f64 = (0..2)
             .map(|side| self.hulls[side].coat.thickness(self.coated(near, side)))
             .sum();
+        let gap = gap + self.radii(near.features);
         if !self.is_self() {
             return gap;
         }
@@ -154,13 +173,10 @@ impl<'a> Pairing<'a> {
 
     /// The area on which a soft layer bears at a pair, where one side has no triangles.
     pub fn lone_area(&self, near: &Proximity) -> f64 {
-        let core = self
-            .hulls
-            .iter()
-            .map(|hull| hull.shape.core())
-            .filter(|&core| core > 0.0);
+        let ball = |side: usize| self.hulls[side].shape.core() + self.radius(near.features, side);
+        let core = (0..2).map(ball).filter(|&core| core > 0.0);
         if let Some(radius) = core.reduce(|a, b| a * b / (a + b)) {
-            return std::f64::consts::PI * radius * 0.5 * self.gap(near);
+            return std::f64::consts::PI * radius * 0.5 * self.layers(near, self.gap(near));
         }
         let is_whole =
             |side: usize| self.hulls[side].shape.is_plane() || near.features[side].is_field();
@@ -185,7 +201,8 @@ impl<'a> Pairing<'a> {
             true,
         ) = (&mut constraint.law, compliance.is_finite())
         {
-            let depth = constraint.length - self.aim(near, constraint.length);
+            let gap = self.gap(near);
+            let depth = gap - self.aim(near, gap);
             (*clearance, *cushion) = (
                 *clearance - depth,
                 Some(Cushion {
@@ -200,8 +217,16 @@ impl<'a> Pairing<'a> {
 
     /// The least distance at which a pair with this `gap` may end the step.
     fn aim(&self, near: &Proximity, gap: f64) -> f64 {
-        let regained = self.starting_distance(near.features).max(0.0) + self.rules.recovery * gap;
-        regained.min(gap * if self.is_soft() { CRUSHED } else { 1.0 })
+        let (layers, start) = (
+            self.layers(near, gap),
+            self.starting_distance(near.features).max(0.0),
+        );
+        let regained = start + self.rules.recovery * layers.max(gap - start);
+        regained.min(if self.is_soft() {
+            gap - layers + CRUSHED * layers
+        } else {
+            gap
+        })
     }
 
     /// The constraint of a pair; none if neither side is free to move along the normal.
@@ -244,7 +269,7 @@ impl<'a> Pairing<'a> {
             sites,
             gauge: None,
             law,
-            length: gap,
+            length: self.layers(near, gap),
             force: DVec3::ZERO,
         })
     }

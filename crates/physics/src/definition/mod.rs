@@ -3,11 +3,13 @@
 //! Everything is in SI units and already checked by the caller: numbers are finite, indices are in
 //! range. Bodies, pins, loads and joints are known by their place in these lists.
 
+mod skeleton;
 mod solid;
 
 use glam::{DMat3, DVec3};
 use smallvec::{SmallVec, smallvec};
 
+pub use skeleton::*;
 pub use solid::*;
 
 use crate::{Frames, Parameters, Pose};
@@ -54,6 +56,8 @@ pub struct BodyDefinition {
 pub enum BodyKind {
     /// A deformable solid. Its parameters hold a material.
     Solid(SolidMesh),
+    /// Spheres joined by elastic links. Pins, loads and maps take its nodes for vertices.
+    Skeleton(SkeletonDefinition),
     /// A rigid body that forces move. Never a plane.
     Rigid(RigidShape, MassProperties),
     /// A rigid body that follows the placing in its parameters.

@@ -2,16 +2,18 @@
 
 mod assembly;
 mod forces;
+mod haptic;
 mod pressure;
 mod readings;
 mod setters;
+mod skeleton;
 
 use std::sync::Arc;
 
 use pliant_collide::self_crossing;
 
 use crate::bodies::BodyState;
-use crate::bodies::{AnyMover, RigidMover, SolidMover};
+use crate::bodies::{AnyMover, RigidMover, SkeletonMover, SolidMover};
 use crate::contact::Hull;
 use crate::model::{Body, Model};
 use crate::separation::{Bonds, separate};
@@ -25,7 +27,7 @@ use crate::{
 /// A model and its state. Work runs on the current rayon pool.
 #[derive(Debug)]
 pub struct Simulation {
-    model: Model,
+    pub(crate) model: Model,
     state: State,
     stage: Stage,
 }
@@ -196,6 +198,9 @@ fn movers(model: &Model, parameters: &Parameters, states: &[BodyState]) -> Vec<A
                 }
                 (None, _, BodyState::Rigid(state)) => {
                     AnyMover::Rigid(Box::new(RigidMover::new(body.center(), *state)))
+                }
+                (_, _, BodyState::Skeleton(state)) => {
+                    AnyMover::Skeleton(Box::new(SkeletonMover::new(&state.skeleton)))
                 }
                 _ => unreachable!("a solid has a material"),
             },

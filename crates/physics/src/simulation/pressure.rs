@@ -136,14 +136,17 @@ impl Simulation {
                 let layers = [0, 1].map(|side| {
                     let point = shapes[side].support(&near.features[side], near.weights[side]);
                     self.stage.hulls[group.bodies[side]].coat.thickness(point)
+                        + shapes[side].radius(point.0)
                 });
+                let radius =
+                    |side: usize| shapes[side].radius(shapes[side].vertices(&near.features[side]));
                 let depth = near.distance * layers[side] / (layers[0] + layers[1]);
                 let reading = ContactReading {
                     bodies: group.bodies,
                     point: on_side + outward * (shapes[side].core() + depth),
                     normal,
                     force: constraint.force,
-                    gap: near.distance,
+                    gap: near.distance - radius(0) - radius(1),
                 };
                 touches.push(Touch { reading, near });
             }

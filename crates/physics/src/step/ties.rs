@@ -195,9 +195,9 @@ impl Stepper<'_> {
     fn pin(&self, index: usize, pin: &Pin, part: Interval) -> Group {
         let (body, seat) = (pin.definition.body, self.seat(pin.definition.to));
         let sites: Vec<Site> = match (&self.motion.bodies[body], &self.stage.movers[body]) {
-            (BodyState::Solid(state), _) => {
+            (state @ (BodyState::Solid(_) | BodyState::Skeleton(_)), _) => {
                 Vec::from_iter(pin.definition.blends().map(|terms| Site {
-                    start: blend(&terms, |node| state.positions[node]),
+                    start: blend(&terms, |node| state.positions()[node]),
                     carrier: Carrier::Nodes(terms),
                 }))
             }

@@ -4,11 +4,13 @@ mod body;
 mod body_mut;
 mod driven;
 pub(crate) mod forces;
-mod messages;
+pub(crate) mod messages;
 mod parts;
 mod pressure;
 mod readings;
+mod segment;
 mod set;
+mod skeleton;
 mod solid;
 pub(crate) mod stress;
 
@@ -23,6 +25,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use body::{Body, BodyKind, RigidBody};
 pub use body_mut::BodyMut;
 pub use readings::{Energy, Pose, StepReport};
+pub use segment::SegmentHit;
+pub use skeleton::SkeletonBody;
 use solid::Measures;
 pub use solid::SolidBody;
 
@@ -38,14 +42,14 @@ type Forces = Vec<Vec<[f64; 3]>>;
 ///
 /// The same build on the same model of processor gives the same bits, on any number of threads.
 pub struct World {
-    model: Arc<Model>,
-    simulation: Simulation,
+    pub(crate) model: Arc<Model>,
+    pub(crate) simulation: Simulation,
     /// Each body's frame, and a solid's nodes, at time 0.
     initial: Vec<(pliant_physics::Pose, Vec<DVec3>)>,
     measures: Vec<Measures>,
     forces: Forces,
     remarks: Remarks,
-    pool: ThreadPool,
+    pub(crate) pool: ThreadPool,
 }
 
 /// All that can change in a [`World`], settings included, at one moment.
@@ -99,7 +103,7 @@ impl World {
         self.simulation.parameters()
     }
 
-    fn forget_measures(&mut self) {
+    pub(crate) fn forget_measures(&mut self) {
         self.measures.fill(Measures::default());
     }
 
@@ -168,12 +172,23 @@ impl World {
 
     /// The solid of this name.
     pub fn solid(&self, name: &str) -> Result<SolidBody<'_>> {
-        (self.body(name)?.as_solid()).ok_or_else(|| messages::not_solid(name))
+        let body = self.body(name)?;
+        body.as_solid()
+            .ok_or_else(|| messages::not_a("solid", body.model()))
     }
 
     /// The rigid body or collider of this name.
     pub fn rigid(&self, name: &str) -> Result<RigidBody<'_>> {
-        (self.body(name)?.as_rigid()).ok_or_else(|| messages::not_rigid(name))
+        let body = self.body(name)?;
+        body.as_rigid()
+            .ok_or_else(|| messages::not_a("rigid body", body.model()))
+    }
+
+    /// The skeleton of this name.
+    pub fn skeleton(&self, name: &str) -> Result<SkeletonBody<'_>> {
+        let body = self.body(name)?;
+        body.as_skeleton()
+            .ok_or_else(|| messages::not_a("skeleton", body.model()))
     }
 
     /// The body of this name, to be moved or pushed.
@@ -242,7 +257,10 @@ fn thread_pool(threads: usize) -> Result<ThreadPool> {
 }
 
 /// Runs engine code on a world's threads. A fault in it becomes an error.
-fn run_on<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(crate) fn run_on<T: Send>(
+    pool: &ThreadPool,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
     catch_unwind(AssertUnwindSafe(|| pool.install(work)))
         .unwrap_or_else(|panic| Err(Error::internal(&*panic)))
 }

@@ -67,6 +67,7 @@ pub(super) fn shrink(
                 inset.shares
             }
         },
+        BodyKind::Skeleton(_) => return Ok(()),
     };
     Ok(())
 }
