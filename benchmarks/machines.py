@@ -19,6 +19,8 @@ class Thread:
     scene: pliant.Scene
     axis: int
     pitch: float
+    turns: float
+    """Three, or about as many as it has room for."""
 
 
 def big_screw(cad: Path, friction: float, **keys: Any) -> Thread:
@@ -27,18 +29,18 @@ def big_screw(cad: Path, friction: float, **keys: Any) -> Thread:
     keys |= {"scale": 0.01, "friction": friction}
     scene.add_rigid("fixed", shape=cad / "nut-big.obj", kinematic=True, **keys)
     scene.add_rigid("turning", shape=cad / "screw-big.obj", density=8050, **keys)
-    return Thread(scene, 1, 0.01325)
+    return Thread(scene, 1, 0.01325, 3)
 
 
 def m16(cad: Path, friction: float, **keys: Any) -> Thread:
-    """A nut that runs down its fixed bolt."""
+    """A nut that runs down its fixed bolt, whose thread runs out after 1.4 turns."""
     scene = pliant.Scene(thickness="20 um")
     keys |= {"friction": friction}
     scene.add_rigid("fixed", shape=cad / "m16_bolt.obj", kinematic=True, **keys)
     scene.add_rigid(
         "turning", shape=cad / "m16_nut.obj", density=7850, position=[0, 0, 4e-3], **keys
     )
-    return Thread(scene, 2, 0.002)
+    return Thread(scene, 2, 0.002, 1.25)
 
 
 def gears(cad: Path, speed: float, brake: float) -> pliant.Scene:

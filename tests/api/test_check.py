@@ -81,7 +81,10 @@ def test_layers_that_would_push_hinged_gears_apart_are_told(data):
     turned = {"rotation": ["90 deg", 0, "15 deg"], "position": [2.05, 0, 0]}
     scene.add_rigid("second", **upright | turned)
     scene.add_joint("axle", type="hinge", body="second", axis=[0, 0, 1])
-    with pytest.warns(pliant.SceneWarning, match=r"`second` has a clearance of 1[2-5]\.\d+ mm"):
+    with (
+        pytest.warns(pliant.SceneWarning, match="the joint `axle` was moved"),
+        pytest.warns(pliant.SceneWarning, match=r"`second` has a clearance of 1[2-5]\.\d+ mm"),
+    ):
         pliant.World(scene, threads=1)
 
 

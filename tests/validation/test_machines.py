@@ -36,7 +36,8 @@ def wind_down(world, name, axis, pitch, turns):
 @each_thread
 def test_v20_threads_advance_a_pitch_a_turn(figure, data, build):
     thread = build(data / "cad", friction=0)
-    advance = wind_down(pliant.World(thread.scene), "turning", thread.axis, thread.pitch, 3)
+    world = pliant.World(thread.scene)
+    advance = wind_down(world, "turning", thread.axis, thread.pitch, thread.turns)
     figure.near("pitches a turn", advance, 1, 0.01)
 
 

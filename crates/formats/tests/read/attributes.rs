@@ -57,7 +57,11 @@ fn each_format_gives_values_in_the_order_of_its_vertices() {
         }
         for end in 0..text.len() {
             let cut = values(name, &text[..end], "color.r");
-            assert!(cut.is_err() || cut == Ok(vec![1., 0., 0.]), "{name} {end}");
+            // The start of an OBJ file is a whole file of fewer points.
+            let is_right = |cut: Vec<f64>| {
+                [1., 0., 0.].starts_with(&cut) && (cut.len() == 3 || name == "a.obj")
+            };
+            assert!(cut.ok().is_none_or(is_right), "{name} {end}");
         }
     }
     assert_eq!(values("a.vtk", VTK, "left arm").unwrap(), [4., 5., 6.]);
