@@ -92,6 +92,22 @@ pub struct GridCells {
 }
 
 impl GridCells {
+    /// The corners that differ only along each axis in turn, lower first.
+    pub const EDGES: [[usize; 2]; 12] = [
+        [0, 1],
+        [2, 3],
+        [4, 5],
+        [6, 7],
+        [0, 2],
+        [1, 3],
+        [4, 6],
+        [5, 7],
+        [0, 4],
+        [1, 5],
+        [2, 6],
+        [3, 7],
+    ];
+
     /// The tetrahedra into which a cell is split.
     pub const TETS: usize = 6;
 

@@ -46,41 +46,28 @@ impl Mechanism {
     }
 
     fn new(all: &[Joint], joints: Vec<usize>, moves: &[bool]) -> Self {
-        let (mut touches, mut rows) = (Vec::new(), 0);
-        for joint in joints.iter().map(|&joint| &all[joint]) {
-            for _ in 0..if joint.definition.kind == JointKind::Ball {
-                1
-            } else {
-                2
-            } {
-                touches.extend(
-                    joint
-                        .bodies()
-                        .into_iter()
-                        .flatten()
-                        .map(|body| (body, rows)),
-                );
-                rows += 1;
-            }
-        }
-        for joint in joints.iter().map(|&joint| &all[joint]) {
-            touches.extend(
-                joint
-                    .bodies()
-                    .into_iter()
-                    .flatten()
-                    .map(|body| (body, rows)),
-            );
-            rows += 1;
+        // The joint of each row: first their anchors and frames, then their own freedoms.
+        let members = joints.iter().map(|&joint| &all[joint]);
+        let locks = members.clone().flat_map(|joint| {
+            std::iter::repeat_n(
+                joint,
+                if joint.definition.kind == JointKind::Ball {
+                    1
+                } else {
+                    2
+                },
+            )
+        });
+        let rows = Vec::from_iter(locks.chain(members));
+        let mut touches = Vec::new();
+        for (joint, row) in rows.iter().zip(0_u32..) {
+            touches.extend(joint.bodies().into_iter().flatten().map(|body| (body, row)));
         }
         touches.sort_unstable();
         let by_body = touches.chunk_by(|a, b| a.0 == b.0);
         let couplings = (by_body.clone().filter(|own| moves[own[0].0]))
             .flat_map(|own| own.iter().flat_map(move |a| own.iter().map(|b| [a.1, b.1])));
-        let pattern = Arc::new(Pattern::new(
-            rows as usize,
-            couplings.filter(|[a, b]| a < b),
-        ));
+        let pattern = Arc::new(Pattern::new(rows.len(), couplings.filter(|[a, b]| a < b)));
         let order = minimum_degree(&pattern);
         Self {
             bodies: by_body.map(|own| own[0].0).collect(),

@@ -96,8 +96,10 @@ impl Stepper<'_> {
             group.constraints.extend(joint.locks(seats));
         }
         let mobility = || {
-            let is_static = self.parameters.integrator == Integrator::Static;
-            let flight = self.flight(mechanism, part).filter(|_| !is_static);
+            if self.parameters.integrator == Integrator::Static {
+                return f64::INFINITY;
+            }
+            let flight = self.flight(mechanism, part);
             flight.map_or(f64::INFINITY, |mut flight| flight.mobility(joint))
         };
         group

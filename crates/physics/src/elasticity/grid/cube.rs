@@ -30,21 +30,7 @@ pub struct Cubes {
 /// The `m_k`, or the derivatives of an energy by them. The first, a translation, counts for nothing.
 pub type Modes<S> = [Vector<S>; 8];
 
-/// The corners that differ only along each axis in turn, lower first.
-const EDGES: [[usize; 2]; 12] = [
-    [0, 1],
-    [2, 3],
-    [4, 5],
-    [6, 7],
-    [0, 2],
-    [1, 3],
-    [4, 6],
-    [5, 7],
-    [0, 4],
-    [1, 5],
-    [2, 6],
-    [3, 7],
-];
+const EDGES: [[usize; 2]; 12] = crate::GridCells::EDGES;
 
 /// Runs a statement for each of the [`EDGES`]. Unlike a loop, it is sure to be unrolled.
 macro_rules! along_edges {

@@ -116,21 +116,8 @@ struct Equations<'a> {
 
 impl Equations<'_> {
     fn edges(&self) -> impl Iterator<Item = [usize; 2]> {
-        const ENDS: [[usize; 2]; 12] = [
-            [0, 1],
-            [2, 3],
-            [4, 5],
-            [6, 7],
-            [0, 2],
-            [1, 3],
-            [4, 6],
-            [5, 7],
-            [0, 4],
-            [1, 5],
-            [2, 6],
-            [3, 7],
-        ];
-        (self.grid.cells.iter()).flat_map(|cell| ENDS.map(|ends| ends.map(|at| cell[at] as usize)))
+        (self.grid.cells.iter())
+            .flat_map(|cell| GridCells::EDGES.map(|ends| ends.map(|at| cell[at] as usize)))
     }
 
     fn apply(&self, values: &[DVec3]) -> Vec<DVec3> {
