@@ -203,3 +203,21 @@ def test_a_slender_solid_keeps_its_axial_spin():
     world = pliant.World(scene)
     world.step(100)
     assert world["shaft"].angular_velocity == pytest.approx([10, 0, 0], abs=0.15)
+
+
+def test_a_snug_part_is_stepped_alike_after_a_restore():
+    scene = pliant.Scene(thickness=2e-4)
+    scene.add_rigid("table", shape=box([1, 1, 0.1]), kinematic=True, position=[0, 0, -0.05])
+    keys = {"position": [0, 0, 0.005], "angular_velocity": [0, 0, 12], "self_contact": False}
+    shape = box([0.1, 0.1, 0.01], [46, 46, 1])
+    scene.add_solid("plate", shape=shape, material=material(1e6), friction=0, **keys)
+    world = pliant.World(scene)
+    world.step()
+    snapshot = world.snapshot()
+    parts, positions = world.step().substeps, world["plate"].positions
+    for path in ("rigid.table.thickness", "solid.plate.thickness"):
+        world.set(path, 1e-5)
+    world.step()
+    world.restore(snapshot)
+    assert world.step().substeps == parts
+    assert np.array_equal(world["plate"].positions, positions)

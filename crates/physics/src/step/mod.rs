@@ -99,6 +99,13 @@ impl Stepper<'_> {
     /// Divides a step where a collider, a pin or a motor turns back within it, and then for turning
     /// and for waves.
     fn take(&mut self, whole: Interval) -> Result<(), StepError> {
+        // The division reads their thicknesses, which a restored state must not find left over.
+        dress_hulls(
+            self.model,
+            self.parameters,
+            whole.start,
+            &mut self.stage.hulls,
+        );
         let mut pending = vec![whole];
         while let Some(interval) = pending.pop() {
             if let Some(time) = self.sharp_bend(interval) {
