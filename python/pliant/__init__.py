@@ -14,6 +14,10 @@ from ._native import VERSION as _VERSION
 from ._query import ContactPoints, ContactQuery
 from ._readings import Contact, Energy, Pose, SegmentHit, StepReport, Surface
 from ._scene import Scene
+from ._batch import *
+from ._recording import *
+from ._run import *
+from ._sweep import *
 from ._world import Snapshot, World
 
 __version__ = _VERSION

@@ -15,12 +15,18 @@ pub struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Simulate a scene, and write result.pvd, summary.json and history.csv
+    /// Simulate a scene, and write result.pvd, summary.json, history.csv and report.html
     Run(RunArguments),
     /// Say what a scene or a mesh holds and what is wrong with it, without simulating
     Check(CheckArguments),
     /// Fill a surface with tetrahedra
     Mesh(MeshArguments),
+    /// Write out the example scenes
+    Examples(crate::examples::Arguments),
+    /// Simulate in real time, with a page for poking and editing
+    Live(crate::live::Arguments),
+    /// Convert a finished run, into the same folder
+    Export(crate::export::Arguments),
 }
 
 #[derive(Debug, Args)]

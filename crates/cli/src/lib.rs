@@ -4,7 +4,10 @@
 
 mod arguments;
 mod check;
+mod examples;
+mod export;
 mod interrupt;
+mod live;
 mod mesh;
 mod report;
 mod simulate;
@@ -42,6 +45,9 @@ pub fn run<T: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = T>) ->
         Command::Run(arguments) => simulate::simulate(arguments),
         Command::Check(arguments) => check::check(arguments),
         Command::Mesh(arguments) => mesh::mesh(arguments),
+        Command::Examples(arguments) => examples::examples(arguments),
+        Command::Live(arguments) => live::live(arguments),
+        Command::Export(arguments) => export::export(arguments),
     }));
     panic::set_hook(usual_hook);
     status.unwrap_or(FAILED)

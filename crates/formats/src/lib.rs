@@ -4,6 +4,7 @@
 
 mod content;
 mod read;
+pub mod results;
 mod write;
 
 pub use content::{Animation, Group, Mesh, MeshFile, Playback, VertexData};

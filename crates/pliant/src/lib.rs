@@ -19,24 +19,32 @@
 //! # Ok::<(), pliant::Error>(())
 //! ```
 
+mod batch;
+mod checkpoint;
 mod error;
 mod haptic;
 mod inspection;
+mod live;
 mod mesh;
 mod model;
 mod query;
+mod recording;
 mod run;
 mod scene;
+mod view;
 mod vocabulary;
 mod wording;
 mod world;
 
+pub use batch::*;
 pub use error::{Error, ErrorKind, Result};
 pub use haptic::*;
 pub use inspection::Inspection;
+pub use live::*;
 pub use mesh::*;
 pub use query::*;
-pub use run::{Outcome, Run, RunOptions, Summary};
+pub use recording::*;
+pub use run::*;
 pub use scene::attachment::*;
 pub use scene::shape::*;
 pub use scene::{
@@ -44,6 +52,7 @@ pub use scene::{
     Names, Node, Preset, Probe, Rigid, Scale, Scene, Selection, Skeleton, Solid, Target,
     WorldSettings,
 };
+pub use view::*;
 pub use vocabulary::{Animated, Limits, Map, Mapped, Quantity, Value};
 pub use world::forces::*;
 pub use world::{

@@ -4,11 +4,14 @@
 
 mod arguments;
 mod arrays;
+mod batch;
 mod body;
 mod errors;
 mod haptic;
 mod mesh;
 mod query;
+mod recording;
+mod run;
 mod scene;
 mod skeleton;
 mod value;
@@ -31,6 +34,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<body::Body>()?;
     haptic::register(module)?;
     mesh::register(module)?;
+    run::register(module)?;
+    recording::register(module)?;
+    batch::register(module)?;
     module.add_class::<query::ContactQuery>()?;
     module.add_class::<scene::Scene>()?;
     module.add_class::<skeleton::Nodes>()?;
