@@ -1,0 +1,1 @@
+//! Animated meshes for other programs.
