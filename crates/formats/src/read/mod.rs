@@ -19,7 +19,7 @@ mod step;
 mod stl;
 mod tetgen;
 mod three_mf;
-mod vtk;
+pub(crate) mod vtk;
 
 use std::path::Path;
 

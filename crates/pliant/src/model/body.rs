@@ -30,6 +30,8 @@ pub(crate) struct BodyModel {
     pub is_collider: bool,
     /// Where the scene puts it, before any shift to the contact gap.
     pub pose: Pose,
+    /// The length of one unit in its files and its caches, m.
+    pub mesh_unit: f64,
     pub yield_strength: Option<f64>,
     pub is_shrunk: bool,
     /// The cell of the field by which it collides.
@@ -82,6 +84,7 @@ impl BodyModel {
             geometry,
             is_collider,
             pose: placing.at(0.0),
+            mesh_unit: (body.shared().mesh_unit.or(scene.world.mesh_unit)).unwrap_or(1.0),
             yield_strength,
             is_shrunk: body.shared().shrink == Some(true),
             distance_field: None,

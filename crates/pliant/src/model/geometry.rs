@@ -19,6 +19,8 @@ pub(super) const MERGE_DISTANCE: f64 = 1e-6;
 pub(crate) struct Exterior {
     /// Scaled, in the user's order.
     pub given: Vec<DVec3>,
+    /// Over `given`, as they were drawn. Empty for tetrahedra.
+    pub given_triangles: Vec<[u32; 3]>,
     /// For each given vertex, its place among those of `surface`, if it is one of them.
     pub index: Vec<Option<u32>>,
     /// Welded, mended and wound outward.
@@ -58,6 +60,7 @@ impl Exterior {
         tell_of_repairs(&mended, remarks);
         Ok(Self {
             given: given.vertices().to_vec(),
+            given_triangles: given.triangles().to_vec(),
             index: mended.index,
             surface: mended.mesh,
             groups: Vec::new(),

@@ -75,6 +75,7 @@ impl SkeletonGeometry {
             },
             exterior: exterior.unwrap_or_else(|| Exterior {
                 given: skin.rest().to_vec(),
+                given_triangles: skin.triangles().to_vec(),
                 index: (0..skin.rest().len() as u32).map(Some).collect(),
                 surface: skin.mesh().clone(),
                 groups: Vec::new(),

@@ -50,6 +50,7 @@ impl SolidGeometry {
         let surface = TriMesh::new(welded.vertices().to_vec(), welded.boundary());
         let exterior = Exterior {
             given: given.vertices().to_vec(),
+            given_triangles: Vec::new(),
             index: index.clone(),
             surface: surface.map_err(Error::mesh)?,
             groups,
