@@ -10,6 +10,8 @@ class Error(Exception):
     """The line of the scene file at fault, counted from 1."""
     bodies: tuple[str, ...] = ()
     """The bodies concerned in an overlap or a failed step, the worst first."""
+    vertices: tuple[int, ...] = ()
+    """The vertices at fault, counted from 0 in the shape, target or bone that `key` lies under."""
     time: float | None = None
     """The time at which a step failed, s."""
 

@@ -34,6 +34,7 @@ struct Details {
     path: Vec<Segment>,
     location: Option<Location>,
     bodies: Vec<String>,
+    vertices: Vec<usize>,
     time: Option<f64>,
 }
 
@@ -98,6 +99,12 @@ impl Error {
         &self.0.bodies
     }
 
+    /// The vertices at fault, counted from 0 in the shape, target or bone that [`key`](Self::key)
+    /// lies under.
+    pub fn vertices(&self) -> &[usize] {
+        &self.0.vertices
+    }
+
     /// The time at which a step failed, s.
     pub fn time(&self) -> Option<f64> {
         self.0.time
@@ -111,6 +118,7 @@ impl Error {
             path: Vec::new(),
             location: None,
             bodies: Vec::new(),
+            vertices: Vec::new(),
             time: None,
         }))
     }
@@ -160,6 +168,11 @@ impl Error {
 
     pub(crate) fn with_bodies(mut self, bodies: Vec<String>) -> Self {
         self.0.bodies = bodies;
+        self
+    }
+
+    pub(crate) fn with_vertices(mut self, vertices: Vec<usize>) -> Self {
+        self.0.vertices = vertices;
         self
     }
 

@@ -40,6 +40,7 @@ fn exception(error: &pliant::Error) -> PyErr {
         value.setattr("key", error.key())?;
         value.setattr("line", error.line())?;
         value.setattr("bodies", PyTuple::new(py, error.bodies())?)?;
+        value.setattr("vertices", PyTuple::new(py, error.vertices())?)?;
         value.setattr("time", error.time())
     });
     described.err().unwrap_or(exception)

@@ -137,18 +137,19 @@ pub(super) fn welded(
                 means[own as usize].distance(frame[vertex]) > reach + 4.0 * crack
             })
         };
-        let mut parted = (0..frame.len()).filter(has_parted).peekable();
-        if parted.peek().is_none() {
+        let parted = Vec::from_iter((0..frame.len()).filter(has_parted));
+        if parted.is_empty() {
             return Ok(means);
         }
         Err(Error::scene(format!(
             "the vertices {} are welded to others in the shape, but part from them in frame {number}",
-            list(parted)
+            list(&parted)
         ))
         .with_remedy(
             "check that the frames have the shape's order of vertices, or give a shape in which \
              those parts do not touch",
-        ))
+        )
+        .with_vertices(parted))
     };
     let positions = frames.positions.iter().enumerate().map(weld);
     Ok(derived(frames, positions.collect::<Result<_>>()?))

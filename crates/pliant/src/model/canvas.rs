@@ -143,7 +143,7 @@ fn too_wide(width: usize) -> Error {
         .with_remedy("give one; of an attribute, choose a column, as in \"color.r\"")
 }
 
-/// Refuses the first vertex at which an entry times a key of `course` breaks the rule.
+/// Refuses the vertices at which an entry times a key of `course` breaks the rule.
 fn check_products<T: Scalable, const N: usize>(
     entries: impl Iterator<Item = T>,
     course: &Track<T>,
@@ -157,22 +157,26 @@ fn check_products<T: Scalable, const N: usize>(
     };
     let ends = (0..N).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]);
     let keys = Vec::from_iter(ends.filter_map(extreme));
-    for (vertex, entry) in entries.enumerate() {
-        for &&(time, value) in &keys {
-            numbers(value.scaled(entry)).check(rule).map_err(|error| {
-                let when = match course.is_animated() {
-                    true => format!(" at {} s", number(time)),
-                    false => String::new(),
-                };
-                let own = Error::scene(format!("at vertex {vertex}{when}: {}", error.message()));
-                match error.remedy() {
-                    Some(remedy) => own.with_remedy(remedy),
-                    None => own,
-                }
-            })?;
-        }
-    }
-    Ok(())
+    let mut faults = entries.enumerate().filter_map(|(vertex, entry)| {
+        keys.iter().find_map(|&&(time, value)| {
+            let error = numbers(value.scaled(entry)).check(rule).err()?;
+            Some((vertex, time, error))
+        })
+    });
+    let Some((vertex, time, error)) = faults.next() else {
+        return Ok(());
+    };
+    let when = match course.is_animated() {
+        true => format!(" at {} s", number(time)),
+        false => String::new(),
+    };
+    let vertices = std::iter::once(vertex).chain(faults.map(|fault| fault.0));
+    let own = Error::scene(format!("at vertex {vertex}{when}: {}", error.message()))
+        .with_vertices(vertices.collect());
+    Err(match error.remedy() {
+        Some(remedy) => own.with_remedy(remedy),
+        None => own,
+    })
 }
 
 /// A type of setting that can be mapped.

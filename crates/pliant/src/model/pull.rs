@@ -155,7 +155,8 @@ impl Flesh<'_> {
             length(ties[furthest].outside),
             point(vertices[furthest])
         ))
-        .with_remedy("model the bone inside the body at rest, in the same coordinates and unit"))
+        .with_remedy("model the bone inside the body at rest, in the same coordinates and unit")
+        .with_vertices(outside))
     }
 }
 
