@@ -10,7 +10,7 @@ mod write;
 pub use content::{Animation, Group, Mesh, MeshFile, Playback, VertexData};
 pub use read::{
     Place, ReadError, close_loop, read_animation, read_attribute, read_file, read_points,
-    read_vertex_array, sequence_files, states_unit,
+    read_text, read_vertex_array, sequence_files, states_unit,
 };
 pub use write::{
     DataSet, Field, Grid, Values, WriteError, write_atomically, write_mesh, write_pvd,

@@ -10,6 +10,7 @@ mod error;
 mod gltf;
 mod gmsh;
 mod input;
+mod limits;
 mod medit;
 mod npy;
 mod obj;
@@ -57,6 +58,19 @@ pub fn read_attribute(path: impl AsRef<Path>, name: &str) -> Result<VertexData, 
         Mesh::Triangles(mesh) => mesh.vertices().len(),
     };
     attributes.finish(spot, count, &file.groups)
+}
+
+/// The text of a file of any kind, such as a scene: UTF-8, or UTF-16 with a byte-order mark. Pipes,
+/// devices and files of more than `most_bytes` are refused unread.
+pub fn read_text(path: impl AsRef<Path>, most_bytes: u64) -> Result<String, ReadError> {
+    let path = path.as_ref();
+    let bytes = input::file::without_mark(input::file::read_up_to(path, most_bytes)?);
+    String::from_utf8(bytes).map_err(|error| {
+        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = Place::Line(sound.split(|&byte| byte == b'\n').count());
+        let remedy = "save it with the encoding UTF-8";
+        ReadError::new(path, line, "this is not UTF-8 text", remedy)
+    })
 }
 
 /// The vertices of a sound OBJ file that has no faces. Any other file is for [`read_file`] to read,

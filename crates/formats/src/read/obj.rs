@@ -7,7 +7,11 @@ use super::attributes::Attributes;
 use super::build::{Builder, Cell, GroupId, GroupKind, sorted};
 use super::error::{DAMAGED, ReadError, quoted};
 use super::input::{Line, Text};
+use super::limits;
 use crate::MeshFile;
+
+/// Of the groups that one face is in.
+const MOST_GROUPS: u64 = 256;
 
 /// Statements that add nothing to a surface's shape. Any other is refused, since skipping a
 /// damaged `v` would shift every later index.
@@ -85,6 +89,7 @@ fn parse<'a>(
                 groups.clear();
             }
             ["g", ref names @ ..] => {
+                limits::check(line.spot(), names.len() as u64, MOST_GROUPS, "names here")?;
                 let group = |name: &&str| mesh.groups.named(name, GroupKind::Surface);
                 groups = names.iter().filter_map(group).collect();
             }

@@ -35,7 +35,8 @@ pub(super) fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile,
     let vertex_count = vertices.map_or(0, |element| element.count);
     // Faces may come before their vertices.
     let (mut faces, mut row) = (Vec::new(), Vec::new());
-    for element in &elements {
+    // Rows without properties take no room, so nothing else bounds them.
+    for element in elements.iter().filter(|own| !own.properties.is_empty()) {
         let wanted = match element.name {
             "vertex" => offer(element, attributes),
             _ => Vec::new(),

@@ -9,9 +9,10 @@ use glam::{DAffine3, DVec3};
 use roxmltree::Node;
 use zip::ZipArchive;
 
-use super::build::{Builder, GroupId, GroupKind};
+use super::build::{Builder, GroupId, GroupKind, check_placed};
 use super::error::{CUT_SHORT, Place, ReadError, Spot, quoted};
 use super::input::{Xml, file};
+use super::limits;
 use crate::MeshFile;
 
 const PRODUCTION: &str = "http://schemas.microsoft.com/3dmanufacturing/production/2015/06";
@@ -28,27 +29,50 @@ struct Object {
     components: Vec<(Key, DAffine3)>,
 }
 
+/// What an object comes to with all its components.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    placements: u64,
+    /// Vertices or triangles, whichever a mesh has more of.
+    items: u64,
+}
+
 struct Archive<'a> {
     path: &'a Path,
     zip: ZipArchive<Cursor<Vec<u8>>>,
+    /// The place of each member, by its name in lower case.
+    members: HashMap<String, usize>,
+    /// The bytes of the archive, and those that have been unpacked.
+    bytes: [u64; 2],
     objects: HashMap<Key, Object>,
+    sizes: HashMap<Key, Size>,
     /// Of each model that has been read, in metres.
     units: HashMap<String, f64>,
 }
 
 pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
     let whole_file = Spot(path, Place::File);
-    let zip = ZipArchive::new(Cursor::new(file::read(path)?));
+    let bytes = file::read(path)?;
+    let length = bytes.len() as u64;
     let fault =
         |error| whole_file.error(format!("this is no whole ZIP archive: {error}"), CUT_SHORT);
+    let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(fault)?;
+    let members = (0..zip.len()).rev().filter_map(|at| {
+        let member = zip.by_index_raw(at).ok()?;
+        Some((normalised(&String::from_utf8_lossy(member.name_raw())), at))
+    });
     let mut archive = Archive {
         path,
-        zip: zip.map_err(fault)?,
+        members: members.collect(),
+        zip,
+        bytes: [length, 0],
+        sizes: HashMap::new(),
         objects: HashMap::new(),
         units: HashMap::new(),
     };
     let root = archive.root_model()?;
     let items = archive.read_model(&root)?;
+    archive.measure_all(&items, 0)?;
     let metres = DAffine3::from_scale(DVec3::splat(archive.units[&root]));
     let mut mesh = Builder::new(path);
     for (key, transform) in items {
@@ -73,17 +97,30 @@ impl<'a> Archive<'a> {
     /// The text of a member, and a path to tell its faults by.
     fn member(&mut self, name: &str) -> Result<(PathBuf, String), ReadError> {
         let spot = Spot(self.path, Place::File);
-        let mut names = (0..self.zip.len()).filter_map(|at| {
-            let member = self.zip.by_index_raw(at).ok()?;
-            Some((at, String::from_utf8_lossy(member.name_raw()).into_owned()))
-        });
-        let Some((index, spelt)) = names.find(|(_, own)| normalised(own) == name) else {
+        let Some(&index) = self.members.get(name) else {
             return Err(spot.damaged(format!("the archive has no {}", quoted(name))));
         };
+        let fault = |error: &dyn std::error::Error| {
+            spot.damaged(format!("cannot unpack {}: {error}", quoted(name)))
+        };
+        let member = self.zip.by_index(index).map_err(|error| fault(&error))?;
+        let (spelt, size) = (
+            String::from_utf8_lossy(member.name_raw()).into_owned(),
+            member.size(),
+        );
+        self.bytes[1] = self.bytes[1].saturating_add(size);
+        if let [packed, unpacked] = self.bytes
+            && limits::is_bomb(packed, unpacked)
+        {
+            return Err(spot.damaged(format!(
+                "its {packed} bytes would unpack to {unpacked}, which is beyond Pliant's limit"
+            )));
+        }
+        // One byte more, so that the end is reached and the checksum tested.
         let mut bytes = Vec::new();
-        let member = self.zip.by_index(index).map_err(std::io::Error::from);
-        if let Err(error) = member.and_then(|mut member| member.read_to_end(&mut bytes)) {
-            return Err(spot.damaged(format!("cannot unpack {}: {error}", quoted(&spelt))));
+        (member.take(size + 1).read_to_end(&mut bytes)).map_err(|error| fault(&error))?;
+        if bytes.len() as u64 != size {
+            return Err(spot.damaged(format!("{} is not of its stated size", quoted(&spelt))));
         }
         let text = String::from_utf8_lossy(&file::without_mark(bytes)).into_owned();
         let shown = spelt.trim_start_matches('/').escape_debug().to_string();
@@ -127,28 +164,57 @@ impl<'a> Archive<'a> {
         items.map(|item| reference(&xml, item, name)).collect()
     }
 
-    /// Adds an object and its components. Each is in the groups of all the named objects above it.
+    /// Reads the models that objects lie in, and refuses too much before anything is placed.
+    fn measure_all(&mut self, parts: &[(Key, DAffine3)], depth: usize) -> Result<Size, ReadError> {
+        let (file, mut total) = (Spot(self.path, Place::File), Size::default());
+        for (key, _) in parts {
+            let own = self.measure(key, depth)?;
+            total.placements += own.placements;
+            total.items += own.items;
+            limits::check(
+                file,
+                total.placements,
+                limits::PLACEMENTS,
+                "uses of objects",
+            )?;
+            check_placed(file, total.items)?;
+        }
+        Ok(total)
+    }
+
+    fn measure(&mut self, key: &Key, depth: usize) -> Result<Size, ReadError> {
+        let spot = Spot(self.path, Place::Item("object", key.1));
+        if let Some(&size) = self.sizes.get(key) {
+            return Ok(size);
+        } else if depth > limits::DEPTH {
+            return Err(spot.damaged("it is a component of itself, or is nested too deeply"));
+        } else if !self.units.contains_key(&key.0) {
+            self.read_model(&key.0)?;
+        }
+        let object = self.objects.get(key);
+        let object = object.ok_or_else(|| spot.damaged("it is used, but not defined"))?;
+        let items = object.vertices.len().max(object.triangles.len()) as u64;
+        let mut size = self.measure_all(&object.components.clone(), depth + 1)?;
+        size.placements += 1;
+        size.items += items;
+        self.sizes.insert(key.clone(), size);
+        Ok(size)
+    }
+
+    /// Adds an object that has been measured, and its components.
+    /// Each is in the groups of all the named objects above it.
     fn place(
-        &mut self,
+        &self,
         key: Key,
         transform: DAffine3,
         mesh: &mut Builder<'a>,
     ) -> Result<(), ReadError> {
-        const DEEPEST: usize = 64;
-        const MOST: usize = 1_000_000;
-        let mut waiting = vec![(key, transform, Vec::<GroupId>::new(), 0)];
-        let mut placed = 0;
-        while let Some((key, transform, mut groups, depth)) = waiting.pop() {
-            let spot = Spot(self.path, Place::Item("object", key.1));
-            placed += 1;
-            if depth > DEEPEST || placed > MOST {
-                return Err(spot.damaged("it is a component of itself, or is used too many times"));
-            }
-            if !self.units.contains_key(&key.0) {
-                self.read_model(&key.0)?;
-            }
-            let object = self.objects.get(&key);
-            let object = object.ok_or_else(|| spot.damaged("it is used, but not defined"))?;
+        let mut waiting = vec![(key, transform, Vec::<GroupId>::new())];
+        while let Some((key, transform, mut groups)) = waiting.pop() {
+            let (spot, object) = (
+                Spot(self.path, Place::Item("object", key.1)),
+                &self.objects[&key],
+            );
             groups.extend(mesh.groups.named(&object.name, GroupKind::Surface));
             mesh.add_placed(
                 spot,
@@ -157,7 +223,7 @@ impl<'a> Archive<'a> {
                 &groups,
             )?;
             for (key, inner) in object.components.iter().rev() {
-                waiting.push((key.clone(), transform * *inner, groups.clone(), depth + 1));
+                waiting.push((key.clone(), transform * *inner, groups.clone()));
             }
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DVec3};
 
 use super::cards::Card;
+use crate::read::build::check_placed;
 use crate::read::error::{ReadError, quoted};
 
 pub struct Scope<'a> {
@@ -23,7 +24,7 @@ pub fn scopes(cards: &[Card]) -> Result<Vec<Scope<'_>>, ReadError> {
     };
     let (mut parts, mut instances) = (Vec::new(), Vec::new());
     let mut outside = new("", Vec::new());
-    let mut part_named = HashMap::new();
+    let (mut part_named, mut placed) = (HashMap::new(), 0);
     let mut cards = cards.iter();
     while let Some(card) = cards.next() {
         match card.keyword.as_str() {
@@ -38,6 +39,12 @@ pub fn scopes(cards: &[Card]) -> Result<Vec<Scope<'_>>, ReadError> {
                     let cause = format!("no part {} comes before it", quoted(name));
                     return Err(card.heading.spot().damaged(cause));
                 };
+                let rows = parts[part]
+                    .cards
+                    .iter()
+                    .map(|own| 1 + own.rows.len() as u64);
+                placed += rows.sum::<u64>();
+                check_placed(card.heading.spot(), placed)?;
                 let mut instance = new(card.require("NAME")?, parts[part].cards.clone());
                 instance.transform = placement(card)?;
                 instance.cards.extend(enclosed(card, &mut cards)?);

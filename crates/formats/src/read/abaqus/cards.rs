@@ -4,7 +4,12 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::read::error::{Place, ReadError, Spot, quoted};
-use crate::read::input::{Line, Text};
+use crate::read::input::{Line, Text, file};
+use crate::read::limits;
+
+/// Of files that include one another.
+const DEEPEST: usize = 8;
+const MOST_INCLUDED: u64 = 10_000;
 
 /// A line that outlives its file's text, which may be an included one.
 pub struct Row {
@@ -98,12 +103,23 @@ fn split(text: &str) -> Vec<&str> {
 /// The cards of a file and of those that it includes.
 pub fn read(path: &Path) -> Result<Vec<Card>, ReadError> {
     let mut cards = Vec::new();
-    append(path, &mut cards, 0)?;
+    append(path, &mut cards, 0, &mut Included::default())?;
     Ok(cards)
 }
 
-fn append(path: &Path, cards: &mut Vec<Card>, depth: usize) -> Result<(), ReadError> {
-    const DEEPEST: usize = 8;
+/// All that has been included so far. A few small files can include each other many times over.
+#[derive(Default)]
+struct Included {
+    files: u64,
+    bytes: u64,
+}
+
+fn append(
+    path: &Path,
+    cards: &mut Vec<Card>,
+    depth: usize,
+    included: &mut Included,
+) -> Result<(), ReadError> {
     let (text, shared) = (Text::open(path)?, Rc::<Path>::from(path));
     let mut lines = text
         .lines(None)
@@ -144,7 +160,13 @@ fn append(path: &Path, cards: &mut Vec<Card>, depth: usize) -> Result<(), ReadEr
             Some(_) if depth == DEEPEST => {
                 return Err(line.error("the files include each other", "remove this line"));
             }
-            Some(input) => append(&input, cards, depth + 1)?,
+            Some(input) => {
+                included.files += 1;
+                included.bytes += file::length(&input)?;
+                limits::check(line.spot(), included.files, MOST_INCLUDED, "files included")?;
+                limits::check(line.spot(), included.bytes, limits::BYTES, "bytes included")?;
+                append(&input, cards, depth + 1, included)?;
+            }
             None => {}
         }
     }

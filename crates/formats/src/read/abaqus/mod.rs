@@ -36,6 +36,8 @@ struct Reader<'a> {
     scopes: &'a [Scope<'a>],
     names: Vec<Names>,
     elements: Vec<Element>,
+    /// The members that sets and surfaces have named so far.
+    listed: std::cell::Cell<u64>,
 }
 
 pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
@@ -46,6 +48,7 @@ pub(super) fn read(path: &Path) -> Result<MeshFile, ReadError> {
         scopes: &scopes,
         names: scopes.iter().map(|_| Names::default()).collect(),
         elements: Vec::new(),
+        listed: 0.into(),
     };
     // A card may use what a later one defines.
     for stage in 0..4 {

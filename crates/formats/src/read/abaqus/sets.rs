@@ -6,6 +6,7 @@ use super::Reader;
 use super::cards::{Card, Row};
 use crate::read::build::{Cell, GroupKind, sorted};
 use crate::read::error::{ReadError, quoted};
+use crate::read::limits;
 
 /// Faces S1 to S4 of a tetrahedron, wound outward: their corners, and then their mid-edge nodes.
 const FACES: [[usize; 6]; 4] = [
@@ -55,7 +56,7 @@ impl Reader<'_> {
         }
         for row in &card.rows {
             if card.parameter("GENERATE").is_some() {
-                members.extend(self.generated(source, kind, row)?);
+                members.extend(self.counted(row, self.generated(source, kind, row)?)?);
                 continue;
             }
             for field in row.fields().into_iter().filter(|field| !field.is_empty()) {
@@ -107,6 +108,18 @@ impl Reader<'_> {
             .collect())
     }
 
+    /// Refuses too many members in all, as one short row can name a large set.
+    fn counted(&self, row: &Row, members: Vec<u32>) -> Result<Vec<u32>, ReadError> {
+        self.listed.update(|listed| listed + members.len() as u64);
+        limits::check(
+            row.spot(),
+            self.listed.get(),
+            limits::MEMBERS,
+            "members in all sets",
+        )?;
+        Ok(members)
+    }
+
     /// What a number or a set's name stands for. Either may follow an instance's name and a dot.
     fn members(
         &self,
@@ -130,7 +143,7 @@ impl Reader<'_> {
             let (instance, name) = name.split_once('.')?;
             find(self.scope_named(instance)?, name)
         };
-        find(scope, &name).or_else(in_instance).ok_or_else(|| {
+        let members = find(scope, &name).or_else(in_instance).ok_or_else(|| {
             let thing = if kind == GroupKind::Points {
                 "node"
             } else {
@@ -140,7 +153,8 @@ impl Reader<'_> {
                 "no {thing} or earlier {thing} set is called {}",
                 quoted(field)
             ))
-        })
+        })?;
+        self.counted(row, members)
     }
 
     fn full_name(&self, scope: usize, name: &str) -> String {

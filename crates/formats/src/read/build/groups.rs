@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::Group;
+use crate::read::error::{ReadError, Spot};
+use crate::read::limits;
 
 /// What a group is made of. A format may use one name or number for a group of each kind.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,6 +30,8 @@ pub struct GroupId(usize);
 pub struct Groups {
     ids: BTreeMap<(GroupKind, String), GroupId>,
     groups: Vec<Group>,
+    /// Of all groups together, with any that were dropped for being too many.
+    members: u64,
 }
 
 impl Groups {
@@ -53,8 +57,15 @@ impl Groups {
     }
 
     pub fn extend(&mut self, GroupId(id): GroupId, vertices: &[u32], faces: &[[u32; 3]]) {
-        self.groups[id].vertices.extend(vertices);
-        self.groups[id].faces.extend(faces);
+        self.members += (vertices.len() + 3 * faces.len()) as u64;
+        if self.members <= limits::MEMBERS {
+            self.groups[id].vertices.extend(vertices);
+            self.groups[id].faces.extend(faces);
+        }
+    }
+
+    pub fn check(&self, spot: Spot) -> Result<(), ReadError> {
+        limits::check(spot, self.members, limits::MEMBERS, "members in all groups")
     }
 
     /// Groups of one name become one if they have the same vertices. Otherwise the lowest kind

@@ -13,6 +13,7 @@ use glam::{DAffine3, DVec3};
 use pliant_mesh::{MeshError, TetMesh, TriMesh};
 
 use super::error::{Place, ReadError, Spot};
+use super::limits;
 use crate::content::{EDGES, EdgeOrder, reordered};
 use crate::{Mesh, MeshFile};
 pub use groups::{GroupId, GroupKind};
@@ -76,6 +77,12 @@ impl<'a> Builder<'a> {
         match cell {
             Cell::Nodes => {}
             Cell::Face(corners) if (3..=nodes.len()).contains(&corners) => {
+                limits::check(
+                    spot,
+                    corners as u64,
+                    limits::CORNERS,
+                    "corners to this face",
+                )?;
                 polygon::triangulate(&self.vertices, &nodes[..corners], &mut self.triangles);
                 if nodes.len() > corners {
                     self.curved_face.get_or_insert(spot);
@@ -91,7 +98,7 @@ impl<'a> Builder<'a> {
         for &group in groups {
             self.groups.extend(group, nodes, &self.triangles[first..]);
         }
-        Ok(())
+        self.groups.check(spot)
     }
 
     /// Puts an element that has been added in one more group.
@@ -113,12 +120,9 @@ impl<'a> Builder<'a> {
         transform: DAffine3,
         groups: &[GroupId],
     ) -> Result<(), ReadError> {
-        const MOST: usize = 100_000_000;
         let first = self.vertices.len();
-        if (first + vertices.len()).max(self.triangles.len() + triangles.len()) > MOST {
-            let cause = format!("the parts add up to more than {MOST} vertices or triangles");
-            return Err(spot.error(cause, "export only the part that you need"));
-        }
+        let most = (first + vertices.len()).max(self.triangles.len() + triangles.len());
+        check_placed(spot, most as u64)?;
         let placed = vertices.iter().map(|&at| transform.transform_point3(at));
         self.vertices.extend(placed);
         let is_mirrored = transform.matrix3.determinant() < 0.0;
@@ -160,6 +164,7 @@ impl<'a> Builder<'a> {
     /// The tetrahedra if there are any, and otherwise the faces.
     pub fn finish(mut self) -> Result<MeshFile, ReadError> {
         let file = Spot(self.path, Place::File);
+        self.groups.check(file)?;
         let mesh = if !self.tets.is_empty() {
             let mesh = TetMesh::new(self.vertices, self.tets.clone());
             let mesh = mesh.map_err(|error| locate(&error, &self.spots, file))?;
@@ -198,6 +203,16 @@ pub fn index(spot: Spot, number: usize, first: usize, count: usize) -> Result<u3
                 "the element uses vertex {number}, but there are {count}, counted from {first}"
             ))
         })
+}
+
+/// Refuses too many vertices or elements in the parts of an assembly together.
+pub fn check_placed(spot: Spot, count: u64) -> Result<(), ReadError> {
+    limits::check(
+        spot,
+        count,
+        limits::PLACED,
+        "vertices or elements in all its parts",
+    )
 }
 
 pub fn refusal(spot: Spot, things: &str) -> ReadError {

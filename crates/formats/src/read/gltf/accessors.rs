@@ -10,7 +10,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::document::{Document, Start, item};
 use crate::read::error::{CUT_SHORT, Place, ReadError, Spot, quoted};
-use crate::read::input::{Endian, Number, file};
+use crate::read::input::{Endian, Number, file, whole};
 
 const SHAPES: [(&str, usize); 5] = [
     ("SCALAR", 1),
@@ -121,7 +121,9 @@ impl<'a> Accessors<'a> {
             let indices = self.array(spot, &sparse.indices, index_kind, sparse.count, 1)?;
             let values = self.array(spot, &sparse.values, kind, sparse.count, width)?;
             for (index, value) in indices.into_iter().zip(values.chunks(width)) {
-                let item = numbers.chunks_mut(width).nth(index as usize);
+                let item = numbers
+                    .chunks_mut(width)
+                    .nth(whole(spot, index, "a sparse index")?);
                 let item = item.ok_or_else(|| spot.damaged("a sparse index is out of range"))?;
                 item.copy_from_slice(value);
             }

@@ -13,7 +13,7 @@ use std::path::Path;
 use glam::DAffine3;
 
 use super::attributes::Attributes;
-use super::build::{Builder, GroupKind, strip};
+use super::build::{Builder, GroupKind, index, strip};
 use super::error::{CUT_SHORT, Place, ReadError, Spot, quoted};
 use super::input::{file, whole};
 use crate::{Animation, MeshFile, Playback};
@@ -115,7 +115,8 @@ fn triangles(part: &Part, accessors: &mut Accessors) -> Result<Vec<[u32; 3]>, Re
     let indices: Vec<_> = match part.primitive.indices {
         None => (0..part.vertices.len() as u32).collect(),
         Some(accessor) => {
-            let index = |number| whole(spot, number, "a vertex").map(|index| index as u32);
+            let count = part.vertices.len();
+            let index = |number| index(spot, whole(spot, number, "a vertex")?, 0, count);
             accessors
                 .read(spot, accessor, 1, None)?
                 .into_iter()

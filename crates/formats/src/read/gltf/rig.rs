@@ -16,6 +16,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec3};
 use super::accessors::Accessors;
 use super::document::{Document, Node, Primitive, item};
 use super::tree::Tree;
+use crate::read::build::check_placed;
 use crate::read::error::{Place, ReadError, Spot};
 use crate::read::input::coordinate;
 
@@ -62,6 +63,7 @@ impl<'a> Rig<'a> {
             tree: Tree::new(file, document)?,
             skins: BTreeMap::new(),
         };
+        check_size(file, document, &rig.tree.shown())?;
         for index in rig.tree.shown() {
             let (node, user) = (
                 &document.nodes[index],
@@ -138,6 +140,24 @@ impl<'a> Rig<'a> {
         self.skins.insert(index, joints);
         Ok(())
     }
+}
+
+/// Refuses, from their counts alone, meshes that so many nodes show that they are too large.
+fn check_size(file: Spot, document: &Document, shown: &[usize]) -> Result<(), ReadError> {
+    let count = |index: Option<&usize>| Some(document.accessors.get(*index?)?.count as u64);
+    let size = |own: &Primitive| {
+        let triangles = count(own.indices.as_ref()).map(|corners| corners / 3);
+        count(own.attributes.get("POSITION")).max(triangles)
+    };
+    let sizes = document.meshes.iter().map(|mesh| {
+        let parts = mesh.primitives.iter().filter_map(size);
+        parts.fold(0, u64::saturating_add)
+    });
+    let sizes = Vec::from_iter(sizes);
+    let placed = shown
+        .iter()
+        .filter_map(|&node| sizes.get(document.nodes[node].mesh?));
+    check_placed(file, placed.copied().fold(0, u64::saturating_add))
 }
 
 impl<'a> Part<'a> {

@@ -3,15 +3,20 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use crate::read::error::{Place, ReadError};
+use crate::read::error::{Place, ReadError, Spot};
+use crate::read::limits;
 
 /// Refuses what is missing, and folders, pipes and devices.
 pub fn check(path: &Path) -> Result<(), ReadError> {
+    length(path).map(drop)
+}
+
+pub fn length(path: &Path) -> Result<u64, ReadError> {
     let metadata = path.metadata().map_err(|error| unreadable(path, &error))?;
     if metadata.is_file() {
-        return Ok(());
+        return Ok(metadata.len());
     }
-    let remedy = "give the path of a mesh file";
+    let remedy = "give the path of a file, and not of a folder, a pipe or a device";
     Err(ReadError::new(
         path,
         Place::File,
@@ -21,7 +26,11 @@ pub fn check(path: &Path) -> Result<(), ReadError> {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
-    check(path)?;
+    read_up_to(path, limits::BYTES)
+}
+
+pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>, ReadError> {
+    limits::check(Spot(path, Place::File), length(path)?, most, "bytes in it")?;
     std::fs::read(path).map_err(|error| unreadable(path, &error))
 }
 

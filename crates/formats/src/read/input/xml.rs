@@ -6,9 +6,10 @@ use std::str::FromStr;
 use roxmltree::{Document, Error, Node};
 
 use crate::read::error::{CUT_SHORT, DAMAGED, Place, ReadError, Spot, quoted};
+use crate::read::limits::{DEPTH, PLACED};
 
-/// The parser recurses, so without a limit a file could overflow the stack.
-const DEEPEST: usize = 64;
+/// Of one element. The parser compares each with all the others.
+const MOST_ATTRIBUTES: usize = 256;
 
 pub struct Xml<'a> {
     path: &'a Path,
@@ -17,9 +18,9 @@ pub struct Xml<'a> {
 
 impl<'a> Xml<'a> {
     pub fn parse(path: &'a Path, text: &'a str) -> Result<Self, ReadError> {
-        if let Some(at) = too_deep(text) {
+        if let Some((at, cause)) = excess(text) {
             let line = Place::Line(1 + text[..at].matches('\n').count());
-            let cause = format!("XML elements are nested more than {DEEPEST} deep");
+
             return Err(Spot(path, line).damaged(cause));
         }
         let document = Document::parse(text).map_err(|error| {
@@ -70,17 +71,49 @@ impl<'a> Xml<'a> {
     }
 }
 
-/// Where the nesting passes the limit, if it does.
-fn too_deep(text: &str) -> Option<usize> {
-    let mut depth = 0_usize;
-    for (at, pair) in text.as_bytes().windows(2).enumerate() {
-        match pair {
-            b"</" | b"/>" => depth = depth.saturating_sub(1),
-            b"<!" | b"<?" => {}
-            [b'<', _] if depth == DEEPEST => return Some(at),
-            [b'<', _] => depth += 1,
+/// Where the text passes a limit, and which. What is malformed is left to the parser, which stops
+/// there.
+fn excess(text: &str) -> Option<(usize, String)> {
+    const SKIPPED: [(&str, &str); 3] = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
+    let (mut at, mut depth, mut elements) = (0, 0_usize, 0);
+    loop {
+        at += text[at..].find('<')?;
+        let rest = &text[at..];
+        if let Some((start, end)) = SKIPPED.iter().find(|own| rest.starts_with(own.0)) {
+            at += start.len() + rest[start.len()..].find(end)?;
+            continue;
+        }
+        let (length, attributes) = tag(rest);
+        if rest.starts_with("</") {
+            depth = depth.saturating_sub(1);
+        } else {
+            depth += usize::from(!rest[..length].ends_with('/'));
+            elements += 1;
+        }
+        let cause = if depth > DEPTH {
+            format!("XML elements are nested more than {DEPTH} deep")
+        } else if attributes > MOST_ATTRIBUTES {
+            format!("an XML element has more than {MOST_ATTRIBUTES} attributes")
+        } else if elements > PLACED {
+            format!("there are more than {PLACED} XML elements")
+        } else {
+            at += length;
+            continue;
+        };
+        return Some((at, cause));
+    }
+}
+
+/// The length of the tag that `text` starts with, up to its `>`, and the count of its attributes.
+fn tag(text: &str) -> (usize, usize) {
+    let (mut quote, mut attributes) = (None, 0);
+    for (at, byte) in text.bytes().enumerate() {
+        match (quote, byte) {
+            (None, b'>') => return (at, attributes),
+            (None, b'"' | b'\'') => (quote, attributes) = (Some(byte), attributes + 1),
+            _ if quote == Some(byte) => quote = None,
             _ => {}
         }
     }
-    None
+    (text.len(), attributes)
 }
