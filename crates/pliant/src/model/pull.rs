@@ -8,7 +8,7 @@ use pliant_physics::{self as physics, PullDefinition, PullParameters, PullStreng
 
 use super::animation::{self, Scaling, diagonal};
 use super::inner_skin::InnerSkin;
-use super::{Canvas, Remarks, SolidGeometry, Source};
+use super::{Canvas, Outline, Remarks, SolidGeometry, Source};
 use crate::scene::PullSettings;
 use crate::wording::{count, length, list, point};
 use crate::{Bone, Error, Result, Shape, Solid};
@@ -22,6 +22,10 @@ pub(crate) struct PullModel {
     /// `"target"` or `"bone"`.
     pub key: &'static str,
     pub is_animated: bool,
+    /// Where its points are pulled to, in the body's own coordinates, and the triangles that show
+    /// them, if they have any.
+    pub goal: physics::Frames,
+    pub triangles: Vec<[u32; 3]>,
     /// For each vertex of its shape, the point that is pulled for it, if any.
     index: Vec<Option<u32>>,
     /// The file of that shape.
@@ -59,7 +63,7 @@ impl Flesh<'_> {
         let exterior = &self.geometry.exterior;
         let (mut rest, mut file) = (exterior.given.clone(), self.file);
         if let Some(shape) = &settings.shape {
-            rest = self.vertices(shape, Source::for_solid)?;
+            rest = self.outline(shape, Source::for_solid)?.0;
             file = shape.own_file();
             if rest.len() != exterior.given.len() {
                 return Err(Error::scene(format!(
@@ -87,15 +91,17 @@ impl Flesh<'_> {
         let key = settings.frames.as_ref().map_or("shape", |_| "frames");
         let goal = animation::welded(&frames, &index, &exterior.given)
             .map_err(|error| error.under(key))?;
-        Ok(pull("target", index, file, points, goal))
+        let triangles = self.skin_over(&index);
+        Ok(pull("target", index, file, points, (goal, triangles)))
     }
 
     fn bone(&self, settings: &PullSettings, shape: &Shape, remarks: &mut Remarks) -> Result<Pull> {
-        let rest = self.vertices(shape, Source::for_rigid)?;
+        let (rest, triangles) = self.outline(shape, Source::for_rigid)?;
         let points = self.inside(&rest).map_err(|error| error.under("shape"))?;
         let index = (0..rest.len() as u32).map(Some).collect();
         let goal = self.frames(settings, rest, shape.own_file(), remarks)?;
-        Ok(pull("bone", index, shape.own_file(), points, goal))
+        let file = shape.own_file();
+        Ok(pull("bone", index, file, points, (goal, triangles)))
     }
 
     fn inset(&self, settings: &PullSettings, depth: f64, remarks: &mut Remarks) -> Result<Pull> {
@@ -112,17 +118,43 @@ impl Flesh<'_> {
         let ties = self.geometry.ties(&inner.rest());
         let points = ties.into_iter().map(|tie| tie.weights).collect();
         let index = (exterior.index.iter()).map(|&vertex| inner.point_of(vertex?));
-        Ok(pull("bone", index.collect(), self.file, points, goal))
+        let index = Vec::from_iter(index);
+        let triangles = self.skin_over(&index);
+        Ok(pull("bone", index, self.file, points, (goal, triangles)))
     }
 
-    fn vertices(&self, shape: &Shape, read: fn(&Shape) -> Result<Source>) -> Result<Vec<DVec3>> {
+    /// The body's triangles, over the points that `index` names for its given vertices.
+    fn skin_over(&self, index: &[Option<u32>]) -> Vec<[u32; 3]> {
+        let exterior = &self.geometry.exterior;
+        let mut points = vec![None; exterior.surface.vertices().len()];
+        for (vertex, &point) in exterior.index.iter().zip(index) {
+            if let Some(vertex) = *vertex {
+                points[vertex as usize] = point;
+            }
+        }
+        let over = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
+            Some([a?, b?, c?])
+        };
+        Vec::from_iter(exterior.surface.triangles().iter().filter_map(over))
+    }
+
+    fn outline(
+        &self,
+        shape: &Shape,
+        read: fn(&Shape) -> Result<Source>,
+    ) -> Result<(Vec<DVec3>, Vec<[u32; 3]>)> {
         let in_shape = |error: Error| error.under("shape");
-        let vertices = match Source::bare_points(shape).map_err(in_shape)? {
-            Some(points) => points,
-            None => read(shape).map_err(in_shape)?.outline.vertices().to_vec(),
+        let (vertices, triangles) = match Source::bare_points(shape).map_err(in_shape)? {
+            Some(points) => (points, Vec::new()),
+            None => match read(shape).map_err(in_shape)?.outline {
+                Outline::Triangles(mesh) => (mesh.vertices().to_vec(), mesh.triangles().to_vec()),
+                Outline::Tets(mesh) => (mesh.vertices().to_vec(), mesh.boundary()),
+            },
         };
         let scale = self.scaling.of(shape.file());
-        Ok(vertices.into_iter().map(|own| own * scale).collect())
+        let vertices = vertices.into_iter().map(|own| own * scale);
+        Ok((vertices.collect(), triangles))
     }
 
     fn frames(
@@ -165,11 +197,13 @@ fn pull(
     index: Vec<Option<u32>>,
     file: Option<&Path>,
     points: Vec<Vec<(u32, f64)>>,
-    goal: physics::Frames,
+    (goal, triangles): (physics::Frames, Vec<[u32; 3]>),
 ) -> Pull {
     let model = PullModel {
         key,
         is_animated: goal.positions.len() > 1,
+        goal: goal.clone(),
+        triangles,
         index,
         file: file.map(Path::to_owned),
     };
