@@ -1,10 +1,14 @@
 """The bodies of a running world."""
 
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _native, _pyvista
 from ._arrays import Floats, Indices
+from ._errors import SceneError
 from ._mesh import TetMesh
 from ._mesh_topology import Topology
 from ._readings import Energy, Pose, SegmentHit, Surface
@@ -112,6 +116,44 @@ class Body:
             return None
         point, normal, fraction, triangle = hit
         return SegmentHit(point=point, normal=normal, fraction=fraction, triangle=triangle)
+
+    def to_pyvista(self) -> Any:
+        """A copy of it as it is now, as a `pyvista.UnstructuredGrid`.
+
+        A solid gives its `mesh` at its `positions`, with its motion and its stress, the latter in
+        VTK's order, yz before xz. Other bodies give their `surface`, and a plane a square of 2 m.
+        """
+        if self.kind != "solid":
+            surface = self.surface
+            if len(surface.vertices) == 0:
+                surface = self._square()
+            pressure = np.resize(self.contact_pressure, len(surface.vertices))
+            return _pyvista.grid(
+                surface.vertices, surface.triangles, {"contact_pressure": pressure}, {}
+            )
+        mesh = self.mesh
+        cells = np.hstack([mesh.tets, mesh.mid_nodes]) if len(mesh.mid_nodes) else mesh.tets
+        point_data = {
+            "displacement": self.displacements,
+            "velocity": self.velocities,
+            "vertex_stress": self.vertex_stress,
+            "vertex_von_mises": self.vertex_von_mises,
+        }
+        cell_data = {"stress": self.stress, "von_mises": self.von_mises}
+        with suppress(SceneError):  # Its material has no yield strength.
+            cell_data["factor_of_safety"] = self.factor_of_safety()
+        return _pyvista.grid(self.positions, cells, point_data, cell_data)
+
+    def _square(self) -> Surface:
+        """What stands for a plane. One of the three axes through its origin must cross it."""
+        origin = self.position
+        hits = (self.intersect_segment(origin + axis, origin - axis) for axis in np.eye(3))
+        normal = next(hit.normal for hit in hits if hit is not None)
+        along = np.cross(normal, np.eye(3)[np.abs(normal).argmin()])
+        along /= np.linalg.norm(along)
+        across = np.cross(along, normal)
+        corners = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) @ np.array([across, along])
+        return Surface(vertices=origin + corners, triangles=np.array([[0, 1, 2], [0, 2, 3]]))
 
     def set_rigid_velocity(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
         """Sets its centre of mass moving at `linear`, m/s, and it turning at `angular`, rad/s."""

@@ -5,6 +5,7 @@ mod cells;
 mod legacy;
 mod lists;
 mod point_data;
+pub(crate) mod recorded;
 mod vtu;
 
 pub(super) use legacy::read as read_legacy;

@@ -23,22 +23,14 @@ pub fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadEr
     let mut spots = (0..).map(|cell| Spot(path, Place::Item("cell", cell)));
     for piece in Xml::children(xml.child(xml.root(), "UnstructuredGrid")?, "Piece") {
         let first = mesh.vertices.len();
-        read_points(&xml, &arrays, piece, &mut mesh)?;
+        mesh.vertices.extend(read_points(&xml, &arrays, piece)?);
         read_point_data(&xml, &arrays, piece, first..mesh.vertices.len(), attributes)?;
         let count = xml.attribute(piece, "NumberOfCells")?;
         if count == 0 {
             continue;
         }
         let list = xml.child(piece, "Cells")?;
-        let array = |name: &str, count| {
-            let mut all = Xml::children(list, "DataArray");
-            match all.find(|array| array.attribute("Name") == Some(name)) {
-                Some(array) => arrays.read(array, count),
-                None => Err(xml
-                    .spot(list)
-                    .damaged(format!("the cells have no `{name}`"))),
-            }
-        };
+        let array = |name, count| cell_array(&xml, &arrays, list, name, count);
         let (ends, kinds) = (array("offsets", count)?, array("types", count)?);
         let points = array("connectivity", ends[count - 1] as usize)?;
         let cells = cells::split(xml.spot(list), &points, &ends)?;
@@ -51,7 +43,7 @@ pub fn read(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadEr
 }
 
 /// The XML, and apart from it the appended data, which if raw is not XML.
-fn split(bytes: &[u8]) -> (String, &[u8]) {
+pub(super) fn split(bytes: &[u8]) -> (String, &[u8]) {
     let find = |from: usize, marker: &[u8]| {
         let mut windows = bytes[from..].windows(marker.len());
         Some(from + windows.position(|window| window == marker)?)
@@ -69,15 +61,14 @@ fn split(bytes: &[u8]) -> (String, &[u8]) {
     }
 }
 
-fn read_points(
+pub(super) fn read_points(
     xml: &Xml,
     arrays: &Arrays,
     piece: Node,
-    mesh: &mut Builder,
-) -> Result<(), ReadError> {
+) -> Result<Vec<DVec3>, ReadError> {
     let count: usize = xml.attribute(piece, "NumberOfPoints")?;
     if count == 0 {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let array = xml.child(xml.child(piece, "Points")?, "DataArray")?;
     let (numbers, spot) = (
@@ -87,9 +78,24 @@ fn read_points(
     for &number in &numbers {
         coordinate(spot, number)?;
     }
-    mesh.vertices
-        .extend(numbers.chunks(3).map(DVec3::from_slice));
-    Ok(())
+    Ok(numbers.chunks(3).map(DVec3::from_slice).collect())
+}
+
+/// One of the arrays under `Cells`.
+pub(super) fn cell_array(
+    xml: &Xml,
+    arrays: &Arrays,
+    list: Node,
+    name: &str,
+    count: usize,
+) -> Result<Vec<f64>, ReadError> {
+    let mut all = Xml::children(list, "DataArray");
+    match all.find(|array| array.attribute("Name") == Some(name)) {
+        Some(array) => arrays.read(array, count),
+        None => Err(xml
+            .spot(list)
+            .damaged(format!("the cells have no `{name}`"))),
+    }
 }
 
 fn read_point_data(
