@@ -177,7 +177,7 @@ impl Stepper {
     pub fn apply(&mut self, moves: &[DVec3], scale: f64) {
         let nodes = &mut self.nodes;
         for (node, rows) in moves.as_chunks::<2>().0.iter().enumerate() {
-            let [shift, turn] = rows.map(|row| row * scale);
+            let [shift, turn] = [rows[0] * scale, rows[1] * scale];
             nodes.positions[node] += shift;
             nodes.rotations[node] = turned(nodes.rotations[node], turn);
             nodes.velocities[node] += shift / TICK;
@@ -212,8 +212,9 @@ impl Stepper {
         for (link, strain) in self.links.iter().zip(&self.strains) {
             let (span, rotations) = ends(link, &self.nodes);
             let response = link.respond(span, rotations, Some((strain, self.viscosity)));
-            for (row, force) in rows_of(link).into_iter().zip(response.gradient()) {
-                self.residual[row as usize] -= force;
+            let (rows, forces) = (rows_of(link), response.gradient());
+            for at in 0..4 {
+                self.residual[rows[at] as usize] -= forces[at];
             }
         }
     }
@@ -224,14 +225,16 @@ fn turned(rotation: DQuat, turn: DVec3) -> DQuat {
     (DQuat::from_vec4((turn * 0.5).extend(1.0)) * rotation).normalize()
 }
 
+#[inline(always)]
 fn ends(link: &Link, nodes: &Nodes) -> (DVec3, [DQuat; 2]) {
     let [a, b] = link.nodes;
     let span = nodes.positions[b] - nodes.positions[a];
     (span, [nodes.rotations[a], nodes.rotations[b]])
 }
 
+#[inline(always)]
 fn rows_of(link: &Link) -> [u32; 4] {
-    let [a, b] = link.nodes.map(|node| 2 * node as u32);
+    let [a, b] = [2 * link.nodes[0] as u32, 2 * link.nodes[1] as u32];
     [a, a + 1, b, b + 1]
 }
 

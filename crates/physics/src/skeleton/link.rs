@@ -11,8 +11,11 @@
 //! these strains over a step, so it cannot slow a rigid motion either.
 //!
 //! Derivatives are by the spheres' moves and by small turns in world axes, `q <- exp(turn) q`.
+//!
+//! A haptic tick passes over the links three times. All that leads to the gradient is inlined, so that
+//! it stays in registers, and what a pass does not read is not computed.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -44,8 +47,11 @@ pub(crate) struct Strain {
 
 impl Strain {
     /// The same, with the whole turns that bring its twist nearest to another.
+    #[inline(always)]
     pub fn wound_near(mut self, twist: f64) -> Self {
-        self.twist += TAU * ((twist - self.twist) / TAU).round();
+        if (twist - self.twist).abs() > PI {
+            self.twist += TAU * ((twist - self.twist) / TAU).round();
+        }
         self
     }
 }
@@ -101,11 +107,13 @@ impl Link {
     }
 
     /// `span` runs from the first centre to the second.
+    #[inline(always)]
     pub fn strain(&self, span: DVec3, rotations: [DQuat; 2]) -> Strain {
         self.measure(span, rotations).0
     }
 
     /// The elastic energy, J.
+    #[inline(always)]
     pub fn energy(&self, strain: &Strain) -> f64 {
         let bends = strain.bends[0].length_squared() + strain.bends[1].length_squared();
         0.5 * (self.elongation * strain.stretch * strain.stretch
@@ -114,6 +122,7 @@ impl Link {
     }
 
     /// `damping` is the strain when the step began, and the damping time over the step.
+    #[inline(always)]
     pub fn respond(
         &self,
         span: DVec3,
@@ -125,7 +134,7 @@ impl Link {
         let strain = strain.wound_near(before.twist);
         let change = Strain {
             stretch: strain.stretch - before.stretch,
-            bends: [0, 1].map(|end| strain.bends[end] - before.bends[end]),
+            bends: both(|end| strain.bends[end] - before.bends[end]),
             twist: strain.twist - before.twist,
         };
         let bending = |end: usize| strain.bends[end] + change.bends[end] * viscosity;
@@ -136,30 +145,37 @@ impl Link {
             ends,
             stress: Strain {
                 stretch: self.elongation * (strain.stretch + viscosity * change.stretch),
-                bends: [0, 1].map(|end| rotations[end] * bending(end) * self.flexion),
+                bends: both(|end| rotations[end] * bending(end) * self.flexion),
                 twist: self.torsion * (strain.twist + viscosity * change.twist),
             },
-            stiffness: [self.elongation, self.flexion, self.torsion].map(|k| k * (1.0 + viscosity)),
+            stiffness: (DVec3::new(self.elongation, self.flexion, self.torsion)
+                * (1.0 + viscosity))
+                .into(),
         }
     }
 
+    #[inline(always)]
     fn measure(&self, span: DVec3, rotations: [DQuat; 2]) -> (Strain, DVec3, f64, [End; 2]) {
         let length = span.length().max(FOLDED * self.length);
-        let tangent = span / length;
-        let ends = rotations.map(|rotation| End::new(rotation * self.direction, tangent));
+        let tangent = span * length.recip();
+        let ends = [
+            End::new(rotations[0] * self.direction, tangent),
+            End::new(rotations[1] * self.direction, tangent),
+        ];
         let bend = |end: usize| rotations[end].conjugate() * (ends[end].across * ends[end].gain[0]);
         let relative = rotations[0].conjugate() * rotations[1];
         let along = relative.xyz().dot(self.direction) * relative.w.signum();
         let strain = Strain {
             stretch: length - self.length,
             bends: [bend(0), bend(1)],
-            twist: 2.0 * (along / relative.w.abs().max(FOLDED)).atan(),
+            twist: 2.0 * arctangent(along / relative.w.abs().max(FOLDED)),
         };
         (strain, tangent, length, ends)
     }
 }
 
 impl End {
+    #[inline(always)]
     fn new(director: DVec3, tangent: DVec3) -> Self {
         let cosine = director.dot(tangent);
         let across = tangent - director * cosine;
@@ -185,6 +201,7 @@ impl End {
     }
 
     /// The derivative of the energy by `t`, under a `stress` on the bend.
+    #[inline(always)]
     fn pull(&self, stress: DVec3) -> DVec3 {
         stress * self.gain[0] + self.director * (self.gain[1] * stress.dot(self.across))
     }
@@ -192,11 +209,12 @@ impl End {
 
 impl Response {
     /// By the first sphere's move and turn, and then by the second's.
+    #[inline(always)]
     pub fn gradient(&self) -> [DVec3; 4] {
         let (tangent, stress) = (self.tangent, &self.stress);
-        let pulls = [0, 1].map(|end| self.ends[end].pull(stress.bends[end]));
+        let pulls = both(|end| self.ends[end].pull(stress.bends[end]));
         let force = tangent * stress.stretch
-            + (pulls[0] + pulls[1]).reject_from_normalized(tangent) / self.length;
+            + (pulls[0] + pulls[1]).reject_from_normalized(tangent) * self.length.recip();
         let torque = self.twist_axis().0 * stress.twist;
         [
             -force,
@@ -257,10 +275,11 @@ impl Response {
     }
 
     /// The derivative of the twist by the second turn, and one plus the directors' cosine.
+    #[inline(always)]
     fn twist_axis(&self) -> (DVec3, f64) {
         let sum = self.ends[0].director + self.ends[1].director;
         let closeness = (0.5 * sum.length_squared()).max(FOLDED);
-        (sum / closeness, closeness)
+        (sum * closeness.recip(), closeness)
     }
 }
 
@@ -278,6 +297,24 @@ impl LinkHessian {
             _ => self.turns[row / 2],
         }
     }
+}
+
+/// A value for each end. Unlike `array::map`, it is sure to be inlined.
+#[inline(always)]
+fn both<T>(value: impl Fn(usize) -> T) -> [T; 2] {
+    [value(0), value(1)]
+}
+
+/// By its series where that is exact to round-off, as it is for most twists.
+#[inline(always)]
+fn arctangent(x: f64) -> f64 {
+    let square = x * x;
+    if square > 1e-3 {
+        return x.atan();
+    }
+    x - x
+        * square
+        * (1.0 / 3.0 - square * (1.0 / 5.0 - square * (1.0 / 7.0 - square * (1.0 / 9.0))))
 }
 
 /// The symmetric part of `a b^T`.
