@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Bounds;
 use crate::calm::Calm;
@@ -28,7 +29,8 @@ pub enum Shape {
 }
 
 /// A part of a shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Feature {
     /// A vertex, by its index among the points.
     Vertex(u32),
@@ -73,6 +75,18 @@ impl Shape {
             (_, Feature::Vertex(index) | Feature::Edge(index) | Feature::Face(index)) => {
                 std::slice::from_ref(index)
             }
+        }
+    }
+
+    /// Whether the feature is one of its own.
+    pub fn has(&self, feature: Feature) -> bool {
+        match (self, feature) {
+            (Self::Mesh(surface), _) if feature.is_field() => surface.field.is_some(),
+            (Self::Mesh(surface), Feature::Vertex(own)) => (own as usize) < surface.rest.len(),
+            (Self::Mesh(surface), Feature::Edge(own)) => (own as usize) < surface.edges.len(),
+            (Self::Mesh(surface), Feature::Face(own)) => (own as usize) < surface.triangles.len(),
+            (Self::Sphere { .. }, _) => feature == Feature::Vertex(0),
+            (Self::Plane { .. }, _) => feature == Feature::Face(0),
         }
     }
 
@@ -266,6 +280,11 @@ impl Surface {
     /// The triangles.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
+    }
+
+    /// The ends of the edges.
+    pub fn edges(&self) -> &[[u32; 2]] {
+        &self.edges
     }
 
     /// Whether it encloses a volume.

@@ -7,6 +7,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Pattern;
 use crate::tree::{Permuted, Tree, column_flops};
 
@@ -18,7 +20,7 @@ const LEAST_FRONT_HEIGHT: usize = 48;
 const LEAST_FRONT_DENSITY: f64 = 0.8;
 
 /// The structure of the Cholesky factor of any matrix with one pattern, in one order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Analysis {
     pattern: Arc<Pattern>,
     /// The position of each row in the order of elimination.

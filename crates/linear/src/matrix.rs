@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Block, Lanes, Quad, dispatch};
 use crate::{Neighbours, Pattern};
 
 /// A symmetric matrix, stored as the blocks of its upper triangle.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BlockMatrix {
     pattern: Arc<Pattern>,
     blocks: Vec<DMat3>,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::{Interpolate, Track};
 
@@ -31,7 +32,7 @@ impl Scalable for bool {
 }
 
 /// A course in time, multiplied at each point by the entry of a map.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mapped<T> {
     /// The value itself if there is no map.
     pub course: Track<T>,

@@ -1,9 +1,10 @@
 //! What a simulation says of itself.
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 /// A rigid placement: `world = rotation * own + position`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// Where the origin is.
     pub position: DVec3,
@@ -65,7 +66,7 @@ pub struct Energy {
 }
 
 /// What a pin applies to its body, as a mean over the last step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PinReaction {
     /// The total force, N.
     pub force: DVec3,

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use pliant_collide::Placement;
+use serde::{Deserialize, Serialize};
 
 use crate::bodies::{BodyState, RigidState};
 use crate::contact::{Hull, Reach};
@@ -22,7 +23,7 @@ pub struct State {
 }
 
 /// Counts steps rather than adding them up, so that round-off does not gather.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Clock {
     /// When the step last changed its length.
     origin: f64,
@@ -71,7 +72,7 @@ pub(crate) struct Motion {
 }
 
 /// Mean forces over the last step.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Readings {
     /// On the first body from the second, for each part of the step.
     pub contacts: Vec<([usize; 2], DVec3)>,
@@ -142,6 +143,11 @@ impl Readings {
             pins: vec![PinReaction::default(); model.pins.len()],
             efforts: vec![0.0; model.joints.len()],
         }
+    }
+
+    /// Whether its lists are as long as a model's.
+    pub fn suits(&self, model: &Model) -> bool {
+        self.pins.len() == model.pins.len() && self.efforts.len() == model.joints.len()
     }
 
     pub fn clear(&mut self) {

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::{Add, Mul};
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 /// A value that can stand between two keys.
 pub trait Interpolate: Copy {
@@ -33,13 +34,13 @@ impl Interpolate for bool {
 const PARTS_PER_PERIOD: f64 = 16.0;
 
 /// A value over time: a sine wave, or interpolated between keys and held at the ends.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Track<T> {
     keys: Vec<(f64, T)>,
     wave: Option<Wave<T>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Wave<T> {
     /// The values at which the sine is -1 and 1.
     extremes: [T; 2],

@@ -9,6 +9,7 @@ mod update;
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Block, Quad, dispatch};
 use crate::{Analysis, BlockMatrix};
@@ -31,7 +32,7 @@ pub struct Workspace {
 }
 
 /// The Cholesky factor of a symmetric positive definite [`BlockMatrix`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cholesky {
     analysis: Arc<Analysis>,
     blocks: Vec<Block>,

@@ -10,6 +10,7 @@
 //! Only the columns on the tree path from the first row of `v` change (Davis and Hager, 1999).
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{NotPositiveDefinite, pivot};
@@ -21,7 +22,7 @@ use crate::tree::NONE;
 pub(super) const BATCH: usize = 8;
 
 /// A term `v v^T` to add to a matrix, or to subtract from it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RankOne {
     /// The block rows in which `v` is not zero. The values of a repeated row add up.
     pub rows: SmallVec<[u32; 5]>,

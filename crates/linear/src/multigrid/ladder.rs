@@ -7,6 +7,8 @@
 use std::array::from_fn;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::transfer::Transfer;
 use crate::{Neighbours, Pattern, cheaper_order, z_order};
 
@@ -17,7 +19,7 @@ const MOST_KEPT: f64 = 0.9;
 const QUICKLY_ORDERED: usize = 4000;
 
 /// Lattices from the finest, which is level 0, to the coarsest. There are two at least.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Ladder {
     levels: Vec<Level>,
     /// From each level but the last to the next.
@@ -26,12 +28,15 @@ pub struct Ladder {
 }
 
 /// What is costly is made only for the levels that are asked for it.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Level {
     cells: Vec<[u32; 8]>,
     size: usize,
+    #[serde(skip)]
     pattern: OnceLock<Arc<Pattern>>,
+    #[serde(skip)]
     neighbours: OnceLock<Neighbours>,
+    #[serde(skip)]
     order: OnceLock<(Vec<u32>, f64)>,
 }
 

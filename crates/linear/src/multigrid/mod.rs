@@ -19,6 +19,7 @@ mod transfer;
 use std::ops::Range;
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 pub use ladder::Ladder;
 pub use part::Part;
@@ -35,7 +36,7 @@ const SHARE: usize = 4096;
 const MARGIN: f64 = 1.1;
 
 /// How much a cycle smooths.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Smoothing {
     /// The sweeps on the way down, and again on the way up; one at least.
     pub sweeps: usize,
@@ -67,7 +68,7 @@ impl Cycles {
 }
 
 /// The levels of a cycle.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Multigrid {
     /// None if the finest level is the only one, which is then only smoothed.
     parts: Vec<Part>,

@@ -4,23 +4,24 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::rounded::Rounded;
 use super::{Ladder, SHARE, Transfer};
 use crate::BlockMatrix;
 
 /// A run of the unknowns, which only springs couple to the others.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Part(Kind);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Kind {
     Flat(BlockMatrix, Vec<u32>),
     /// With the matrices from level 1 on.
     Lattice(Arc<Ladder>, Arc<[Matrix]>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 enum Matrix {
     Exact(BlockMatrix),
     Rounded(Rounded),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Lanes, Quad, dispatch};
 use crate::{BlockMatrix, Pattern, prefetch};
@@ -15,7 +16,7 @@ const BAND: usize = 512;
 /// How many blocks ahead a product asks for them.
 const AHEAD: usize = 96;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Rounded {
     pattern: Arc<Pattern>,
     blocks: Vec<[f32; 9]>,

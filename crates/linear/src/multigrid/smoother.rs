@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::SHARE;
 use super::springs::Web;
@@ -24,7 +25,7 @@ const LEAST_DAMPED: f64 = 1e-3;
 type Inverse = [f32; 6];
 
 /// `M^-1`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Smoother {
     /// Each block of `D^-1`; zero in the web.
     inverses: Vec<Inverse>,

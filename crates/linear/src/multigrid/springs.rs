@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::{BlockMatrix, Pattern};
 
@@ -38,7 +39,7 @@ impl Spring {
 }
 
 /// The sum of some springs, on the nodes that they touch.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Web {
     /// Ascending.
     pub nodes: Vec<u32>,

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::SHARE;
 use crate::{BlockMatrix, Neighbours, Pattern};
 
 /// Each fine node is the plain mean of the one, two, four or eight coarse nodes above it.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Transfer {
     starts: Vec<u32>,
     above: Vec<u32>,

@@ -69,6 +69,17 @@ pub struct Filled {
 }
 
 impl Filled {
+    /// What [`fill`] gave, but for its warnings, from the mesh and the cell size that it found.
+    pub fn again(given: &TriMesh, mesh: TetMesh, cell_size: f64) -> Result<Self, FillError> {
+        Ok(Self {
+            embedding: Locator::new(&mesh).embed(given, cell_size)?,
+            enclosed: volume::enclosed(&Surface::new(given)?),
+            warnings: Vec::new(),
+            mesh,
+            cell_size,
+        })
+    }
+
     /// The [`embedding`](Self::embedding) of another surface of the same shape.
     pub fn embed(&self, surface: &TriMesh) -> Result<Vec<(u32, [f64; 4])>, MeshError> {
         Locator::new(&self.mesh).embed(surface, self.cell_size)

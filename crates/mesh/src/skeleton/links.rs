@@ -14,6 +14,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::regions::{Regions, Samples};
 
@@ -23,7 +24,7 @@ const GAIN: f64 = 1.2;
 const NEGLIGIBLE: f64 = 0.04;
 
 /// A link, as a beam.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Section {
     /// The spheres that it joins, the lower first.

@@ -9,6 +9,7 @@ mod skin;
 use std::f64::consts::PI;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 pub use links::Section;
 pub use segment::{Hit, first_hit, hit_triangle};
@@ -25,7 +26,7 @@ pub const MAX_SPHERES: usize = 20_000;
 const SAMPLES: [usize; 2] = [80, 10_000];
 
 /// A surface, filled with spheres.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Filling {
     /// The centroid of the region that each sphere stands for.

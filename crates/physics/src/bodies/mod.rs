@@ -16,6 +16,7 @@ use glam::{DMat3, DVec3};
 use pliant_collide::{Placement, Shape};
 use pliant_linear::BlockMatrix;
 use pliant_linear::multigrid::Part;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use rigid::{RigidMover, RigidState};
 pub(crate) use rigid_fit::RigidFit;
@@ -58,7 +59,7 @@ pub(crate) struct Imbalance {
 }
 
 /// The magnitudes by which the solver scales its penalties and its tests.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Scales {
     /// How far the whole body moves in this step for each newton, m/N.
     pub inertial_compliance: f64,

@@ -12,6 +12,7 @@
 //! Settling toward equilibrium is backward Euler from rest, undamped, with any `H`.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 /// The formula is unstable where a step is over `1 + sqrt 2` times the last.
 const MOST_GROWTH: f64 = 2.1;
@@ -27,7 +28,7 @@ pub(crate) struct Scheme {
 }
 
 /// What a coordinate did in the last step.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Trend {
     pub lag: DVec3,
     pub kick: DVec3,

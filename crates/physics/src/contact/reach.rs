@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pliant_collide::{Feature, Shape};
+use serde::{Deserialize, Serialize};
 
 use crate::{BodyParameters, Mapped};
 
@@ -10,7 +11,7 @@ use crate::{BodyParameters, Mapped};
 pub(crate) type Mask = Arc<[bool]>;
 
 /// The part of a surface that meets one class of body.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Extent {
     #[default]
     Nothing,
@@ -35,7 +36,7 @@ impl Extent {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Reach {
     pub bodies: Extent,
     pub colliders: Extent,

@@ -1,11 +1,12 @@
 //! The changeable settings of pins, loads and joints.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Track;
 
 /// The lists run parallel to those of the definition.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AttachmentParameters {
     /// Each pin's settings.
     pub pins: Vec<PinParameters>,
@@ -48,7 +49,7 @@ impl AttachmentParameters {
 }
 
 /// The changeable settings of a pin.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PinParameters {
     /// How far the held points are moved from where they started, m.
     pub offset: Track<DVec3>,
@@ -57,7 +58,7 @@ pub struct PinParameters {
 }
 
 /// What drives a hinge or a slider.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Motor {
     /// What `value` is.
     pub command: Command,
@@ -68,7 +69,8 @@ pub struct Motor {
 }
 
 /// What a motor is told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Command {
     /// The speed to keep.
     Speed,

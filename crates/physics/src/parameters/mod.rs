@@ -4,6 +4,7 @@ mod attachment;
 mod solid;
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 pub use attachment::*;
 pub use solid::*;
@@ -11,7 +12,7 @@ pub use solid::*;
 use crate::{Mapped, Pose, Track};
 
 /// The changeable settings of a world. The lists run parallel to those of its definition.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameters {
     /// The length of a step, s.
     pub time_step: f64,
@@ -32,7 +33,8 @@ pub struct Parameters {
 }
 
 /// The ways to take a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Integrator {
     /// Backward Euler: of first order, with inelastic impacts. It damps what the step cannot follow.
     #[default]
@@ -58,7 +60,7 @@ impl Parameters {
 ///
 /// Maps of forces have an entry for each node of a solid, and those of contact for each point that
 /// collides.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BodyParameters {
     /// Gravity in place of the world's, m/s^2.
     pub gravity: Option<Mapped<DVec3>>,
@@ -85,7 +87,7 @@ pub struct BodyParameters {
 }
 
 /// Where a collider is. A value set between steps is reached, in a sweep, by the end of the next.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placing {
     /// The position of its origin, m.
     pub position: Track<DVec3>,

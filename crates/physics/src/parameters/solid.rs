@@ -1,9 +1,11 @@
 //! The changeable settings of a solid.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Interpolate, Mapped, Track};
 
 /// An isotropic, viscous, hyperelastic material. Maps have an entry for each node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
     /// The form of its energy.
     pub model: Track<MaterialModel>,
@@ -20,7 +22,8 @@ pub struct Material {
 }
 
 /// The forms of strain energy. They agree at small strain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum MaterialModel {
     /// Stable Neo-Hookean.
     NeoHookean,
@@ -35,7 +38,8 @@ impl Interpolate for MaterialModel {
 }
 
 /// Two elastic constants, interpolated in the form in which they were given.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Elasticity {
     /// The handbook's constants.
     Engineering {
@@ -72,7 +76,7 @@ pub(crate) fn lame(young: f64, poisson: f64) -> (f64, f64) {
 }
 
 /// The changeable settings of a target or a bone. Maps have an entry for each of its points.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PullParameters {
     /// How hard it pulls.
     pub strength: PullStrength,
@@ -81,7 +85,8 @@ pub struct PullParameters {
 }
 
 /// The ways to say how hard springs pull.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PullStrength {
     /// The stiffness at each point, N/m.
     Stiffness(Mapped<f64>),
@@ -91,7 +96,7 @@ pub enum PullStrength {
 
 /// How a grid's equations are solved. What is not set is chosen by the solver, and no setting
 /// changes the answer by more than the tolerance.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Multigrid {
     /// The number of lattices, the grid's own included.
     pub levels: Option<usize>,

@@ -28,13 +28,23 @@ use crate::{
 #[derive(Debug)]
 pub struct Simulation {
     pub(crate) model: Model,
-    state: State,
+    pub(crate) state: State,
+    /// Where the bodies were when their pins and joints took hold.
+    pub(crate) start: Vec<BodyState>,
     stage: Stage,
 }
 
 impl Simulation {
     /// Builds the world, and moves touching bodies to their contact gap.
     pub fn new(definition: Definition) -> Result<(Self, Vec<Notice>), StartError> {
+        Self::starting(definition, |_, _| {})
+    }
+
+    /// Like [`new`](Self::new), but `adjust` has the last word on where the bodies start.
+    pub(crate) fn starting(
+        definition: Definition,
+        adjust: impl FnOnce(&Model, &mut Vec<BodyState>),
+    ) -> Result<(Self, Vec<Notice>), StartError> {
         let Definition {
             bodies,
             pins,
@@ -80,6 +90,7 @@ impl Simulation {
             &mut states,
             &mut hulls,
         )?);
+        adjust(&model, &mut states);
         let shifts = Vec::from_iter(
             places(&states)
                 .into_iter()
@@ -107,6 +118,7 @@ impl Simulation {
         };
         let mut simulation = Self {
             model,
+            start: state.motion.bodies.clone(),
             state,
             stage,
         };

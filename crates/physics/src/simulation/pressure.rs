@@ -5,7 +5,7 @@ use pliant_collide::{Feature, Path, Placement, Proximity, proximity};
 
 use super::Simulation;
 use crate::ContactReading;
-use crate::contact::{Sharing, vertex_area};
+use crate::contact::{Coat, Sharing, vertex_area};
 use crate::solver::Law;
 use crate::state::place;
 
@@ -60,7 +60,7 @@ impl Simulation {
         let is_soft = groups.any(|own| {
             own.bodies
                 .iter()
-                .any(|&body| self.stage.hulls[body].coat.is_soft())
+                .any(|&body| self.parameters().bodies[body].contact_stiffness.is_some())
         });
         let sharing = if is_soft {
             Sharing::Even
@@ -95,6 +95,13 @@ impl Simulation {
         placement
     }
 
+    /// Made anew, as a hull's is whatever the last work left there, even that of another state.
+    fn coat(&self, body: usize) -> Coat {
+        let (mut coat, layer) = (Coat::default(), &self.model.bodies[body].layer);
+        coat.dress(&self.parameters().bodies[body], layer, self.time());
+        coat
+    }
+
     /// The contacts of one body or of all.
     fn touches(&self, of: Option<usize>) -> Vec<Touch> {
         let (bodies, motion) = (&self.model.bodies, &self.state.motion);
@@ -103,14 +110,15 @@ impl Simulation {
             (motion.contacts.iter()).filter(|own| of.is_none_or(|body| own.bodies.contains(&body)))
         {
             for body in group.bodies {
-                placements[body].get_or_insert_with(|| self.placement(body));
+                placements[body].get_or_insert_with(|| (self.placement(body), self.coat(body)));
             }
             let [Some(first), Some(second)] = group.bodies.map(|body| placements[body].as_ref())
             else {
                 continue;
             };
             let shapes = group.bodies.map(|body| &*bodies[body].shape);
-            let moments = [(shapes[0], first), (shapes[1], second)]
+            let coats = [&first.1, &second.1];
+            let moments = [(shapes[0], &first.0), (shapes[1], &second.0)]
                 .map(|(shape, at)| Path::still(shape, at).at(1.0));
             for constraint in group
                 .constraints
@@ -135,8 +143,7 @@ impl Simulation {
                 let outward = near.normal * if side == 0 { -1.0 } else { 1.0 };
                 let layers = [0, 1].map(|side| {
                     let point = shapes[side].support(&near.features[side], near.weights[side]);
-                    self.stage.hulls[group.bodies[side]].coat.thickness(point)
-                        + shapes[side].radius(point.0)
+                    coats[side].thickness(point) + shapes[side].radius(point.0)
                 });
                 let radius =
                     |side: usize| shapes[side].radius(shapes[side].vertices(&near.features[side]));

@@ -1,11 +1,12 @@
 //! The motion of a skeleton's spheres.
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::{NodeDefinition, Pose};
 
 /// A skeleton's spheres at one time. Each list has an entry for each node, in world axes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Nodes {
     /// Of the centres, m.
     pub positions: Vec<DVec3>,

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use pliant_collide::Feature;
+use serde::{Deserialize, Serialize};
 
 use super::Gauge;
 use crate::StepFailure;
@@ -11,7 +12,7 @@ use crate::bodies::{Site, Stencil};
 pub(crate) type Features = [Feature; 2];
 
 /// Names a constraint within its group, from one step to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Key {
     pub features: Features,
     /// 0 where the features rest on each other; otherwise it tells their impacts apart.
@@ -133,7 +134,8 @@ impl Constraint {
 }
 
 /// What a group of constraints stands for, if not for contact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Tie {
     Pin(usize),
     Joint(usize),

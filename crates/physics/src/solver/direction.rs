@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use pliant_linear::{End, Krylov, Outcome, conjugate_gradients, dot};
+use serde::{Deserialize, Serialize};
 
 use super::Factor;
 use super::balance::Balance;
@@ -21,7 +22,7 @@ const SOFTENINGS: usize = 4;
 const SHIFTS: [f64; 4] = [0.0, 1e-14, 1e-11, 1e-8];
 
 /// An island's factor, as it is kept from one solve to the next.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Kept {
     pub(super) factor: Arc<Factor>,
     /// The iterations, or their worth in updates, that a fresh factor would have saved.

@@ -1,11 +1,12 @@
 //! A rigid body or a collider between steps.
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::Pose;
 use crate::bodies::Trend;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct RigidState {
     /// The centre of mass; a collider's origin.
     pub center: DVec3,

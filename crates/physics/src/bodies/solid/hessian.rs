@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use pliant_linear::multigrid::{Ladder, Part, Smoothing, Transfer};
 use pliant_linear::{BlockMatrix, Pattern, block_size};
+use serde::{Deserialize, Serialize};
 
 use super::SolidMover;
 use super::mover::motion;
@@ -40,7 +41,7 @@ pub(super) enum Stiffness {
 }
 
 /// How a grid is solved, if not by a factor.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
     /// The coarsest level.
     pub depth: usize,

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::elasticity::{ElementMaterial, Materials};
 use crate::model::{Mass, Solid, corner_mean};
 use crate::{Elasticity, Mapped, Material, MaterialModel, lame};
 
 /// A number, and the map that multiplies it at each node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Painted {
     value: f64,
     map: Option<Arc<[f64]>>,
@@ -27,7 +29,7 @@ impl Painted {
 }
 
 /// The elasticity and viscosity of every element.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SolidMaterial {
     model: MaterialModel,
     /// Young's modulus and Poisson's ratio if `is_engineering`, and otherwise Lame's constants.
@@ -80,8 +82,12 @@ impl SolidMaterial {
         }
     }
 
+    pub fn maps(&self) -> impl Iterator<Item = &Arc<[f64]>> {
+        self.constants.iter().flat_map(|constant| &constant.map)
+    }
+
     fn is_mapped(&self) -> bool {
-        self.constants.iter().any(|constant| constant.map.is_some())
+        self.maps().next().is_some()
     }
 
     fn of_element(&self, solid: &Solid, element: usize) -> ElementMaterial {
@@ -163,7 +169,7 @@ impl SolidMaterial {
 pub(crate) struct Density {
     /// What multiplies the map, kg/m^3.
     pub scale: f64,
-    map: Option<Arc<[f64]>>,
+    pub map: Option<Arc<[f64]>>,
     /// For a `scale` of 1.
     pub mass: Arc<Mass>,
 }

@@ -6,6 +6,7 @@
 use glam::{DMat3, DVec3};
 use pliant_linear::multigrid::{Finest, Multigrid, Part, Smoothing, Spring};
 use pliant_linear::{NotPositiveDefinite, block_size};
+use serde::{Deserialize, Serialize};
 
 use super::{Workspace, assembly, levels, plans};
 use crate::solver::row::Row;
@@ -16,7 +17,7 @@ pub(super) const PRICE: f64 = 4.0;
 /// A poor setting may take very many iterations, and starting anew would lose their gain.
 pub(super) const PATIENCE: usize = 50_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Cycle {
     multigrid: Multigrid,
     /// Whether there are levels below the finest.

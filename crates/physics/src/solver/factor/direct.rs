@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use pliant_linear::{Cholesky, NotPositiveDefinite, Workspace};
+use serde::{Deserialize, Serialize};
 
 use super::assembly;
 use super::springs::{self, Spring};
@@ -18,7 +19,7 @@ const FACTOR_SPEED: f64 = 2.0;
 /// The most iterations on a fresh factor. One will do, unless a solid is nearly incompressible.
 pub(super) const PATIENCE: usize = 300;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Direct {
     cholesky: Cholesky,
     /// Each body's, when it was factored.

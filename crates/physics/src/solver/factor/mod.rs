@@ -11,6 +11,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use pliant_linear::NotPositiveDefinite;
 use pliant_linear::multigrid::Cycles;
+use serde::{Deserialize, Serialize};
 
 use super::system::System;
 use crate::bodies::{Hold, Leveled, Plan, Scales};
@@ -24,7 +25,7 @@ pub(super) struct Workspace {
     cycles: Cycles,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Factor {
     pub(super) bodies: Vec<usize>,
     holds: Vec<Hold>,
@@ -33,7 +34,7 @@ pub(crate) struct Factor {
     method: Method,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Method {
     Direct(Direct),
     Cycle(Cycle),

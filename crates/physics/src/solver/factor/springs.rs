@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec3};
 use pliant_linear::RankOne;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::solver::system::System;
@@ -10,7 +11,7 @@ use crate::solver::{Key, Tie};
 /// A term this much softer than the bodies is no matter to a preconditioner.
 const NEGLIGIBLE: f64 = 0.2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Spring {
     /// The group's bodies and pin, the constraint, and which of its springs this is.
     name: ([usize; 2], Option<Tie>, Key, usize),
