@@ -35,4 +35,5 @@ pub use report::*;
 pub use simulation::Simulation;
 pub use skeleton::Nodes;
 pub use state::State;
+pub use step::Grip;
 pub use track::*;

@@ -77,6 +77,17 @@ impl<T: Interpolate> Track<T> {
         Self { keys, wave }
     }
 
+    /// The same course, with every value put through an affine function.
+    pub fn map(&self, change: impl Fn(T) -> T) -> Self {
+        Self {
+            keys: self.keys.iter().map(|key| (key.0, change(key.1))).collect(),
+            wave: self.wave.map(|wave| Wave {
+                extremes: wave.extremes.map(&change),
+                ..wave
+            }),
+        }
+    }
+
     /// Whether it can change.
     pub fn is_animated(&self) -> bool {
         self.keys.len() > 1

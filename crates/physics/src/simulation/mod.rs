@@ -2,6 +2,7 @@
 
 mod assembly;
 mod forces;
+mod hand;
 mod haptic;
 mod pressure;
 mod readings;
@@ -128,7 +129,7 @@ impl Simulation {
 
     /// Advances by one time step.
     pub fn step(&mut self) -> Result<StepReport, StepError> {
-        step(&self.model, &mut self.stage, &mut self.state)
+        step(&self.model, &mut self.stage, &mut self.state, None)
     }
 
     /// The time, s.

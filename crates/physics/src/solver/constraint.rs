@@ -139,6 +139,7 @@ impl Constraint {
 pub(crate) enum Tie {
     Pin(usize),
     Joint(usize),
+    Grip,
 }
 
 impl Tie {
@@ -147,6 +148,7 @@ impl Tie {
         match self {
             Self::Pin(pin) => StepFailure::Overconstrained { pin },
             Self::Joint(joint) => StepFailure::Jammed { joint },
+            Self::Grip => StepFailure::Unbalanced { residual: 1.0 },
         }
     }
 }

@@ -78,7 +78,7 @@ impl Stepper<'_> {
                     let force = motor.map_or(0.0, |motor| motor.force.z);
                     self.readings.efforts[joint] += share * force * self.model.joints[joint].unit();
                 }
-                None => {}
+                Some(Tie::Grip) | None => {}
             }
         }
     }

@@ -3,6 +3,7 @@
 mod begin;
 mod driving;
 mod finish;
+mod grip;
 mod interval;
 mod ledger;
 mod orbit;
@@ -18,6 +19,7 @@ use crate::solver::{Accuracy, Failure, Group, Kept};
 use crate::stage::{Stage, Task};
 use crate::state::{Motion, Readings, State, dress_hulls, place_hulls};
 use crate::{Integrator, Overlap, Parameters, StepError, StepFailure, StepReport};
+pub use grip::Grip;
 use interval::Interval;
 use pace::Pace;
 
@@ -46,6 +48,7 @@ struct Stepper<'a> {
     model: &'a Model,
     stage: &'a mut Stage,
     parameters: &'a Parameters,
+    grip: Option<&'a Grip>,
     motion: &'a mut Motion,
     factors: &'a mut Vec<Kept>,
     /// The motion before the step, once it is known to take more than one part.
@@ -60,6 +63,7 @@ pub(crate) fn step(
     model: &Model,
     stage: &mut Stage,
     state: &mut State,
+    grip: Option<&Grip>,
 ) -> Result<StepReport, StepError> {
     let State {
         clock,
@@ -76,6 +80,7 @@ pub(crate) fn step(
         parameters,
         motion,
         factors,
+        grip,
         backup: None,
         halvings: HALVINGS,
         readings: Readings::new(model),

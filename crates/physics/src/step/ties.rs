@@ -47,6 +47,7 @@ impl Stepper<'_> {
                 self.coast(mechanism, part, &mut groups[first..]);
             }
         }
+        groups.extend(self.grip.map(|grip| self.hold(grip, part)));
         groups.retain(|group| !group.constraints.is_empty());
         groups.sort_by_key(|group| group.tie);
         if self.parameters.integrator != Integrator::Static && part.length < USUAL_STEP {

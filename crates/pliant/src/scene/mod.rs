@@ -39,6 +39,8 @@ use crate::{Error, Result, Value};
 
 /// The newest version of the scene format.
 const FORMAT: u32 = 1;
+/// The greatest size of a scene file.
+const MOST_BYTES: u64 = 1_000_000_000;
 
 /// The top-level tables that hold named tables.
 pub(crate) const SECTIONS: [&str; 7] = [
@@ -124,13 +126,17 @@ impl Scene {
     /// Reads a scene file. Paths in it start from its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        let text = pliant_formats::read_text(path, MOST_BYTES);
+        Self::load_text(
+            &text.map_err(|cause| Error::scene(cause.to_string()))?,
+            path,
+        )
+    }
+
+    /// The scene that a file at `path` would be, if it held this text.
+    pub(crate) fn load_text(text: &str, path: &Path) -> Result<Self> {
         let unreadable = |cause| Error::scene(format!("cannot read {}: {cause}", path.display()));
-        let bytes = std::fs::read(path).map_err(unreadable)?;
-        let text = String::from_utf8(bytes).map_err(|_| {
-            Error::scene(format!("{} is not UTF-8 text", path.display()))
-                .with_remedy("a scene is a TOML file, saved with the encoding UTF-8")
-        })?;
-        let mut scene = Self::parse(&text, Some(path.to_owned()))?;
+        let mut scene = Self::parse(text, Some(path.to_owned()))?;
         // The working folder may change before the meshes are read.
         let path = std::path::absolute(path).map_err(unreadable)?;
         for (_, body) in &mut scene.bodies {

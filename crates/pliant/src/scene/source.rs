@@ -139,6 +139,14 @@ fn syntax_remedy(text: &str, offset: usize) -> Option<&'static str> {
     } else if text.contains('\r') && !text.contains('\n') {
         return Some("save the file with Unix (LF) or Windows (CR LF) line ends");
     }
+    let is_decimal =
+        |own: &[u8; 3]| own[0].is_ascii_digit() && own[1] == b',' && own[2].is_ascii_digit();
+    let near = &line.as_bytes()[before.len().saturating_sub(4)..line.len().min(before.len() + 2)];
+    if near.array_windows().any(is_decimal) {
+        return Some(
+            "write a decimal point in place of a decimal comma, and commas between the items of a list",
+        );
+    }
     let key_end = before.rfind('=')?;
     let value = format!("{}{after}", &before[key_end + 1..]);
     let value = value.trim_start().trim_start_matches('-');

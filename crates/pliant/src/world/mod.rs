@@ -45,7 +45,7 @@ pub struct World {
     pub(crate) model: Arc<Model>,
     pub(crate) simulation: Simulation,
     /// Each body's frame, and a solid's nodes, at time 0.
-    initial: Vec<(pliant_physics::Pose, Vec<DVec3>)>,
+    pub(crate) initial: Vec<(pliant_physics::Pose, Vec<DVec3>)>,
     measures: Vec<Measures>,
     forces: Forces,
     remarks: Remarks,
