@@ -1,0 +1,412 @@
+// The viewer: a picture of a frame, and the controls of how it is shown.
+
+import { Body } from "./body.js";
+import { Camera } from "./camera.js";
+import { BODIES, NEUTRAL } from "./colors.js";
+import { element } from "./dom.js";
+import { Census, Tally, hasField, range } from "./fields.js";
+import { listen } from "./gestures.js";
+import { axes, legend, reading } from "./legend.js";
+import { contactArrows, skeletons } from "./marks.js";
+import { controls, section } from "./panel.js";
+import { pick } from "./picking.js";
+import { Renderer } from "./renderer.js";
+import { quantity } from "./units.js";
+import { Bounds, dot, mix } from "./vector.js";
+
+/** @import { FieldName } from "./fields.js" */
+/** @import { Overlay } from "./glyphs.js" */
+/** @import { Hit } from "./picking.js" */
+/** @import { Layer, Picture, Shown } from "./renderer.js" */
+/** @import { Frame, Model, Ray } from "./types.js" */
+/**
+ * @typedef {{clientX: number, clientY: number}} Pointer
+ * @typedef {(event: PointerEvent, ray: Ray) => void} Handler
+ * @typedef {{move: Handler, end: Handler}} Drag
+ *
+ * @typedef {object} Settings
+ * @property {FieldName | ""} field
+ * @property {"typical" | "run" | "frame"} range
+ * @property {string} magnification
+ * @property {string} axis That of the section plane, from "0" to "2", or "".
+ * @property {number} depth Of that plane in the stage, from 0 to 1.
+ * @property {boolean} isFlipped
+ */
+
+const NO_WEBGL =
+  "This browser does not offer WebGL2, which the picture needs. Turn on graphics acceleration in " +
+  "its settings, or open the page in a current Chrome, Edge, Firefox or Safari.";
+/** The stage is measured in at most about this many frames of a run. */
+const MOST_SURVEYED = 40;
+
+export class Viewer {
+  camera = new Camera();
+  /** @type {Body[]} */
+  bodies = [];
+  /** @type {Set<Layer>} */
+  layers = new Set();
+  /** @type {Settings} */
+  settings = { field: "", range: "typical", magnification: "1", axis: "", depth: 0.5, isFlipped: false };
+  /** @type {(event: PointerEvent, ray: Ray) => Drag | null} May take a drag from the camera. */
+  onDrag = () => null;
+  /** @type {Handler} */
+  onHover = () => {};
+
+  canvas = element("canvas");
+  header = element("header");
+  footer = element("footer");
+  #legend = element("div", "legend");
+  #reading = element("div", "reading");
+  #marker = element("div", "marker");
+  #axes = element("div", "axes");
+  #panels = element("div");
+  #controls = element("div");
+
+  /** @type {Renderer | undefined} */
+  #renderer;
+  /** @type {Frame | undefined} */
+  #frame;
+  /** @type {Picture | undefined} Made when it is next needed. */
+  #picture;
+  /** @type {Hit | null} */
+  #hit = null;
+  /** @type {Map<string, Overlay>} */
+  #overlays = new Map();
+  #census = new Census();
+  /** What holds the bodies all the time, and some points that the camera must see. */
+  #stage = new Bounds();
+  #outline = /** @type {number[]} */ ([]);
+  /** Until the user moves the camera, it is fitted anew when the picture changes size. */
+  #isFitted = true;
+  #isDue = false;
+  /** The side of each axis from which the section was first seen. */
+  #sides = [1, -1, 1];
+
+  /**
+   * @param {HTMLElement | null} container
+   * @param {string} title
+   */
+  constructor(container, title) {
+    const { canvas } = this;
+    const picture = element("div", "picture", canvas, this.#axes, this.#marker, this.#legend, this.#reading);
+    const side = element("aside", "", this.#panels, this.#controls);
+    this.header.append(element("h1", "", title));
+    container?.append(element("div", "viewer", this.header, picture, this.footer, side));
+    Object.assign(canvas, { tabIndex: 0, role: "application" });
+    canvas.ariaLabel = "The scene. Arrow keys orbit, plus and minus zoom, F fits, Enter reads the middle.";
+    this.#reading.role = "status";
+    const start = () => {
+      const gl = canvas.getContext("webgl2", { stencil: true });
+      this.#renderer = gl ? new Renderer(gl) : undefined;
+      this.redraw();
+    };
+    start();
+    if (!this.#renderer) picture.append(element("p", "alert", NO_WEBGL));
+    // Cancelling this event asks for the context back.
+    canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    canvas.addEventListener("webglcontextrestored", start);
+    new ResizeObserver(() => this.#paint()).observe(canvas);
+    listen(this);
+  }
+
+  /** The radius of the scene. */
+  get size() {
+    return this.#stage.radius;
+  }
+
+  /**
+   * @param {Model} model
+   * @param {{keepView?: boolean, run?: Frame[]}} options `run` is all the frames, if they are known.
+   */
+  setModel(model, { keepView = false, run } = {}) {
+    const hidden = this.bodies.filter((body) => !body.isVisible).map((body) => body.model.name);
+    let colored = 0;
+    this.bodies = model.bodies.map((own, index) => {
+      const color = own.kind === "collider" ? NEUTRAL : BODIES[colored++ % BODIES.length];
+      return Object.assign(new Body(own, index, color), { isVisible: !hidden.includes(own.name) });
+    });
+    this.#renderer?.forget();
+    [this.#frame, this.#hit, this.#census] = [undefined, null, new Census(run)];
+    const { field } = this.settings;
+    const offers = (/** @type {FieldName} */ own) => this.bodies.some((body) => hasField(own, body));
+    if (!keepView || (field && !offers(field))) this.settings.field = offers("stress") ? "stress" : "";
+    if (model.bodies.some((own) => own.nodes && !own.surface)) this.layers.add("spheres").add("links");
+    if (!keepView) {
+      this.#isFitted = true;
+      this.#survey(run ?? []);
+    }
+    this.#controls.replaceChildren(...controls(this));
+    this.#changed();
+  }
+
+  /** @param {Frame} frame */
+  setFrame(frame) {
+    this.#frame = frame;
+    if (this.#stage.isEmpty) this.#survey([frame]);
+    this.#changed();
+  }
+
+  /** @param {Partial<Settings>} settings */
+  set(settings) {
+    Object.assign(this.settings, settings);
+    if (settings.axis) this.#sides = this.camera.forward.map((own) => (own > 0 ? -1 : 1));
+    this.#changed();
+  }
+
+  /**
+   * @param {Layer} layer
+   * @param {boolean} isOn
+   */
+  setLayer(layer, isOn) {
+    if (this.layers.has(layer) === isOn) return;
+    this.layers[isOn ? "add" : "delete"](layer);
+    this.#changedControls();
+  }
+
+  /**
+   * @param {number} body
+   * @param {boolean} isVisible
+   */
+  setVisible(body, isVisible) {
+    if (!this.bodies[body] || this.bodies[body].isVisible === isVisible) return;
+    this.bodies[body].isVisible = isVisible;
+    this.#changedControls();
+  }
+
+  /**
+   * @param {string} key
+   * @param {Overlay | null} overlay
+   */
+  setOverlay(key, overlay) {
+    if (overlay) this.#overlays.set(key, overlay);
+    else this.#overlays.delete(key);
+    this.redraw();
+  }
+
+  /** @param {string} title */
+  addPanel(title) {
+    return this.#panels.appendChild(section(title));
+  }
+
+  /**
+   * Where a pointer is from the middle of the picture, in its heights.
+   * @param {Pointer} pointer
+   */
+  place({ clientX, clientY }) {
+    const { x, y, width, height } = this.canvas.getBoundingClientRect();
+    return [(clientX - x - width / 2) / height, (clientY - y - height / 2) / height];
+  }
+
+  /** @param {Pointer} pointer */
+  ray(pointer) {
+    const [right, down] = this.place(pointer);
+    return this.camera.ray(right, down);
+  }
+
+  /**
+   * Where a point is in the window.
+   * @param {number[]} point
+   */
+  project(point) {
+    const { x, y, width, height } = this.canvas.getBoundingClientRect();
+    const [right, down] = this.camera.project(point);
+    return [x + width / 2 + right * height, y + height / 2 + down * height];
+  }
+
+  /** @param {Ray} ray */
+  pick(ray) {
+    const { shown, plane } = this.#compose();
+    // Spheres under glass are what is being looked at.
+    const under = shown.map((own) => (own.isGlass && own.hasSpheres ? { ...own, skin: null } : own));
+    return pick(ray, under, plane) ?? pick(ray, shown, plane);
+  }
+
+  /**
+   * Shows the values at a point of a body, and follows it.
+   * @param {Hit | null} hit
+   */
+  read(hit) {
+    this.#hit = hit;
+    this.#changed();
+  }
+
+  /** @param {number[]} direction */
+  look(direction) {
+    this.camera.look(direction);
+    this.#paint();
+  }
+
+  /**
+   * Fits a ball into the picture, or else the bodies that are shown, as they are now.
+   * @param {number[]} [center]
+   * @param {number} [radius]
+   */
+  fit(center, radius = this.size) {
+    if (center) {
+      this.#stage = new Bounds().grow(center, [radius / Math.sqrt(3)]);
+      this.#outline = new Bounds().grow(center, [radius]).corners;
+    } else {
+      this.#outline = outline(this.#compose().shown.map((own) => own.body));
+    }
+    this.#isFitted = true;
+    this.#picture = undefined;
+    this.#paint();
+  }
+
+  /** To be called when the user has moved the camera. */
+  moved() {
+    this.#isFitted = false;
+    this.redraw();
+  }
+
+  redraw() {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    requestAnimationFrame(() => {
+      this.#isDue = false;
+      this.#paint();
+    });
+  }
+
+  #changed() {
+    this.#picture = undefined;
+    this.redraw();
+  }
+
+  #changedControls() {
+    // A control that has the focus made the change, and shows it.
+    if (!this.#controls.contains(document.activeElement)) {
+      this.#controls.replaceChildren(...controls(this));
+    }
+    this.#changed();
+  }
+
+  /** @param {Frame[]} frames */
+  #survey(frames) {
+    const stride = Math.ceil(frames.length / MOST_SURVEYED);
+    const outlines = frames
+      .filter((_, at) => at % stride === 0 || at === frames.length - 1)
+      .map((frame) => {
+        this.bodies.forEach((body) => body.show(frame.bodies[body.index], 1));
+        return outline(this.bodies);
+      });
+    // What flies far off is let go, or all else would be a dot.
+    const limit = 4 * new Bounds().grow(outlines[0] ?? []).radius;
+    this.#stage = new Bounds();
+    this.#outline = [];
+    for (const points of outlines) {
+      if (new Bounds().grow(this.#stage.corners).grow(points).radius > limit) break;
+      this.#stage.grow(points);
+      this.#outline = this.#outline.concat(points);
+    }
+  }
+
+  /** Brings the bodies to the frame, and says what is to be drawn. */
+  #compose() {
+    if (this.#picture) return this.#picture;
+    const [frame, { layers, settings }] = [this.#frame, this];
+    const bodies = frame ? this.bodies.filter((body) => body.isVisible) : [];
+    const now = new Bounds();
+    for (const body of bodies) {
+      body.show(frame?.bodies[body.index] ?? {}, Number(settings.magnification));
+      now.grow(body.bounds.corners);
+    }
+    const field = settings.field || null;
+    const colored = bodies.filter((body) => field && hasField(field, body));
+    const tallies = colored.map((body) =>
+      field && frame && settings.range !== "frame"
+        ? this.#census.tally(field, body, frame)
+        : new Tally().add(field ?? "speed", body, [body.frame]),
+    );
+    const scale = range(field ?? "speed", tallies, settings.range === "typical");
+    const shown = bodies.map((body) => appearance(body, layers));
+    const plane = this.#plane();
+    const contacts =
+      frame && layers.has("contacts") ? contactArrows(frame.contacts, this.size, plane) : undefined;
+    const notes = [
+      contacts?.strongest ? `Longest arrow ${quantity(contacts.strongest, "N", 3)}` : "",
+      frame && contacts && contacts.strongest && frame.contacts.count > frame.contacts.points.length / 3
+        ? `The strongest ${frame.contacts.points.length / 3} of ${frame.contacts.count} contacts`
+        : "",
+      settings.magnification === "1" ? "" : `Deformation drawn × ${settings.magnification}`,
+      plane ? `Section at ${"xyz"[Number(settings.axis)]} = ${quantity(plane.place, "m", 3)}` : "",
+    ];
+    this.#legend.replaceChildren(
+      ...(field && frame ? legend(field, scale, colored) : []),
+      ...notes.filter(Boolean).map((note) => element("div", "note", note)),
+    );
+    const hit = this.#hit;
+    if (hit && !bodies.includes(this.bodies[hit.body])) this.#hit = null;
+    this.#reading.replaceChildren(...(this.#hit && hit ? reading(hit, this.bodies[hit.body], field) : []));
+    return (this.#picture = {
+      shown,
+      layers,
+      field,
+      range: scale,
+      plane,
+      skeletons: skeletons(shown, layers.has("links"), field, scale),
+      contacts: contacts ?? {},
+      now,
+      stage: this.#stage,
+    });
+  }
+
+  #plane() {
+    const { axis, depth, isFlipped } = this.settings;
+    if (!axis || this.#stage.isEmpty) return null;
+    const [at, { low, high }] = [Number(axis), this.#stage];
+    // A little aside, since the faces of a symmetric mesh often lie in its middle plane.
+    const place = low[at] + (depth * 1.002 - 0.001) * (high[at] - low[at]);
+    const sign = this.#sides[at] * (isFlipped ? -1 : 1);
+    const normal = [0, 1, 2].map((own) => (own === at ? sign : 0));
+    const rounding = 1e-3 * this.size;
+    return {
+      normal,
+      offset: sign * place - 2e-5 * this.size,
+      place: Math.abs(place) < rounding ? 0 : place,
+    };
+  }
+
+  #paint() {
+    const { canvas, camera } = this;
+    const { clientWidth: width, clientHeight: height } = canvas;
+    if (!width || !height) return;
+    const [columns, rows] = [width, height].map((own) => Math.round(own * Math.min(devicePixelRatio, 2)));
+    if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
+    camera.aspect = width / height;
+    const picture = this.#compose();
+    if (this.#isFitted) camera.fit(this.#outline);
+    this.#renderer?.draw(picture, camera, [...this.#overlays.values()]);
+    this.#axes.replaceChildren(...axes(camera));
+    const hit = this.#hit;
+    const positions = hit?.vertices.length && this.bodies[hit.body].parts[hit.part]?.positions;
+    const point = hit && positions ? mix(positions, hit) : hit?.point;
+    this.#marker.hidden = !point || dot(camera.forward, point) < dot(camera.forward, camera.eye);
+    const [right, down] = point ? camera.project(point) : [0, 0];
+    this.#marker.style.translate = `${right * height}px ${down * height}px`;
+  }
+}
+
+/**
+ * @param {Body} body
+ * @param {Set<Layer>} layers
+ * @returns {Shown}
+ */
+function appearance(body, layers) {
+  const { surface, driven, nodes, bone } = body.model;
+  const showsSkeleton = nodes && (layers.has("spheres") || layers.has("links"));
+  return {
+    body,
+    skin: driven && layers.has("driven") ? "driven" : surface ? "surface" : null,
+    isGlass: Boolean(showsSkeleton || (bone && layers.has("bones"))),
+    hasSpheres: Boolean(nodes && layers.has("spheres")),
+  };
+}
+
+/**
+ * Points that hold the bodies as they are now.
+ * @param {Body[]} bodies
+ */
+function outline(bodies) {
+  return bodies.flatMap((body) => body.bounds.corners);
+}
