@@ -54,6 +54,37 @@ class Scene:
     def __deepcopy__(self, memo: object) -> Self:
         return self.__copy__()
 
+    def __getstate__(self) -> bytes:
+        # The files go along, so that the scene means the same in any process on any machine.
+        return self._native.pack()
+
+    def __setstate__(self, packed: bytes) -> None:
+        self._native = _native.Scene.unpack(packed)
+
+    def dumps(self) -> str:
+        """The text of a scene file that `loads` reads as this scene, with numbers in SI units."""
+        return self._native.dumps()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a scene file, whose paths lead from its folder to the files that this one names."""
+        self._native.save(path)
+
+    def fingerprint(self) -> str:
+        """A digest of its settings and of what its files hold, wherever those lie."""
+        return self._native.fingerprint()
+
+    def get(self, path: str) -> Any:
+        """The value given at a path such as `"solid.ball.material.young"`; `None` for a default."""
+        return self._native.get(path)
+
+    def set(self, path: str, value: Any) -> None:
+        """Gives a value to any key, to an item of a list, or to a whole table, which may be new.
+
+        `None` returns a key to its default, and takes out a table. If the value is refused, nothing
+        changes. Worlds that were built before are not reached: see `World.set`.
+        """
+        self._native.set(path, _body(value))
+
     def add_solid(self, name: str, **keys: Any) -> None:
         """Adds a deformable body. Its `shape` is a table, a path, a `TetMesh` or a `Surface`."""
         self._native.add("solid", name, _body(keys))

@@ -1,15 +1,17 @@
 """A scene in motion."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, Self, TypeVar
 
 from . import _native
 from ._arrays import Floats
 from ._attachments import Joint, Pin
 from ._body import Body
 from ._errors import SceneError, SceneWarning, UnknownNameError
+from ._progress import Progress
 from ._readings import Contact, StepReport
 from ._scene import Scene
 
@@ -74,13 +76,36 @@ class World:
                 f"scene: expected a pliant.Scene, found a value of the type {type(scene).__name__}"
                 "\n  help: read a scene file with pliant.Scene.load(path)"
             )
-        self._native = _native.World(scene._native, threads)
-        bodies, pins, joints = self._native.names()
-        self._bodies = Named(bodies, partial(Body, self._native))
-        self._pins = Named(pins, partial(Pin, self._native))
-        self._joints = Named(joints, partial(Joint, self._native))
+        self._adopt(_native.World(scene._native, threads))
         for text in self.warnings:
             warnings.warn(text, SceneWarning, stacklevel=2)
+
+    @classmethod
+    def resume(cls, path: str | os.PathLike[str], threads: int | None = None) -> Self:
+        """The world that was saved at `path`. No other file is read.
+
+        With the same build on the same model of processor it goes on bit for bit; with a later
+        version, or on another processor, within the solver's tolerance.
+        """
+        return cls._wrap(_native.World.resume(path, threads))
+
+    @classmethod
+    def _wrap(cls, native: _native.World) -> Self:
+        world = cls.__new__(cls)
+        world._adopt(native)
+        return world
+
+    def _adopt(self, native: _native.World) -> None:
+        self._native = native
+        bodies, pins, joints = native.names()
+        self._bodies = Named(bodies, partial(Body, native))
+        self._pins = Named(pins, partial(Pin, native))
+        self._joints = Named(joints, partial(Joint, native))
+
+    @property
+    def scene(self) -> Scene:
+        """A copy of the scene that it was built from, which holds its files as they were read."""
+        return Scene._wrap(self._native.scene())
 
     @property
     def time(self) -> float:
@@ -127,12 +152,15 @@ class World:
         """The contacts that carry force: if the last step was divided, those of its last part."""
         return tuple(Contact(**contact) for contact in self._native.contacts())
 
-    def step(self, n: int = 1) -> StepReport:
-        """Takes `n` steps, while other Python threads go on.
+    def step(self, n: int = 1, *, progress: bool = False) -> StepReport:
+        """Takes `n` steps, while other Python threads go on. With `progress`, it shows a bar.
 
         After a `StepError` or Ctrl-C, the world is as the last whole step left it.
         """
-        return StepReport(**self._native.step(n))
+        if not progress:
+            return StepReport(**self._native.step(n))
+        with Progress(n, "step", True) as bar:
+            return StepReport(**self._native.step(n, bar.show))
 
     def set(self, path: str, value: Any) -> None:
         """Changes a setting for the steps to come.
@@ -163,6 +191,10 @@ class World:
             )
         self._native.restore(snapshot._native)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a checkpoint for `World.resume`, with the scene and its files, whole or not at all."""
+        self._native.save(path)
+
     def __getitem__(self, name: str) -> Body:
         return self._bodies[name]
 
@@ -171,7 +203,7 @@ class World:
 
     def __reduce__(self) -> NoReturn:
         # A shallow copy would step together with its original.
-        raise TypeError("a World cannot be copied or pickled: use snapshot() and restore()")
+        raise TypeError("a World cannot be copied or pickled: use snapshot(), or save()")
 
     def __repr__(self) -> str:
         return f"<pliant.World of {len(self._bodies)} bodies at {self.time:g} s>"

@@ -8,6 +8,7 @@ pub mod results;
 mod write;
 
 pub use content::{Animation, Group, Mesh, MeshFile, Playback, VertexData};
+pub use read::files::{Files, visit_files, with_files};
 pub use read::{
     Place, ReadError, close_loop, read_animation, read_attribute, read_file, read_points,
     read_text, read_vertex_array, sequence_files, states_unit,

@@ -1,6 +1,7 @@
 //! A world that any Python thread may use, one at a time.
 
-use std::sync::{Mutex, PoisonError};
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use pliant::StepReport;
@@ -15,21 +16,91 @@ use crate::{arguments, value};
 
 /// How long steps run between looks for Ctrl-C. Taking the GIL after each short step would be
 /// slow beside a busy Python thread.
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+pub enum Worlds {
+    One(Box<pliant::World>),
+    Many(pliant::Batch),
+}
+
+/// Where a world lives, alone or with the rest of its batch.
+pub struct Home {
+    worlds: Mutex<Worlds>,
+    /// Held while waiting for `worlds`. Without it, a thread that is stepping would take them back
+    /// before a waiting thread had woken, every time.
+    turn: Mutex<()>,
+    process: u32,
+}
+
+impl Home {
+    pub fn new(worlds: Worlds) -> Arc<Self> {
+        Arc::new(Self {
+            worlds: Mutex::new(worlds),
+            turn: Mutex::new(()),
+            process: std::process::id(),
+        })
+    }
+
+    /// The caller must not hold the GIL.
+    pub fn lock(&self) -> MutexGuard<'_, Worlds> {
+        let _turn = self.turn.lock();
+        self.worlds.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A forked process has none of the world's threads, and would wait for them for ever.
+    pub fn check_process(&self) -> PyResult<()> {
+        if std::process::id() == self.process {
+            return Ok(());
+        }
+        Err(Error::new_err(
+            "this world was built in another process\n  help: build it in the one that uses it",
+        ))
+    }
+}
+
+/// One world of a home that is locked.
+pub struct Guard<'a>(MutexGuard<'a, Worlds>, usize);
+
+impl Deref for Guard<'_> {
+    type Target = pliant::World;
+
+    fn deref(&self) -> &pliant::World {
+        match &*self.0 {
+            Worlds::One(world) => world,
+            Worlds::Many(batch) => &batch[self.1],
+        }
+    }
+}
+
+impl DerefMut for Guard<'_> {
+    fn deref_mut(&mut self) -> &mut pliant::World {
+        match &mut *self.0 {
+            Worlds::One(world) => world,
+            Worlds::Many(batch) => &mut batch[self.1],
+        }
+    }
+}
 
 #[pyclass(frozen, module = "pliant._native")]
 pub struct World {
-    world: Mutex<pliant::World>,
-    /// Held while waiting for `world`. Without it, a thread that is stepping would take the world
-    /// back before a waiting thread had woken, every time.
-    turn: Mutex<()>,
-    process: u32,
+    home: Arc<Home>,
+    index: usize,
 }
 
 #[pyclass(frozen, module = "pliant._native")]
 pub struct Snapshot(pliant::Snapshot);
 
+impl From<pliant::World> for World {
+    fn from(world: pliant::World) -> Self {
+        Self::within(Home::new(Worlds::One(Box::new(world))), 0)
+    }
+}
+
 impl World {
+    pub fn within(home: Arc<Home>, index: usize) -> Self {
+        Self { home, index }
+    }
+
     /// Runs a short call on the world.
     ///
     /// Python objects are made only once the lock is free, since making one can run any code.
@@ -39,10 +110,10 @@ impl World {
         call: impl FnOnce(&mut pliant::World) -> pliant::Result<T>,
     ) -> PyResult<T> {
         self.check_process()?;
-        let turn = self.turn.lock_py_attached(py);
-        let lock = self.world.lock_py_attached(py);
+        let turn = self.home.turn.lock_py_attached(py);
+        let lock = self.home.worlds.lock_py_attached(py);
         drop(turn);
-        let mut world = lock.unwrap_or_else(PoisonError::into_inner);
+        let mut world = Guard(lock.unwrap_or_else(PoisonError::into_inner), self.index);
         engine(move || call(&mut world))
     }
 
@@ -57,62 +128,84 @@ impl World {
     }
 
     /// Waits for the world. The caller must not hold the GIL.
-    pub fn lock(&self) -> std::sync::MutexGuard<'_, pliant::World> {
-        let _turn = self.turn.lock();
-        self.world.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn lock(&self) -> Guard<'_> {
+        Guard(self.home.lock(), self.index)
     }
 
-    /// A forked process has none of the world's threads, and would wait for them for ever.
     pub fn check_process(&self) -> PyResult<()> {
-        if std::process::id() == self.process {
-            return Ok(());
-        }
-        Err(Error::new_err(
-            "this world was built in another process\n  help: build it in the one that uses it",
-        ))
+        self.home.check_process()
     }
+}
+
+pub fn thread_count(threads: Option<&Bound<'_, PyAny>>) -> PyResult<Option<usize>> {
+    (threads.map(|count| arguments::count(count, "threads", 1))).transpose()
+}
+
+pub fn report(py: Python<'_>, total: StepReport) -> PyResult<Bound<'_, PyDict>> {
+    let report = PyDict::new(py);
+    report.set_item("linear_solves", total.linear_solves)?;
+    report.set_item("linear_iterations", total.linear_iterations)?;
+    report.set_item("factorizations", total.factorizations)?;
+    report.set_item("substeps", total.substeps)?;
+    report.set_item("residual", total.residual)?;
+    report.set_item("contacts", total.contacts)?;
+    report.set_item("min_gap", total.min_gap)?;
+    Ok(report)
 }
 
 #[pymethods]
 impl World {
     #[new]
     fn new(scene: &Bound<'_, Scene>, threads: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
-        let threads = threads.map(|count| arguments::count(count, "threads", 1));
-        let (threads, copy) = (threads.transpose()?, scene.try_borrow()?.0.clone());
+        let (threads, copy) = (thread_count(threads)?, scene.try_borrow()?.0.clone());
         let build = || match threads {
             Some(threads) => pliant::World::with_threads(&copy, threads),
             None => pliant::World::new(&copy),
         };
-        Ok(Self {
-            world: Mutex::new(scene.py().detach(|| engine(build))?),
-            turn: Mutex::new(()),
-            process: std::process::id(),
-        })
+        scene.py().detach(|| engine(build)).map(Self::from)
     }
 
-    fn step<'py>(&self, n: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
-        let (py, mut left) = (n.py(), arguments::count(n, "n", 0)?);
-        let mut total = StepReport::default();
-        while left > 0 {
+    #[staticmethod]
+    fn resume(path: &Bound<'_, PyAny>, threads: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let (py, path, threads) = (path.py(), arguments::path(path)?, thread_count(threads)?);
+        let build = || match threads {
+            Some(threads) => pliant::World::resume_with_threads(path, threads),
+            None => pliant::World::resume(path),
+        };
+        py.detach(|| engine(build)).map(Self::from)
+    }
+
+    fn save(&self, path: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (py, path) = (path.py(), arguments::path(path)?);
+        self.detached(py, |world| world.save(path))
+    }
+
+    fn scene(&self, py: Python<'_>) -> PyResult<Scene> {
+        self.with(py, |world| Ok(Scene(world.scene().clone())))
+    }
+
+    /// `told` is called now and then with the number of steps that have been taken.
+    #[pyo3(signature = (n, told=None))]
+    fn step<'py>(
+        &self,
+        n: &Bound<'py, PyAny>,
+        told: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let (py, count) = (n.py(), arguments::count(n, "n", 0)?);
+        let (mut total, mut taken) = (StepReport::default(), 0);
+        while taken < count {
             self.detached(py, |world| {
                 let start = Instant::now();
-                while left > 0 && start.elapsed() < SIGNAL_INTERVAL {
+                while taken < count && start.elapsed() < SIGNAL_INTERVAL {
                     total = total.merge(world.step(1)?);
-                    left -= 1;
+                    taken += 1;
                 }
                 Ok(())
             })?;
             py.check_signals()?;
+            told.map(|told| told.call1((taken,))).transpose()?;
         }
-        let report = PyDict::new(py);
-        report.set_item("linear_solves", total.linear_solves)?;
-        report.set_item("linear_iterations", total.linear_iterations)?;
-        report.set_item("factorizations", total.factorizations)?;
-        report.set_item("substeps", total.substeps)?;
-        report.set_item("residual", total.residual)?;
-        report.set_item("contacts", total.contacts)?;
-        report.set_item("min_gap", total.min_gap)?;
-        Ok(report)
+        report(py, total)
     }
 
     fn set(&self, path: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {

@@ -7,6 +7,7 @@ mod animation;
 mod attributes;
 mod build;
 mod error;
+pub(crate) mod files;
 mod gltf;
 mod gmsh;
 mod input;
@@ -92,10 +93,7 @@ fn extension(path: &Path) -> String {
 }
 
 fn read_with(path: &Path, attributes: &mut Attributes) -> Result<MeshFile, ReadError> {
-    if path
-        .metadata()
-        .is_ok_and(|file| file.is_file() && file.len() == 0)
-    {
+    if matches!(files::length(path), Ok(Some(0))) {
         return Err(ReadError::new(
             path,
             Place::File,

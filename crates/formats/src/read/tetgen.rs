@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::build::{Builder, Cell, GroupKind, Numbering, on_faces_of};
 use super::error::{Place, ReadError};
+use super::files::is_file;
 use super::input::{Line, Lines, Text};
 use crate::content::TETGEN_EDGES;
 use crate::{Mesh, MeshFile};
@@ -19,7 +20,7 @@ pub(super) fn file_of_base(base: &Path) -> Option<PathBuf> {
     ["node", "NODE", "ele", "ELE"]
         .into_iter()
         .map(|extension| base.with_added_extension(extension))
-        .find(|path| path.is_file())
+        .find(|path| is_file(path))
 }
 
 /// Reads the pair that `path` is one of.
@@ -32,7 +33,7 @@ pub(super) fn read_pair(path: &Path) -> Result<MeshFile, ReadError> {
         (open_partner(path, "node")?, given)
     };
     let faces = partner(path, "face");
-    let faces = faces.is_file().then(|| Text::open(&faces)).transpose()?;
+    let faces = is_file(&faces).then(|| Text::open(&faces)).transpose()?;
     let mut mesh = Builder::new(elements.path());
     // TetGen changed its order in version 1.5, and its files do not tell their version.
     mesh.finds_edge_order = true;
@@ -55,19 +56,19 @@ pub(super) fn read_pair(path: &Path) -> Result<MeshFile, ReadError> {
 }
 
 /// The file of that extension in either case, and in the case of `path` if there is none.
-fn partner(path: &Path, extension: &str) -> PathBuf {
+pub(super) fn partner(path: &Path, extension: &str) -> PathBuf {
     let mut candidates = [extension, &extension.to_uppercase()].map(|e| path.with_extension(e));
     let given = path.extension().unwrap_or_default();
     if given == given.to_ascii_uppercase() {
         candidates.reverse();
     }
-    let found = candidates.iter().find(|candidate| candidate.exists());
+    let found = candidates.iter().find(|candidate| is_file(candidate));
     found.unwrap_or(&candidates[0]).clone()
 }
 
 fn open_partner(path: &Path, extension: &str) -> Result<Text, ReadError> {
     let path = partner(path, extension);
-    if path.exists() {
+    if is_file(&path) {
         return Text::open(&path);
     }
     Err(ReadError::new(

@@ -6,6 +6,7 @@ mod body;
 mod canvas;
 mod collision;
 mod driven;
+mod filling;
 mod geometry;
 mod inner_skin;
 pub(crate) mod joint;
@@ -25,6 +26,7 @@ use pliant_physics::{Definition, Parameters};
 
 pub(crate) use body::BodyModel;
 pub(crate) use canvas::{Canvas, normalized, welded_means};
+pub(crate) use filling::Filling;
 pub(crate) use geometry::{Exterior, Geometry, RigidGeometry, compact};
 pub(crate) use material::{lame, node_count};
 pub(crate) use outline::{Outline, Source};
@@ -39,6 +41,10 @@ use crate::{Error, Result, Scene};
 /// What never changes in a world, beyond what the simulation itself holds.
 #[derive(Debug)]
 pub(crate) struct Model {
+    /// What it was made from, holding the bytes that were read.
+    pub scene: Scene,
+    /// What a mesher filled each body with.
+    pub fillings: Vec<Filling>,
     pub bodies: Vec<BodyModel>,
     pub pins: Vec<String>,
     pub loads: Vec<String>,
@@ -61,6 +67,8 @@ pub(crate) struct Remarks {
     pub warnings: Vec<String>,
     /// Harmless repairs.
     pub notes: Vec<String>,
+    /// What the body in hand is filled with.
+    pub filling: Filling,
 }
 
 impl Remarks {
@@ -91,15 +99,39 @@ pub(crate) fn find<'a>(
 
 impl Model {
     pub fn compile(scene: &Scene, remarks: &mut Remarks) -> Result<(Self, Definition)> {
+        Self::refill(scene, Vec::new(), remarks)
+    }
+
+    /// Like [`compile`](Self::compile), with the fillings of an earlier model of the scene.
+    pub fn refill(
+        scene: &Scene,
+        fillings: Vec<Filling>,
+        remarks: &mut Remarks,
+    ) -> Result<(Self, Definition)> {
+        let ((model, definition), scene) =
+            scene.reading(|| Self::read(scene, fillings, remarks))?;
+        Ok((Self { scene, ..model }, definition))
+    }
+
+    fn read(
+        scene: &Scene,
+        mut fillings: Vec<Filling>,
+        remarks: &mut Remarks,
+    ) -> Result<(Self, Definition)> {
         if scene.bodies.is_empty() {
             let error = Error::scene("the scene has no bodies");
             return Err(error.with_remedy("add a [solid.NAME] or a [rigid.NAME]"));
         }
         let (mut bodies, mut definitions) = (Vec::new(), Vec::new());
-        for (name, body) in &scene.bodies {
+        fillings.resize(scene.bodies.len(), Filling::None);
+        for ((name, body), filling) in scene.bodies.iter().zip(&mut fillings) {
             let place = |error: Error| error.in_table(body.section(), name);
-            let mut own = Remarks::default();
+            let mut own = Remarks {
+                filling: std::mem::take(filling),
+                ..Remarks::default()
+            };
             let (model, definition) = BodyModel::new(name, body, scene, &mut own).map_err(place)?;
+            *filling = std::mem::take(&mut own.filling);
             remarks.add_about(name, own);
             definitions.push(definition);
             bodies.push(model);
@@ -135,6 +167,8 @@ impl Model {
             body.note_collision(own);
         }
         let model = Self {
+            scene: Scene::default(),
+            fillings,
             attachments,
             probes,
             bodies,

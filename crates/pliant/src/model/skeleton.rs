@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use glam::DVec3;
-use pliant_mesh::skeleton::{Section, Skin, fill};
+use pliant_mesh::skeleton::{Section, Skin};
 use pliant_physics::{LinkDefinition, NodeDefinition, SkeletonDefinition, Track};
 
 use super::animation::Scaling;
@@ -53,7 +53,9 @@ impl SkeletonGeometry {
             .map(|shape| exterior(shape, own, scaling, remarks));
         let exterior = exterior.transpose().map_err(|error| error.under(key))?;
         let (nodes, links) = match (own.spheres, &exterior, stuff) {
-            (Some(spheres), Some(exterior), Some(stuff)) => filled(exterior, spheres, stuff)?,
+            (Some(spheres), Some(exterior), Some(stuff)) => {
+                filled(exterior, spheres, stuff, remarks)?
+            }
             _ => by_hand(own, scaling.of(None).x, stuff)?,
         };
         let centers = Vec::from_iter(nodes.iter().map(|node| node.position));
@@ -142,9 +144,14 @@ fn exterior(
     })
 }
 
-fn filled(exterior: &Exterior, spheres: u32, stuff: Stuff) -> Result<Network> {
-    let filling = fill(&exterior.surface, spheres as usize);
-    let filling = filling.map_err(|error| Error::mesh(error).under("shape"))?;
+fn filled(
+    exterior: &Exterior,
+    spheres: u32,
+    stuff: Stuff,
+    remarks: &mut Remarks,
+) -> Result<Network> {
+    let filling = remarks.filling.spheres(&exterior.surface, spheres as usize);
+    let filling = filling.map_err(|error| error.under("shape"))?;
     let node = |at: usize| NodeDefinition {
         position: filling.centers[at],
         radius: filling.radii[at],

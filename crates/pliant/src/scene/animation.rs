@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::vocabulary::{Dimension, Form, Key, Rule, Setting, Table, setters, settings, table};
+use crate::vocabulary::{
+    Dimension, Form, Key, Paths, Rule, Setting, Table, setters, settings, table,
+};
 use crate::{Error, Mapped, Result, Shape, Value};
 
 settings! {
@@ -59,6 +61,10 @@ impl Setting for Clip {
             .map_err(|_| value.mismatch("a clip's name, or its number from 0"))
     }
 
+    fn write(&self, paths: Paths) -> Value {
+        self.0.write(paths)
+    }
+
     fn form() -> Form {
         Form::Either(vec![Form::Text, Form::Integer])
     }
@@ -82,6 +88,10 @@ macro_rules! table_or_name {
 
             fn resolve(&mut self, folder: &Path) {
                 self.resolve_keys(folder);
+            }
+
+            fn write(&self, paths: Paths) -> Value {
+                Value::Table(self.write_keys(paths))
             }
 
             fn form() -> Form {
@@ -250,6 +260,10 @@ impl Setting for Driven {
 
     fn resolve(&mut self, folder: &Path) {
         self.0.resolve(folder);
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        Value::table([("shape", self.0.write(paths))])
     }
 
     fn form() -> Form {

@@ -1,7 +1,7 @@
 //! The keys of `[pin.NAME]`, `[load.NAME]` and `[joint.NAME]`.
 
 use super::shape::check_direction;
-use crate::vocabulary::{Dimension, Form, Rule, Setting, choices, settings};
+use crate::vocabulary::{Dimension, Form, Paths, Rule, Setting, choices, settings};
 use crate::{Animated, Error, Limits, Quantity, Result, Selection, Value};
 
 settings! {
@@ -231,6 +231,11 @@ impl Setting for Axes {
             }
         }
         Err(value.mismatch("some of the letters x, y and z, such as \"xz\""))
+    }
+
+    fn write(&self, _: Paths) -> Value {
+        let named = "xyz".chars().zip(self.0).filter(|own| own.1);
+        Value::Text(named.map(|own| own.0).collect())
     }
 
     fn form() -> Form {

@@ -1,6 +1,6 @@
 //! Values of a body's keys that several Rust types convert into.
 
-use crate::vocabulary::{Form, Rule, Setting};
+use crate::vocabulary::{Form, Paths, Rule, Setting};
 use crate::{Result, Value};
 
 /// A factor for each axis. One number, or three, convert into it.
@@ -31,6 +31,13 @@ impl Setting for Scale {
         self.0.iter().try_for_each(|&factor| rule.check(factor))
     }
 
+    fn write(&self, _: Paths) -> Value {
+        match self.0 {
+            [x, y, z] if x == y && y == z => x.into(),
+            each => each.into(),
+        }
+    }
+
     fn form() -> Form {
         Form::Either(vec![f64::form(), <[f64; 3]>::form()])
     }
@@ -55,6 +62,10 @@ impl<T: Into<String>, const N: usize> From<[T; N]> for Names {
 impl Setting for Names {
     fn read(value: &Value, rule: &Rule) -> Result<Self> {
         Vec::read(value, rule).map(Self)
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        self.0.write(paths)
     }
 
     fn form() -> Form {

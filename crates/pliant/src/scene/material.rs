@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::vocabulary::{Dimension, Form, Rule, Setting, Table, choices, settings};
+use crate::vocabulary::{Dimension, Form, Paths, Rule, Setting, Table, choices, settings};
 use crate::{Animated, Error, Mapped, Result, Value};
 
 choices! {
@@ -153,6 +153,13 @@ impl Setting for Material {
 
     fn resolve(&mut self, folder: &Path) {
         self.resolve_keys(folder);
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        match &self.write_keys(paths)[..] {
+            [(key, preset)] if key == "preset" => preset.clone(),
+            keys => Value::Table(keys.to_vec()),
+        }
     }
 
     fn form() -> Form {

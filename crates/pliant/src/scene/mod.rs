@@ -3,6 +3,8 @@
 mod animation;
 pub(crate) mod attachment;
 mod body;
+mod bundle;
+pub(crate) mod envelope;
 mod forms;
 mod material;
 mod multigrid;
@@ -13,6 +15,8 @@ mod selection;
 pub(crate) mod shape;
 mod skeleton;
 mod source;
+mod tables;
+mod text;
 mod world_settings;
 
 use std::path::{Path, PathBuf};
@@ -111,6 +115,7 @@ pub struct Scene {
     pub(crate) joints: Vec<(String, Joint)>,
     pub(crate) probes: Vec<(String, Probe)>,
     source: Option<Arc<Source>>,
+    held: Option<bundle::Held>,
 }
 
 impl Scene {

@@ -1,6 +1,6 @@
 //! The keys of `select`.
 
-use crate::vocabulary::{Dimension, Form, Rule, Setting, table};
+use crate::vocabulary::{Dimension, Form, Paths, Rule, Setting, table};
 use crate::{Error, Result, Value};
 
 const POINT: Rule = Rule::of(Dimension::LENGTH);
@@ -202,6 +202,13 @@ impl Setting for Selection {
             return Err(Error::scene("the selection is empty"));
         }
         self.try_for_each(|region| region.check(rule))
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        match &self.0[..] {
+            [region] => region.write(paths),
+            _ => self.0.write(paths),
+        }
     }
 
     fn form() -> Form {

@@ -3,7 +3,7 @@
 use pliant_physics::{Interpolate, Track};
 
 use super::wave::Wave;
-use super::{Dimension, Form, Rule, Setting, Value};
+use super::{Dimension, Form, Paths, Rule, Setting, Value};
 use crate::wording::exact;
 use crate::{Error, Result};
 
@@ -167,6 +167,17 @@ impl<T: Setting> Setting for Animated<T> {
                 check_key(keys, index, rule).map_err(|error| error.in_item(index).under("keys"))
             }),
             Course::Wave(wave) => wave.check(rule).map_err(|error| error.under("wave")),
+        }
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        match &self.0 {
+            Course::Constant(value) => value.write(paths),
+            Course::Keys(keys) => Value::keys(keys.iter().map(|key| (key.0, key.1.write(paths)))),
+            Course::Wave(wave) => {
+                let [mean, amplitude] = [&wave.mean, &wave.amplitude].map(|own| own.write(paths));
+                Value::wave(mean, amplitude, wave.frequency, wave.phase)
+            }
         }
     }
 

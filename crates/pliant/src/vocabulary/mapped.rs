@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Animated, Dimension, Form, Rule, Setting, Value};
+use super::{Animated, Dimension, Form, Paths, Rule, Setting, Value};
 use crate::{Error, Result};
 
 /// One entry for each vertex of a shape, in the order in which they were given, before welding.
@@ -202,6 +202,29 @@ impl<T: Setting> Setting for Mapped<T> {
         if let Spread::Painted(Map(MapSource::File(path)), _) = &mut self.0 {
             path.resolve(folder);
         }
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        let (map, factor) = match &self.0 {
+            Spread::Even(course) => return course.write(paths),
+            Spread::Painted(map, factor) => (map, factor),
+        };
+        let map = match &map.0 {
+            MapSource::Listed(Entries::Numbers(numbers)) => numbers.to_vec().write(paths),
+            MapSource::Listed(Entries::Vectors(vectors)) => vectors.to_vec().write(paths),
+            MapSource::File(path) => path.write(paths),
+            MapSource::Attribute(name) => name.write(paths),
+        };
+        let factor = match factor {
+            Factor::One => Value::Table(Vec::new()),
+            Factor::Whole(course) => course.write(paths),
+            Factor::Number(course) => course.write(paths),
+        };
+        let beside = match factor {
+            Value::Table(entries) => entries,
+            value => vec![("value".into(), value)],
+        };
+        Value::table([("map".into(), map)].into_iter().chain(beside))
     }
 
     fn form() -> Form {

@@ -17,7 +17,7 @@ pub(crate) use mapped::{Entries, Factor, MapSource, Spread};
 pub use mapped::{Map, Mapped};
 pub use quantity::{Limits, Quantity};
 pub(crate) use rule::Rule;
-pub(crate) use setting::{Form, Setting};
+pub(crate) use setting::{Form, Paths, Setting};
 pub(crate) use table::{Key, Table, choices, setters, settings, table};
 pub(crate) use units::Dimension;
 pub use value::Value;

@@ -1,7 +1,7 @@
 //! Numbers whose dimension depends on another key.
 
 use super::units::Powers;
-use super::{Animated, Dimension, Form, Rule, Setting, Value};
+use super::{Animated, Dimension, Form, Paths, Rule, Setting, Value};
 use crate::Result;
 
 /// A number whose unit depends on another key, as a joint's limit is an angle or a length.
@@ -68,6 +68,13 @@ impl Setting for Quantity {
         rule.check(self.value)
     }
 
+    fn write(&self, _: Paths) -> Value {
+        match self.powers.and_then(Dimension::unit_of) {
+            Some(unit) => format!("{:?} {unit}", self.value).into(),
+            None => self.value.into(),
+        }
+    }
+
     fn form() -> Form {
         Form::Number
     }
@@ -106,6 +113,10 @@ impl Setting for Limits {
 
     fn check(&self, rule: &Rule) -> Result<()> {
         self.0.check(rule)
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        self.0.write(paths)
     }
 
     fn form() -> Form {

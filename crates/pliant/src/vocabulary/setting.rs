@@ -23,6 +23,9 @@ pub(crate) enum Form {
     Shape,
 }
 
+/// Spells each path that a setting holds, as it is written.
+pub(crate) type Paths<'a> = &'a mut dyn FnMut(&Path) -> String;
+
 /// A type that a key can hold.
 pub(crate) trait Setting: Sized {
     /// Converts a dynamic value, units included.
@@ -32,6 +35,9 @@ pub(crate) trait Setting: Sized {
     fn check(&self, _rule: &Rule) -> Result<()> {
         Ok(())
     }
+
+    /// The value that reads as this one, to the bit.
+    fn write(&self, paths: Paths) -> Value;
 
     fn form() -> Form;
 
@@ -71,6 +77,10 @@ impl Setting for f64 {
         rule.check(*self)
     }
 
+    fn write(&self, _: Paths) -> Value {
+        Value::Number(*self)
+    }
+
     fn form() -> Form {
         Form::Number
     }
@@ -96,6 +106,10 @@ impl Setting for u32 {
         rule.check(f64::from(*self))
     }
 
+    fn write(&self, _: Paths) -> Value {
+        Value::Number((*self).into())
+    }
+
     fn form() -> Form {
         Form::Integer
     }
@@ -107,6 +121,10 @@ impl Setting for bool {
             Value::Bool(flag) => Ok(*flag),
             _ => Err(value.mismatch("true or false, without quotes")),
         }
+    }
+
+    fn write(&self, _: Paths) -> Value {
+        Value::Bool(*self)
     }
 
     fn form() -> Form {
@@ -122,6 +140,10 @@ impl Setting for String {
         }
     }
 
+    fn write(&self, _: Paths) -> Value {
+        Value::Text(self.clone())
+    }
+
     fn form() -> Form {
         Form::Text
     }
@@ -134,6 +156,10 @@ impl Setting for PathBuf {
 
     fn resolve(&mut self, folder: &Path) {
         *self = folder.join(&self);
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        Value::Text(paths(self))
     }
 
     fn form() -> Form {
@@ -158,6 +184,10 @@ impl<T: Setting> Setting for Vec<T> {
         check_each(self, rule)
     }
 
+    fn write(&self, paths: Paths) -> Value {
+        Value::compact(self.iter().map(|item| item.write(paths)))
+    }
+
     fn form() -> Form {
         Form::List(Box::new(T::form()), None)
     }
@@ -179,6 +209,10 @@ impl<T: Setting, const N: usize> Setting for [T; N] {
 
     fn check(&self, rule: &Rule) -> Result<()> {
         check_each(self, rule)
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        Value::List(self.iter().map(|item| item.write(paths)).collect())
     }
 
     fn form() -> Form {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Form, Rule, Setting, Value};
+use super::{Form, Paths, Rule, Setting, Value};
 use crate::{Error, Result};
 
 /// The description of one key.
@@ -70,6 +70,8 @@ pub(crate) trait Table: Sized {
     fn read_keys(table: &Value) -> Result<Self>;
     /// Checks each key on its own.
     fn check_keys(&self) -> Result<()>;
+    /// The keys that are given.
+    fn write_keys(&self, paths: Paths) -> Vec<(String, Value)>;
     /// Makes the relative paths in each key start from `folder`.
     fn resolve_keys(&mut self, folder: &Path);
 
@@ -158,6 +160,17 @@ macro_rules! table {
                 Ok(())
             }
 
+            fn write_keys(&self, paths: $crate::vocabulary::Paths) -> Vec<(String, $crate::Value)> {
+                use $crate::vocabulary::{Key, Setting};
+                let own = [
+                    $((stringify!($needed), Some(Setting::write(&self.$needed, paths))),)*
+                    $((stringify!($field), self.$field.as_ref().map(|own| Setting::write(own, paths))),)*
+                ];
+                let given = |(field, value): (_, Option<_>)| Some((Key::name_of(field).into(), value?));
+                let entries = own.into_iter().filter_map(given);
+                entries$(.chain($shared::write_keys(&self.shared, paths)))?.collect()
+            }
+
             fn resolve_keys(&mut self, folder: &std::path::Path) {
                 use $crate::vocabulary::Setting;
                 $(Setting::resolve(&mut self.$needed, folder);)*
@@ -179,6 +192,10 @@ macro_rules! table {
 
             fn resolve(&mut self, folder: &std::path::Path) {
                 $crate::vocabulary::Table::resolve_keys(self, folder);
+            }
+
+            fn write(&self, paths: $crate::vocabulary::Paths) -> $crate::Value {
+                $crate::Value::Table($crate::vocabulary::Table::write_keys(self, paths))
             }
 
             fn form() -> $crate::vocabulary::Form {
@@ -272,6 +289,12 @@ macro_rules! choices {
                     $($reserved => Err($crate::Error::unsupported($reserved)
                         .with_remedy(format!("choose from {}", known.join(", ")))),)*
                     other => Err($crate::Error::unknown($what, other, &known)),
+                }
+            }
+
+            fn write(&self, _: $crate::vocabulary::Paths) -> $crate::Value {
+                match self {
+                    $(Self::$variant => $text.into(),)*
                 }
             }
 

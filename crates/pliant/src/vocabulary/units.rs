@@ -139,6 +139,12 @@ impl Dimension {
         Ok(value)
     }
 
+    /// The SI unit that has these powers, if any does.
+    pub(super) fn unit_of(powers: Powers) -> Option<&'static str> {
+        let known = Self::ALL.iter().find(|known| known.powers == powers)?;
+        Some(known.unit).filter(|unit| !unit.is_empty())
+    }
+
     /// Refuses the powers of another dimension, in which `subject` was written.
     pub(super) fn check(self, powers: Powers, subject: &str) -> Result<()> {
         if powers == self.powers {

@@ -54,6 +54,49 @@ impl Value {
         Self::table([("wave", wave)])
     }
 
+    /// A list of items that are alike; an array, if they are numbers or lists of them of one shape.
+    pub(crate) fn compact(items: impl Iterator<Item = Value>) -> Self {
+        let (mut count, mut row, mut data) = (0, Vec::new(), Vec::new());
+        let mut items = items.peekable();
+        while let Some(item) = items.peek() {
+            let (before, shape) = (data.len(), item.flatten(&mut data));
+            match shape.filter(|shape| !shape.contains(&0) && (count == 0 || *shape == row)) {
+                Some(shape) => (count, row, _) = (count + 1, shape, items.next()),
+                None => {
+                    data.truncate(before);
+                    break;
+                }
+            }
+        }
+        let shape = [&[count], &row[..]].concat();
+        let array = Self::Array { shape, data };
+        if count > 0 && items.peek().is_none() {
+            return array;
+        }
+        let rows = array.items().unwrap_or_default().into_owned();
+        Self::List(rows.into_iter().chain(items).collect())
+    }
+
+    /// Adds its numbers to `data` and gives their shape, if it has nothing else.
+    fn flatten(&self, data: &mut Vec<f64>) -> Option<Vec<usize>> {
+        match self {
+            Self::Number(number) => {
+                data.push(*number);
+                Some(Vec::new())
+            }
+            Self::Array { shape, data: own } => {
+                data.extend(own);
+                Some(shape.clone())
+            }
+            Self::List(items) => {
+                let row = items.first()?.flatten(data)?;
+                let is_alike = |item: &Value| item.flatten(data).as_ref() == Some(&row);
+                (items[1..].iter().all(is_alike)).then(|| [&[items.len()], &row[..]].concat())
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
         let Self::Table(entries) = self else {
             return None;

@@ -19,7 +19,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use glam::DVec3;
-use pliant_physics::{Parameters, Simulation, State};
+use pliant_physics::{Definition, Parameters, Record, Simulation, State};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use body::{Body, BodyKind, RigidBody};
@@ -36,7 +36,7 @@ use crate::{Error, Result, Scene, Value};
 const MOST_THREADS: usize = 1024;
 
 /// For each body, the force that was set on each vertex; empty if none ever was.
-type Forces = Vec<Vec<[f64; 3]>>;
+pub(crate) type Forces = Vec<Vec<[f64; 3]>>;
 
 /// Bodies in motion.
 ///
@@ -47,9 +47,9 @@ pub struct World {
     /// Each body's frame, and a solid's nodes, at time 0.
     pub(crate) initial: Vec<(pliant_physics::Pose, Vec<DVec3>)>,
     measures: Vec<Measures>,
-    forces: Forces,
+    pub(crate) forces: Forces,
     remarks: Remarks,
-    pub(crate) pool: ThreadPool,
+    pub(crate) pool: Arc<ThreadPool>,
 }
 
 /// All that can change in a [`World`], settings included, at one moment.
@@ -66,13 +66,15 @@ impl World {
     ///
     /// Bodies that touch or slightly overlap are moved clear; see [`warnings`](Self::warnings).
     pub fn new(scene: &Scene) -> Result<Self> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self::with_threads(scene, cores.min(MOST_THREADS))
+        Self::on_pool(scene, thread_pool(None)?)
     }
 
     /// Like [`new`](Self::new), with this many threads.
     pub fn with_threads(scene: &Scene, threads: usize) -> Result<Self> {
-        let pool = thread_pool(threads)?;
+        Self::on_pool(scene, thread_pool(Some(threads))?)
+    }
+
+    pub(crate) fn on_pool(scene: &Scene, pool: Arc<ThreadPool>) -> Result<Self> {
         let mut remarks = Remarks::default();
         let started = run_on(&pool, || {
             let (model, definition) = Model::compile(scene, &mut remarks)?;
@@ -82,9 +84,31 @@ impl World {
             Ok((model, simulation))
         });
         let (model, simulation) = started.map_err(|error| scene.locate(error))?;
+        Ok(Self::assemble(model, simulation, remarks, pool))
+    }
+
+    /// At time 0, with its bodies where those of a record began.
+    pub(crate) fn begun_as(
+        model: Model,
+        definition: Definition,
+        record: &Record,
+        remarks: Remarks,
+        pool: Arc<ThreadPool>,
+    ) -> Result<Self> {
+        let simulation = Simulation::begun_as(definition, record)
+            .map_err(|error| messages::start(&model, error))?;
+        Ok(Self::assemble(model, simulation, remarks, pool))
+    }
+
+    fn assemble(
+        model: Model,
+        simulation: Simulation,
+        remarks: Remarks,
+        pool: Arc<ThreadPool>,
+    ) -> Self {
         let initial = (0..model.bodies.len())
             .map(|body| (simulation.pose(body), simulation.positions(body).to_vec()));
-        Ok(Self {
+        Self {
             initial: initial.collect(),
             forces: vec![Vec::new(); model.bodies.len()],
             measures: vec![Measures::default(); model.bodies.len()],
@@ -92,7 +116,13 @@ impl World {
             simulation,
             remarks,
             pool,
-        })
+        }
+    }
+
+    /// The scene that it was built from. That holds the files as they were read, and builds the same
+    /// world again whatever has become of them. What was [`set`](Self::set) since is not in it.
+    pub fn scene(&self) -> &Scene {
+        &self.model.scene
     }
 
     pub(crate) fn model(&self) -> &Model {
@@ -157,7 +187,15 @@ impl World {
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
         self.forget_measures();
         let parameters = self.simulation.parameters_mut();
-        set::set(&self.model, parameters, path, &value.into())
+        let value = value.into();
+        let mut change = || set::set(&self.model, parameters, path, &value);
+        match value.get("map") {
+            // An attribute is of the mesh as it was read, whatever its file now holds.
+            Some(Value::Text(name)) if !name.to_ascii_lowercase().ends_with(".npy") => {
+                self.model.scene.rereading(change)
+            }
+            _ => change(),
+        }
     }
 
     /// All bodies, in the scene's order.
@@ -244,16 +282,24 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-fn thread_pool(threads: usize) -> Result<ThreadPool> {
+/// By default, with a thread for each core.
+pub(crate) fn thread_pool(threads: Option<usize>) -> Result<Arc<ThreadPool>> {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = threads.unwrap_or_else(|| cores().min(MOST_THREADS));
     if !(1..=MOST_THREADS).contains(&threads) {
         return Err(Error::scene(format!(
             "the number of threads must be from 1 to {MOST_THREADS}, but is {threads}"
         )));
     }
     let builder = ThreadPoolBuilder::new().thread_name(|index| format!("pliant-{index}"));
-    builder.num_threads(threads).build().map_err(|cause| {
-        Error::scene(format!("cannot start {threads} threads: {cause}")).with_remedy("use fewer")
-    })
+    builder
+        .num_threads(threads)
+        .build()
+        .map(Arc::new)
+        .map_err(|cause| {
+            Error::scene(format!("cannot start {threads} threads: {cause}"))
+                .with_remedy("use fewer")
+        })
 }
 
 /// Runs engine code on a world's threads. A fault in it becomes an error.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 
 use crate::read::error::{Place, ReadError, Spot, quoted};
+use crate::read::files::{is_file, names_beside};
 use crate::read::input::Text;
 use crate::read::obj;
 
@@ -47,7 +48,7 @@ pub fn sequence_files(path: impl AsRef<Path>) -> Result<Vec<PathBuf>, ReadError>
     let path = path.as_ref();
     let spot = Spot(path, Place::File);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let (Some(start), false) = (name.find(MARKS), path.is_file()) else {
+    let (Some(start), false) = (name.find(MARKS), is_file(path)) else {
         return Ok(vec![path.to_owned()]);
     };
     let (before, after) = (&name[..start], name[start..].trim_start_matches(MARKS));
@@ -57,8 +58,7 @@ pub fn sequence_files(path: impl AsRef<Path>) -> Result<Vec<PathBuf>, ReadError>
     }
     let unlisted = |error| spot.error(format!("cannot list the folder: {error}"), "check the path");
     let mut found = Vec::new();
-    for entry in path.with_file_name(".").read_dir().map_err(unlisted)? {
-        let own = entry.map_err(unlisted)?.file_name();
+    for own in names_beside(path).map_err(unlisted)? {
         let own = own.to_string_lossy().into_owned();
         let middle = own.strip_prefix(before);
         let Some(middle) = middle.and_then(|rest| rest.strip_suffix(after)) else {

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use crate::read::error::{Place, ReadError, Spot};
-use crate::read::limits;
+use crate::read::{files, limits};
 
 /// Refuses what is missing, and folders, pipes and devices.
 pub fn check(path: &Path) -> Result<(), ReadError> {
@@ -12,9 +12,8 @@ pub fn check(path: &Path) -> Result<(), ReadError> {
 }
 
 pub fn length(path: &Path) -> Result<u64, ReadError> {
-    let metadata = path.metadata().map_err(|error| unreadable(path, &error))?;
-    if metadata.is_file() {
-        return Ok(metadata.len());
+    if let Some(length) = files::length(path).map_err(|error| unreadable(path, &error))? {
+        return Ok(length);
     }
     let remedy = "give the path of a file, and not of a folder, a pipe or a device";
     Err(ReadError::new(
@@ -31,7 +30,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
 
 pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>, ReadError> {
     limits::check(Spot(path, Place::File), length(path)?, most, "bytes in it")?;
-    std::fs::read(path).map_err(|error| unreadable(path, &error))
+    files::read(path).map_err(|error| unreadable(path, &error))
 }
 
 /// For a file that may be text: what has a byte-order mark becomes UTF-8 without one.

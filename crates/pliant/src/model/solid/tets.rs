@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use pliant_formats::Group;
-use pliant_mesh::meshing::{Size, fill};
+use pliant_mesh::meshing::Size;
 use pliant_mesh::{TetMesh, TriMesh};
 use pliant_physics::SolidMesh;
 
@@ -69,7 +69,7 @@ impl SolidGeometry {
             return Self::grid(exterior, None, how, remarks);
         }
         let size = how.cell_size.map_or(Size::Tets(DEFAULT_TETS), Size::Cell);
-        let filled = fill(&exterior.surface, size).map_err(Error::mesh)?;
+        let filled = remarks.filling.tets(&exterior.surface, size)?;
         remarks.warnings.extend(filled.warnings.iter().cloned());
         remarks.note(format!(
             "filled with {}, at a `cell_size` of {}",

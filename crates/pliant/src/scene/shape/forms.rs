@@ -1,6 +1,6 @@
 //! Values of a shape's keys that can be written in more than one way.
 
-use crate::vocabulary::{Form, Rule, Setting};
+use crate::vocabulary::{Form, Paths, Rule, Setting};
 use crate::{Error, Result, Value};
 
 /// A number of cells for each axis. One count, or three, convert into it.
@@ -29,6 +29,10 @@ impl Setting for Cells {
 
     fn check(&self, rule: &Rule) -> Result<()> {
         self.0.iter().try_for_each(|count| count.check(rule))
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        self.0.write(paths)
     }
 
     fn form() -> Form {
@@ -71,6 +75,10 @@ impl Setting for Direction {
         let unit = glam::DVec3::from(self.0).try_normalize();
         unit.map(drop)
             .ok_or_else(|| Error::scene("must be a direction, such as [0, 0, 1]"))
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        self.0.write(paths)
     }
 
     fn form() -> Form {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Shape, ShapeKind};
 use crate::mesh::TET_EDGES;
-use crate::vocabulary::{Dimension, Form, Key, Rule, Setting, Table, settings};
+use crate::vocabulary::{Dimension, Form, Key, Paths, Rule, Setting, Table, settings};
 use crate::{Error, MeshGroup, Result, Value};
 
 const SHARE: Rule = Rule::PLAIN.above(0.0).at_most(1.0);
@@ -147,6 +147,14 @@ impl Setting for MeshGroup {
         })
     }
 
+    fn write(&self, paths: Paths) -> Value {
+        Value::table([
+            ("name", self.name.write(paths)),
+            ("vertices", self.vertices.write(paths)),
+            ("faces", self.faces.write(paths)),
+        ])
+    }
+
     fn form() -> Form {
         Form::Table(vec![
             Key::new::<String>("name", "Its name.", Rule::PLAIN).required(),
@@ -184,6 +192,10 @@ impl Setting for MeshSource {
             ShapeKind::File(_) | ShapeKind::Mesh(_) => self.0.check(rule),
             _ => Err(Error::scene("must be a file or a mesh")),
         }
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        self.0.write(paths)
     }
 
     fn form() -> Form {

@@ -10,7 +10,7 @@ pub use forms::{Cells, Direction};
 pub use given::{ConvexShape, MeshShape, MeshSource};
 pub use primitives::*;
 
-use crate::vocabulary::{Form, Key, Rule, Setting, Table};
+use crate::vocabulary::{Form, Key, Paths, Rule, Setting, Table};
 use crate::{Error, Result, TetMesh, Value};
 
 /// Refuses a vector that points nowhere.
@@ -54,6 +54,14 @@ macro_rules! shape_types {
                     $($name => Some($settings::read_table(keys).map(Self::from)),)*
                     _ => None,
                 }
+            }
+
+            fn write_type(&self, paths: Paths) -> Value {
+                let (name, keys) = match &self.0 {
+                    ShapeKind::File(path) => return path.write(paths),
+                    $(ShapeKind::$variant(settings) => ($name, settings.write_keys(paths)),)*
+                };
+                Value::table([("type".into(), name.into())].into_iter().chain(keys))
             }
 
             fn check_type(&self) -> Result<()> {
@@ -126,6 +134,10 @@ impl Setting for Shape {
             ShapeKind::Convex(convex) => convex.source.0.resolve(folder),
             _ => {}
         }
+    }
+
+    fn write(&self, paths: Paths) -> Value {
+        self.write_type(paths)
     }
 
     fn form() -> Form {
