@@ -31,6 +31,7 @@ impl std::fmt::Debug for Held {
 /// The stored form.
 #[derive(Serialize, Deserialize)]
 struct Bundle {
+    file_name: Option<String>,
     tables: Stored,
     files: BTreeMap<String, ByteBuf>,
 }
@@ -142,15 +143,24 @@ impl Scene {
         let files = by_path.values().flatten();
         let files = files.map(|(path, bytes)| (spelt(path), ByteBuf::from(bytes.to_vec())));
         let (tables, files) = (stored(table), files.collect());
-        rmp_serde::to_vec_named(&Bundle { tables, files }).map_err(unwritten)
+        rmp_serde::to_vec_named(&Bundle {
+            file_name: self.file_name(),
+            tables,
+            files,
+        })
+        .map_err(unwritten)
     }
 
     pub(crate) fn from_bundle(envelope: &Envelope) -> Result<Self> {
-        let Bundle { tables, files } = envelope.decode("scene")?;
+        let Bundle {
+            file_name,
+            tables,
+            files,
+        } = envelope.decode("scene")?;
         let mut scene = Self::from_table(&restored(tables))?;
         let files = (files.into_iter()).map(|(path, own)| (path.into(), own.into_vec().into()));
         let (named, files) = (scene.paths(), Arc::new(files.collect()));
-        scene.held = Some(Held { named, files });
+        (scene.held, scene.file_name) = (Some(Held { named, files }), file_name);
         Ok(scene)
     }
 

@@ -115,6 +115,8 @@ pub struct Scene {
     pub(crate) joints: Vec<(String, Joint)>,
     pub(crate) probes: Vec<(String, Probe)>,
     source: Option<Arc<Source>>,
+    /// The name of the file that it was loaded from.
+    file_name: Option<String>,
     held: Option<bundle::Held>,
 }
 
@@ -142,6 +144,7 @@ impl Scene {
     pub(crate) fn load_text(text: &str, path: &Path) -> Result<Self> {
         let unreadable = |cause| Error::scene(format!("cannot read {}: {cause}", path.display()));
         let mut scene = Self::parse(text, Some(path.to_owned()))?;
+        scene.file_name = path.file_name().map(|name| name.display().to_string());
         // The working folder may change before the meshes are read.
         let path = std::path::absolute(path).map_err(unreadable)?;
         for (_, body) in &mut scene.bodies {
@@ -272,6 +275,11 @@ impl Scene {
             self.add_table(section, name, table)?;
         }
         Ok(())
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn file_name(&self) -> Option<String> {
+        self.file_name.clone()
     }
 
     /// Points an error at its line, if its table came from text.

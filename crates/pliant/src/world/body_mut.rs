@@ -230,10 +230,10 @@ impl<'a> BodyMut<'a> {
 }
 
 pub(super) fn finite(vector: [f64; 3]) -> Result<DVec3> {
-    match DVec3::from(vector).is_finite() {
+    match DVec3::from(vector).abs().cmple(DVec3::splat(1e30)).all() {
         true => Ok(vector.into()),
         false => Err(Error::scene(format!(
-            "expected finite numbers, found {vector:?}"
+            "expected finite numbers within 1e30 of 0, found {vector:?}"
         ))),
     }
 }

@@ -1,7 +1,6 @@
 //! Where a segment meets a body.
 
 use glam::DVec3;
-use pliant_mesh::MAX_COORDINATE;
 use pliant_mesh::skeleton::{Hit, first_hit};
 
 use super::Body;
@@ -9,6 +8,9 @@ use super::body_mut::finite;
 use crate::model::{Geometry, RigidGeometry};
 use crate::wording::length;
 use crate::{Error, Result};
+
+/// From further out, round-off would swallow the distance to a hit, m.
+const FURTHEST: f64 = 1e9;
 
 /// The first point of a body's surface on a segment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +32,7 @@ impl Body<'_> {
     /// A plane and a true sphere are met exactly. The contact layer does not count.
     pub fn intersect_segment(&self, start: [f64; 3], end: [f64; 3]) -> Result<Option<SegmentHit>> {
         let start = in_range(start).map_err(|error| error.under("start"))?;
-        let end = in_range(end).map_err(|error| error.under("end"))?;
+        let end = finite(end).map_err(|error| error.under("end"))?;
         let on_triangle = |hit: Hit| SegmentHit {
             point: hit.point.into(),
             normal: hit.normal.into(),
@@ -76,11 +78,8 @@ impl Body<'_> {
 
 fn in_range(point: [f64; 3]) -> Result<DVec3> {
     let point = finite(point)?;
-    if point.abs().max_element() > MAX_COORDINATE {
-        let error = Error::scene(format!(
-            "is over {} from the origin",
-            length(MAX_COORDINATE)
-        ));
+    if point.abs().max_element() > FURTHEST {
+        let error = Error::scene(format!("is over {} from the origin", length(FURTHEST)));
         return Err(error.with_remedy("shorten the segment"));
     }
     Ok(point)
