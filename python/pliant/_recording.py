@@ -15,6 +15,7 @@ import numpy as np
 from . import _native, _pyvista
 from ._arrays import Floats, Indices
 from ._errors import UnknownNameError
+from ._progress import Progress
 from ._readings import Surface
 from ._world import Named
 
@@ -235,7 +236,11 @@ class Recording(Sequence[RecordedFrame]):
         `progress` shows a bar; by default, on a terminal or in a notebook.
         """
         names = None if bodies is None else [bodies] if isinstance(bodies, str) else list(bodies)
-        files, doubts = self._native.export(to, names, rate, overwrite, lambda share: None)
+        with Progress(100, "percent", progress) as bar:
+            files, doubts = self._native.export(
+                to, names, rate, overwrite, lambda share: bar.show(int(100 * share))
+            )
+            bar.show(100)
         for doubt in doubts:
             warnings.warn(doubt, stacklevel=2)
         return files

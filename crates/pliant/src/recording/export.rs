@@ -268,7 +268,7 @@ impl Job<'_> {
             return Err(error.with_remedy("leave out the bodies and the rate"));
         }
         self.claim(&[Destination::File("report.html".to_owned())])?;
-        Err(Error::unsupported("html"))
+        Ok(vec![crate::write_report(self.recording.path("")?)?])
     }
 
     /// The files of earlier exports, which may be replaced.

@@ -12,6 +12,7 @@ mod timing;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use pliant_formats::ReadError;
 use pliant_formats::results::{read_grid, read_grid_points};
@@ -53,6 +54,8 @@ pub struct Recording {
     outcome: Outcome,
     times: Vec<f64>,
     bodies: Vec<Track>,
+    /// When its first file was written, which tells it from a later run in the same folder.
+    begun: Option<SystemTime>,
 }
 
 /// What a folder holds of one body.
@@ -84,6 +87,7 @@ impl Recording {
             return Err(damaged(&folder.join("result.pvd"), cause));
         }
         Ok(Self {
+            begun: begun(&folder, &bodies),
             folder,
             summary_json,
             summary,
@@ -130,13 +134,13 @@ impl Recording {
 
     /// Reads `history.csv`, with all the rows that it has by now.
     pub fn history(&self) -> Result<RecordedHistory> {
-        RecordedHistory::read(&self.folder.join("history.csv"))
+        RecordedHistory::read(&self.path("history.csv")?)
     }
 
     /// Reads a body in one frame, as `result.pvd` lists it.
     pub fn body(&self, frame: usize, name: &str) -> Result<RecordedBody> {
         let track = &self.bodies[self.find(frame, name)?];
-        let grid = read_grid(&self.folder.join(&track.files[frame])).map_err(unreadable)?;
+        let grid = read_grid(&self.path(&track.files[frame])?).map_err(unreadable)?;
         Ok(RecordedBody::new(track.kind, grid, false))
     }
 
@@ -147,7 +151,7 @@ impl Recording {
         let Some(file) = track.elements.get(frame) else {
             return Ok(None);
         };
-        let grid = read_grid(&self.folder.join(file)).map_err(unreadable)?;
+        let grid = read_grid(&self.path(file)?).map_err(unreadable)?;
         let has_links = track.kind == BodyKind::Skeleton;
         Ok(Some(RecordedBody::new(track.kind, grid, has_links)))
     }
@@ -163,6 +167,16 @@ impl Recording {
     /// carries it, if any does.
     pub fn shape_points(&self, name: &str) -> Result<&[Option<u32>]> {
         Ok(&self.mesh(self.find(0, name)?)?.carriers)
+    }
+
+    /// Where one of the run's files is, unless another run has taken the folder.
+    fn path(&self, file: impl AsRef<Path>) -> Result<PathBuf> {
+        if begun(&self.folder, &self.bodies) == self.begun {
+            return Ok(self.folder.join(file));
+        }
+        let folder = self.folder.display();
+        let message = format!("the run in {folder} was replaced or removed after it was opened");
+        Err(Error::scene(message).with_remedy("open it again, or give each run its own folder"))
     }
 
     /// The number of a body, if it is in that frame.
@@ -190,7 +204,7 @@ impl Recording {
 
     /// A body's points alone, which are as many as in the first frame.
     fn points(&self, body: usize, frame: usize) -> Result<Vec<glam::DVec3>> {
-        let path = self.folder.join(&self.bodies[body].files[frame]);
+        let path = self.path(&self.bodies[body].files[frame])?;
         let points = read_grid_points(&path).map_err(unreadable)?;
         match (points.len(), self.mesh(body)?.first.len()) {
             (own, first) if own == first => Ok(points),
@@ -200,6 +214,11 @@ impl Recording {
             }
         }
     }
+}
+
+fn begun(folder: &Path, bodies: &[Track]) -> Option<SystemTime> {
+    let first = folder.join(bodies.first()?.files.first()?);
+    first.metadata().ok()?.modified().ok()
 }
 
 fn locate(folder: &Path) -> Result<PathBuf> {

@@ -11,8 +11,11 @@ use roxmltree::Node;
 
 use crate::read::error::{ReadError, quoted};
 use crate::read::input::{Endian, Number, Xml};
+use crate::read::limits::is_bomb;
 
 const SHORT: &str = "the array's data end early";
+/// The memory that an xz header may ask for. The strongest setting needs 65 MiB.
+const XZ_KIB: u32 = 200_000;
 
 #[derive(Clone, Copy)]
 enum Compressor {
@@ -133,6 +136,12 @@ impl<'a> Arrays<'a> {
                 _ => Ok(after(1)?.get(..length).ok_or(SHORT)?.to_vec()),
             };
         };
+        if is_bomb(stored.len() as u64, length as u64) {
+            let packed = stored.len();
+            return Err(format!(
+                "the array's {packed} bytes would unpack to {length}, which is beyond Pliant's limit"
+            ));
+        }
         let (blocks, full, last) = (field(0)?, field(1)?, field(2)?);
         let (mut rest, mut bytes) = (after(blocks.saturating_add(3))?, Vec::new());
         for block in 0..blocks {
@@ -167,7 +176,7 @@ fn decode(text: &[u8]) -> Result<Vec<u8>, String> {
 fn decompress(compressor: Compressor, packed: &[u8], size: usize) -> Option<Vec<u8>> {
     let reader: Box<dyn Read> = match compressor {
         Compressor::Zlib => Box::new(flate2::read::ZlibDecoder::new(packed)),
-        Compressor::Lzma => Box::new(lzma_rust2::XzReader::new(packed, false)),
+        Compressor::Lzma => Box::new(lzma_rust2::XzReader::new_mem_limit(packed, false, XZ_KIB)),
         // It allocates `size` at once, and cannot expand more than 255 times.
         Compressor::Lz4 if size / 256 > packed.len() => return None,
         Compressor::Lz4 => return lz4_flex::block::decompress(packed, size).ok(),

@@ -1,6 +1,8 @@
 //! The files of a run, just as they are stored: nothing is checked for being a sound mesh, as a
 //! crushed element is a result like any other.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 
 use glam::DVec3;
@@ -79,7 +81,7 @@ pub fn read_collection(path: &Path) -> Result<Vec<Listed>, ReadError> {
 
 /// Reads all of a `.vtu` file.
 pub fn read_grid(path: &Path) -> Result<StoredGrid, ReadError> {
-    open(path, |xml, arrays, piece| {
+    parse(path, file::read(path)?, |xml, arrays, piece| {
         let points = read_points(xml, arrays, piece)?;
         let count = xml.attribute(piece, "NumberOfCells")?;
         let (cell_width, cells) = read_cells(xml, arrays, piece, (count, points.len()))?;
@@ -96,14 +98,32 @@ pub fn read_grid(path: &Path) -> Result<StoredGrid, ReadError> {
 
 /// Reads only its points.
 pub fn read_grid_points(path: &Path) -> Result<Vec<DVec3>, ReadError> {
-    open(path, read_points)
+    file::check(path)?;
+    match head(path).map(|head| parse(path, head, read_points)) {
+        Some(Ok(points)) => Ok(points),
+        _ => parse(path, file::read(path)?, read_points),
+    }
 }
 
-fn open<T>(
+/// A run writes the points first, and they are a small part of the file. This is the file without
+/// the rest, if it is laid out so.
+fn head(path: &Path) -> Option<Vec<u8>> {
+    let (mut file, mut head) = (BufReader::new(File::open(path).ok()?), Vec::new());
+    while !head.ends_with(b"</Points>\n") {
+        if file.read_until(b'\n', &mut head).ok()? == 0 {
+            return None;
+        }
+    }
+    head.extend(b"</Piece></UnstructuredGrid></VTKFile>");
+    Some(head)
+}
+
+fn parse<T>(
     path: &Path,
+    bytes: Vec<u8>,
     read: impl FnOnce(&Xml, &Arrays, Node) -> Result<T, ReadError>,
 ) -> Result<T, ReadError> {
-    let bytes = file::without_mark(file::read(path)?);
+    let bytes = file::without_mark(bytes);
     let (text, appended) = split(&bytes);
     let xml = Xml::parse(path, &text)?;
     let grid = xml.child(xml.root(), "UnstructuredGrid")?;
