@@ -77,9 +77,22 @@ impl Cholesky {
     /// # Panics
     /// If `x` does not have one entry per block row.
     pub fn solve(&self, x: &mut [DVec3], workspace: &mut Workspace) {
-        assert_eq!(x.len(), self.analysis.size(), "one entry per block row");
-        let scratch = at_least(&mut workspace.vector, x.len());
-        dispatch!(solve(&self.analysis, &self.blocks, x, scratch));
+        self.solve_each([x], workspace);
+    }
+
+    /// Does the same for several vectors, faster than for each in turn.
+    pub fn solve_each<const N: usize>(
+        &self,
+        vectors: [&mut [DVec3]; N],
+        workspace: &mut Workspace,
+    ) {
+        let size = self.analysis.size();
+        assert!(
+            vectors.iter().all(|x| x.len() == size),
+            "one entry per block row"
+        );
+        let scratch = at_least(&mut workspace.vector, N * size).as_chunks_mut().0;
+        dispatch!(solve(&self.analysis, &self.blocks, vectors, scratch));
     }
 
     /// Whether a term that couples these rows lies inside the factor's structure, fill included.

@@ -6,68 +6,100 @@ use super::pivot;
 use crate::Analysis;
 use crate::lanes::{Block, Lanes, Quad};
 
+/// Solves for `N` vectors at once, which reads the factor no more often than for one.
 #[inline(always)]
-pub(super) fn solve(
+pub(super) fn solve<const N: usize>(
     lanes: impl Lanes,
     analysis: &Analysis,
     blocks: &[Block],
-    x: &mut [DVec3],
-    permuted: &mut [Quad],
+    vectors: [&mut [DVec3]; N],
+    permuted: &mut [[Quad; N]],
 ) {
-    for (&value, &place) in x.iter().zip(&analysis.places) {
-        permuted[place as usize] = Quad::new(value);
+    for (which, x) in vectors.iter().enumerate() {
+        for (&value, &place) in x.iter().zip(&analysis.places) {
+            permuted[place as usize][which] = Quad::new(value);
+        }
     }
     forward(lanes, analysis, blocks, permuted);
     backward(lanes, analysis, blocks, permuted);
-    for (value, &place) in x.iter_mut().zip(&analysis.places) {
-        *value = permuted[place as usize].vector();
+    for (which, x) in vectors.into_iter().enumerate() {
+        for (value, &place) in x.iter_mut().zip(&analysis.places) {
+            *value = permuted[place as usize][which].vector();
+        }
     }
 }
 
 #[inline(always)]
-fn forward(lanes: impl Lanes, analysis: &Analysis, blocks: &[Block], x: &mut [Quad]) {
+fn forward<const N: usize>(
+    lanes: impl Lanes,
+    analysis: &Analysis,
+    blocks: &[Block],
+    x: &mut [[Quad; N]],
+) {
     for place in 0..x.len() {
         let column = &blocks[analysis.column(place)];
-        let solved = pivot::solve(&column[0], x[place].vector());
-        x[place] = Quad::new(solved);
-        let solved = Quad::splats(solved);
+        let mut splats = [[Quad::default(); 3]; N];
+        for (value, splats) in x[place].iter_mut().zip(&mut splats) {
+            let solved = pivot::solve(&column[0], value.vector());
+            (*value, *splats) = (Quad::new(solved), Quad::splats(solved));
+        }
         for (block, &row) in column[1..].iter().zip(analysis.below(place)) {
-            let value = &mut x[row as usize];
-            *value = lanes.subtract_combination(*value, lanes.load(block), solved);
+            let columns = lanes.load(block);
+            for (value, solved) in x[row as usize].iter_mut().zip(&splats) {
+                *value = lanes.subtract_combination(*value, columns, *solved);
+            }
         }
     }
 }
 
 #[inline(always)]
-fn backward(lanes: impl Lanes, analysis: &Analysis, blocks: &[Block], x: &mut [Quad]) {
+fn backward<const N: usize>(
+    lanes: impl Lanes,
+    analysis: &Analysis,
+    blocks: &[Block],
+    x: &mut [[Quad; N]],
+) {
     for place in (0..x.len()).rev() {
         let column = &blocks[analysis.column(place)];
-        // Two sets of sums, so that a product need not wait for the one before it.
-        let [mut even, mut odd] = [[Quad::default(); 3]; 2];
-        let (single, pairs) = column[1..].as_rchunks::<2>();
-        let (single_row, pair_rows) = analysis.below(place).as_rchunks::<2>();
-        for (pair, rows) in pairs.iter().zip(pair_rows).rev() {
-            accumulate(lanes, &mut odd, &pair[1], x[rows[1] as usize]);
-            accumulate(lanes, &mut even, &pair[0], x[rows[0] as usize]);
+        let [mut even, mut odd] = [[[Quad::default(); 3]; N]; 2];
+        // A lone vector has two sets of sums, so that a product need not wait for the one before it.
+        let paired = if N == 1 { column[1..].len() & !1 } else { 0 };
+        let (singles, pairs) = column[1..].split_at(column.len() - 1 - paired);
+        let (single_rows, pair_rows) = analysis.below(place).split_at(singles.len());
+        for (pair, rows) in (pairs.as_chunks::<2>().0.iter())
+            .zip(pair_rows.as_chunks::<2>().0)
+            .rev()
+        {
+            accumulate(lanes, &mut odd, &pair[1], &x[rows[1] as usize]);
+            accumulate(lanes, &mut even, &pair[0], &x[rows[0] as usize]);
         }
-        if let ([block], &[row]) = (single, single_row) {
-            accumulate(lanes, &mut odd, block, x[row as usize]);
+        for (block, &row) in singles.iter().zip(single_rows).rev() {
+            accumulate(lanes, &mut odd, block, &x[row as usize]);
         }
-        let rest = x[place].vector()
-            - DVec3::new(
-                lanes.add(even[0], odd[0]).vector().element_sum(),
-                lanes.add(even[1], odd[1]).vector().element_sum(),
-                lanes.add(even[2], odd[2]).vector().element_sum(),
-            );
-        x[place] = Quad::new(pivot::solve_transposed(&column[0], rest));
+        for ((value, even), odd) in x[place].iter_mut().zip(even).zip(odd) {
+            let rest = value.vector()
+                - DVec3::new(
+                    lanes.add(even[0], odd[0]).vector().element_sum(),
+                    lanes.add(even[1], odd[1]).vector().element_sum(),
+                    lanes.add(even[2], odd[2]).vector().element_sum(),
+                );
+            *value = Quad::new(pivot::solve_transposed(&column[0], rest));
+        }
     }
 }
 
 /// Adds the terms of `B^T x`, leaving the sum across lanes for later.
 #[inline(always)]
-fn accumulate(lanes: impl Lanes, sums: &mut [Quad; 3], block: &Block, x: Quad) {
+fn accumulate<const N: usize>(
+    lanes: impl Lanes,
+    sums: &mut [[Quad; 3]; N],
+    block: &Block,
+    x: &[Quad; N],
+) {
     let columns = lanes.load(block);
-    for axis in 0..3 {
-        sums[axis] = lanes.add_product(sums[axis], columns[axis], x);
+    for (sums, &x) in sums.iter_mut().zip(x) {
+        for axis in 0..3 {
+            sums[axis] = lanes.add_product(sums[axis], columns[axis], x);
+        }
     }
 }

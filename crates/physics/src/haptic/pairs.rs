@@ -105,7 +105,7 @@ impl Pairs {
         }
         for (stepper, rows) in steppers.iter_mut().zip(&mut self.rows) {
             if rows.iter().any(|&row| row != DVec3::ZERO) {
-                stepper.solve(rows);
+                stepper.solve([rows]);
             }
         }
         for pair in &mut self.list {

@@ -174,7 +174,9 @@ impl Skeletons {
             for (row, own) in rows.iter_mut().enumerate() {
                 *own = load(&self.levers, row, DVec3::AXES[axis]);
             }
-            self.steppers[0].solve(rows);
+        }
+        self.steppers[0].solve(self.responses.each_mut().map(Vec::as_mut_slice));
+        for (axis, rows) in self.responses.iter().enumerate() {
             let nodes = rows.as_chunks().0.iter().zip(&self.levers);
             let moves =
                 nodes.map(|(&[shift, turn], &(share, arm))| shift * share + turn.cross(arm));

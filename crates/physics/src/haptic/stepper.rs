@@ -69,7 +69,7 @@ impl Stepper {
         let couplings = links.iter().flat_map(|link| blocks(link, &loads.freedoms));
         let pattern = Arc::new(Pattern::new(inertia.len(), couplings.map(|own| own.1)));
         let analysis = Analysis::new(Arc::clone(&pattern), &cheaper_order(&pattern).0);
-        let mut zeros = vec![DVec3::ZERO; inertia.len()];
+        let zeros = vec![DVec3::ZERO; inertia.len()];
         let strains = links.iter().map(|link| {
             let (span, rotations) = ends(link, nodes);
             link.strain(span, rotations)
@@ -95,7 +95,7 @@ impl Stepper {
         };
         stepper.refactor().ok()?;
         // The first solve sizes the workspace.
-        stepper.solve(&mut zeros);
+        stepper.solve([&mut zeros.clone(), &mut zeros.clone(), &mut zeros.clone()]);
         Some(stepper)
     }
 
@@ -143,7 +143,7 @@ impl Stepper {
         self.balance(&extra);
         let mut direction = std::mem::take(&mut self.direction);
         direction.copy_from_slice(&self.residual);
-        self.solve(&mut direction);
+        self.solve([&mut direction]);
         let before = dot(&direction, &self.residual);
         self.apply(&direction, 1.0);
         self.balance(&extra);
@@ -163,12 +163,21 @@ impl Stepper {
     }
 
     /// Replaces forces by the moves that they cause within the tick.
-    pub fn solve(&mut self, rows: &mut [DVec3]) {
-        for (row, own) in rows.iter_mut().enumerate() {
+    pub fn solve<const N: usize>(&mut self, mut vectors: [&mut [DVec3]; N]) {
+        for (row, own) in vectors
+            .iter_mut()
+            .flat_map(|rows| rows.iter_mut().enumerate())
+        {
             *own = self.turns[row / 2].transpose() * (self.loads.freedoms[row] * *own);
         }
-        self.factor.solve(rows, &mut self.workspace);
-        for (row, own) in rows.iter_mut().enumerate() {
+        (self.factor).solve_each(
+            vectors.each_mut().map(|rows| &mut **rows),
+            &mut self.workspace,
+        );
+        for (row, own) in vectors
+            .iter_mut()
+            .flat_map(|rows| rows.iter_mut().enumerate())
+        {
             *own = self.loads.freedoms[row] * (self.turns[row / 2] * *own);
         }
     }
