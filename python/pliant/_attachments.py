@@ -54,5 +54,15 @@ class Joint:
         """The force or the torque that its motor applies: the mean over the last step."""
         return self._world.joint(self._name)[2]
 
+    @property
+    def force(self) -> Floats:
+        """The force that it applies to its body, motor and limits included: likewise a mean, N."""
+        return self._world.joint_reaction(self._name)[0]
+
+    @property
+    def torque(self) -> Floats:
+        """The torque that it applies to its body, about the anchor, N m."""
+        return self._world.joint_reaction(self._name)[1]
+
     def __repr__(self) -> str:
         return f"<pliant.Joint {self._name!r}>"

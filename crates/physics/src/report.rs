@@ -83,6 +83,10 @@ pub struct JointReading {
     pub speed: f64,
     /// What its motor applies, as a mean over the last step.
     pub effort: f64,
+    /// All that it applies to its body, likewise: a force at the anchor...
+    pub force: DVec3,
+    /// ...and a torque.
+    pub torque: DVec3,
 }
 
 /// Two bodies that press on each other at a point.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bodies::{BodyState, RigidState};
 use crate::contact::{Hull, Reach};
-use crate::joints::{Flight, Link, Mechanism, Seat};
+use crate::joints::{Flight, Link, Mechanism, Seat, Wrench};
 use crate::model::{Body, Kind, Model};
 use crate::solver::{Group, Kept};
 use crate::{Integrator, Parameters, PinReaction};
@@ -79,6 +79,8 @@ pub(crate) struct Readings {
     pub pins: Vec<PinReaction>,
     /// Of each joint's motor.
     pub efforts: Vec<f64>,
+    /// What each joint applies to its body.
+    pub joints: Vec<Wrench>,
 }
 
 impl Motion {
@@ -114,7 +116,9 @@ impl Motion {
     }
 
     /// Brings the joints' positions up to date, and takes out of the velocities what they forbid.
-    pub fn restrain(&mut self, model: &Model, parameters: &Parameters, time: f64) {
+    /// Returns the impulse that this took of each.
+    pub fn restrain(&mut self, model: &Model, parameters: &Parameters, time: f64) -> Vec<Wrench> {
+        let mut blows = vec![Wrench::default(); model.joints.len()];
         for (index, joint) in model.joints.iter().enumerate() {
             self.joints[index] = joint.position(
                 joint.bodies().map(|body| self.seat(body)),
@@ -125,6 +129,7 @@ impl Motion {
             let links = self.links(model, parameters, mechanism, time);
             if let Some(mut flight) = Flight::new(mechanism, &model.joints, links) {
                 flight.restrain();
+                flight.add_blows(&mut blows);
                 if parameters.integrator == Integrator::Bdf2 {
                     flight.restrain_trends();
                 }
@@ -133,6 +138,7 @@ impl Motion {
                 }
             }
         }
+        blows
     }
 }
 
@@ -142,17 +148,20 @@ impl Readings {
             contacts: Vec::new(),
             pins: vec![PinReaction::default(); model.pins.len()],
             efforts: vec![0.0; model.joints.len()],
+            joints: vec![Wrench::default(); model.joints.len()],
         }
     }
 
     /// Whether its lists are as long as a model's.
     pub fn suits(&self, model: &Model) -> bool {
-        self.pins.len() == model.pins.len() && self.efforts.len() == model.joints.len()
+        self.pins.len() == model.pins.len()
+            && [self.efforts.len(), self.joints.len()] == [model.joints.len(); 2]
     }
 
     pub fn clear(&mut self) {
         self.contacts.clear();
         self.efforts.fill(0.0);
+        self.joints.fill(Wrench::default());
         self.pins.fill(PinReaction::default());
     }
 }

@@ -18,7 +18,7 @@
 use glam::{DMat3, DVec3};
 use pliant_linear::{BlockMatrix, Cholesky, Workspace};
 
-use super::{Joint, Link, Mechanism, Seat};
+use super::{Joint, Link, Mechanism, Seat, Wrench};
 use crate::bodies::{Stencil, Trend};
 use crate::rotation::{outer, turn_between};
 use crate::solver::{Constraint, Law};
@@ -33,6 +33,8 @@ const OPEN: f64 = 100.0;
 
 /// A constraint where the links now are.
 struct Lock {
+    /// Its joint's place in the mechanism.
+    place: usize,
     constraint: Constraint,
     /// The first block of each side.
     firsts: [usize; 2],
@@ -54,6 +56,8 @@ pub(crate) struct Flight<'a> {
     locks: Vec<Lock>,
     /// What each of those has applied since the coasting began.
     impulses: Vec<DVec3>,
+    /// The impulse that each of the mechanism's joints has given its body.
+    blows: Vec<Wrench>,
     /// `M^-1`, by block.
     mobilities: Vec<DMat3>,
     cholesky: Cholesky,
@@ -70,6 +74,7 @@ impl<'a> Flight<'a> {
             speeds: vec![None; mechanism.joints.len()],
             locks: Vec::new(),
             impulses: vec![DVec3::ZERO; mechanism.analysis.pattern().size()],
+            blows: vec![Wrench::default(); mechanism.joints.len()],
             mobilities: Vec::new(),
             cholesky: Cholesky::new(mechanism.analysis.clone()),
             workspace: Workspace::default(),
@@ -126,6 +131,13 @@ impl<'a> Flight<'a> {
         self.impulses[row].z * self.joints[self.mechanism.joints[place]].unit() / length
     }
 
+    /// Adds the impulses of its joints so far to a list of all joints'.
+    pub fn add_blows(&self, blows: &mut [Wrench]) {
+        for (&joint, &blow) in self.mechanism.joints.iter().zip(&self.blows) {
+            blows[joint] += blow;
+        }
+    }
+
     /// Coasts for a time, with the joints that are `held` at their speeds, and returns each link's
     /// movement and turn. None if it cannot be followed.
     pub fn coast(&mut self, length: f64, held: &[bool]) -> Option<Vec<[DVec3; 2]>> {
@@ -169,7 +181,7 @@ impl<'a> Flight<'a> {
     /// A hinge's or a slider's acceleration for a unit of effort.
     pub fn mobility(&mut self, joint: &Joint) -> f64 {
         let (seats, firsts) = self.seats(joint);
-        let drive = Lock::new(joint.drive(0, seats, 0.0, [0.0; 2]), firsts);
+        let drive = Lock::new(0, joint.drive(0, seats, 0.0, [0.0; 2]), firsts);
         let mut velocities = vec![DVec3::ZERO; self.mobilities.len()];
         for (block, push) in drive.stencil.spread(DVec3::Z) {
             velocities[block as usize] += self.mobilities[block as usize] * push;
@@ -231,6 +243,8 @@ impl<'a> Flight<'a> {
         self.cholesky.solve(rates, &mut self.workspace);
         for ((lock, &impulse), total) in self.locks.iter().zip(&*rates).zip(&mut self.impulses) {
             *total -= lock.axes * impulse;
+            self.blows[lock.place] +=
+                Wrench::of(&lock.constraint, -lock.axes * impulse, &[DVec3::ZERO; 2]);
             for (block, push) in lock.stencil.spread(lock.axes * impulse) {
                 velocities[block as usize] -= self.mobilities[block as usize] * push;
             }
@@ -239,22 +253,22 @@ impl<'a> Flight<'a> {
 
     fn linearize(&mut self) -> Option<()> {
         self.locks.clear();
-        for joint in self
-            .mechanism
-            .joints
-            .iter()
-            .map(|&joint| &self.joints[joint])
-        {
+        for (place, &joint) in self.mechanism.joints.iter().enumerate() {
+            let joint = &self.joints[joint];
             let (seats, firsts) = self.seats(joint);
             self.locks
-                .extend(joint.locks(seats).map(|own| Lock::new(own, firsts)));
+                .extend(joint.locks(seats).map(|own| Lock::new(place, own, firsts)));
         }
-        for (&joint, speed) in self.mechanism.joints.iter().zip(&self.speeds) {
+        for (place, (&joint, speed)) in self.mechanism.joints.iter().zip(&self.speeds).enumerate() {
             let (seats, firsts) = self.seats(&self.joints[joint]);
             self.locks.push(Lock {
                 axes: DVec3::Z * f64::from(speed.is_some()),
                 rate: DVec3::Z * speed.unwrap_or(0.0),
-                ..Lock::new(self.joints[joint].drive(0, seats, 0.0, [0.0; 2]), firsts)
+                ..Lock::new(
+                    place,
+                    self.joints[joint].drive(0, seats, 0.0, [0.0; 2]),
+                    firsts,
+                )
             });
         }
         self.mobilities = self.links.iter().flat_map(Link::mobilities).collect();
@@ -303,7 +317,7 @@ impl<'a> Flight<'a> {
 }
 
 impl Lock {
-    fn new(constraint: Constraint, firsts: [usize; 2]) -> Self {
+    fn new(place: usize, constraint: Constraint, firsts: [usize; 2]) -> Self {
         let mut stencil = Stencil::default();
         constraint.linearize(
             [&[DVec3::ZERO; 2]; 2],
@@ -315,6 +329,7 @@ impl Lock {
             Law::Contact { .. } => DVec3::ZERO,
         };
         Self {
+            place,
             constraint,
             firsts,
             axes,

@@ -7,6 +7,7 @@ mod link;
 mod mechanism;
 mod motor;
 mod seat;
+mod wrench;
 
 pub(crate) use flight::Flight;
 pub(crate) use joint::Joint;
@@ -14,3 +15,4 @@ pub(crate) use link::Link;
 pub(crate) use mechanism::Mechanism;
 pub(crate) use motor::{COASTED, Demand, EFFORT};
 pub(crate) use seat::Seat;
+pub(crate) use wrench::Wrench;

@@ -32,6 +32,8 @@ impl Simulation {
                 joint.definition.to.map(|to| motion.rigid(to)),
             ),
             effort: self.state.readings.efforts[index],
+            force: self.state.readings.joints[index].force,
+            torque: self.state.readings.joints[index].torque,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::interval::Interval;
 use super::{Answer, Stepper};
 use crate::bodies::AnyMover;
 use crate::bodies::BodyState;
-use crate::joints::EFFORT;
+use crate::joints::{EFFORT, Wrench};
 use crate::solver::{Constraint, Key, Tie};
 use crate::{Integrator, PinReaction};
 
@@ -43,7 +43,11 @@ impl Stepper<'_> {
             self.balance_ledgers(part.end);
         }
         self.restore_orbits(assemblies, part.end);
-        self.motion.restrain(self.model, self.parameters, part.end);
+        let last = self.motion.restrain(self.model, self.parameters, part.end);
+        for ((sum, first), last) in self.readings.joints.iter_mut().zip(answer.blows).zip(last) {
+            *sum += first * (part.share / part.length);
+            *sum += last * (part.share / part.length);
+        }
     }
 
     /// Adds a `share` of the forces of the part that ended at `time` to the readings.
@@ -55,6 +59,7 @@ impl Stepper<'_> {
             .map(|group| (group.bodies, group.force() * share));
         self.readings.contacts.extend(forces);
         self.read_ties(share);
+        self.read_rails(share);
         self.read_pinned_vertices(time, share);
     }
 
@@ -77,8 +82,28 @@ impl Stepper<'_> {
                         (group.constraints.iter()).find(|own| own.key == Key::numbered(EFFORT));
                     let force = motor.map_or(0.0, |motor| motor.force.z);
                     self.readings.efforts[joint] += share * force * self.model.joints[joint].unit();
+                    for own in &group.constraints {
+                        self.readings.joints[joint] += Wrench::of(own, own.force, second) * share;
+                    }
                 }
                 Some(Tie::Grip) | None => {}
+            }
+        }
+    }
+
+    /// A rail has no constraints: it bears what is left over on its body.
+    fn read_rails(&mut self, share: f64) {
+        for (index, joint) in self.model.joints.iter().enumerate() {
+            let body = joint.definition.body;
+            if let AnyMover::Rigid(mover) = &self.stage.movers[body]
+                && self.model.rail_of(body) == Some(index)
+            {
+                let [force, torque] = mover.reaction;
+                let force = force.reject_from_normalized(joint.definition.axis);
+                let arm =
+                    joint.anchor(self.motion.seat(Some(body))) - self.motion.rigid(body).center;
+                let torque = torque - arm.cross(force);
+                self.readings.joints[index] += Wrench { force, torque } * share;
             }
         }
     }

@@ -14,6 +14,7 @@ mod turning;
 
 use crate::bodies::Scheme;
 use crate::contact::{Hull, Rules};
+use crate::joints::Wrench;
 use crate::model::Model;
 use crate::solver::{Accuracy, Failure, Group, Kept};
 use crate::stage::{Stage, Task};
@@ -23,13 +24,14 @@ pub use grip::Grip;
 use interval::Interval;
 use pace::Pace;
 
-/// How often a part of a step that fails is halved.
-const HALVINGS: u32 = 7;
+/// How often a part of a step that fails is halved. A small, fast body crosses its own size many times
+/// in a usual step, and needs most of these when it hits.
+const HALVINGS: u32 = 12;
 /// The speed at which a sunken pair regains its gap, in gaps a second, and the most in one part.
 const RECOVERY_SPEED: f64 = 5.0;
 const MOST_RECOVERY: f64 = 0.05;
 /// With this many halvings left or fewer, friction may settle for less than Coulomb's law allows.
-const LAST_RESORT: u32 = 3;
+const LAST_RESORT: u32 = HALVINGS - 4;
 
 /// The parts that the two-step formula leaves to backward Euler after an impact: the rest of the
 /// blow falls in the first, and the second leaves a trend that is free of it.
@@ -41,6 +43,8 @@ const STATIC_TOLERANCE: f64 = 0.1;
 struct Answer {
     contacts: Vec<Group>,
     ties: Vec<Group>,
+    /// Each joint's impulse in free flight.
+    blows: Vec<Wrench>,
     report: StepReport,
 }
 
@@ -136,6 +140,15 @@ impl Stepper<'_> {
             self.backup = Some(self.motion.clone());
         }
         for part in interval.split(parts) {
+            let spun = if parts > 1 {
+                self.parts_for_spin(part)
+            } else {
+                1
+            };
+            if spun > 1 {
+                self.take_parts(part, spun, halvings)?;
+                continue;
+            }
             self.halvings = halvings;
             let outcome = match self.parameters.integrator {
                 Integrator::Static => self.settle(part),
@@ -190,7 +203,8 @@ impl Stepper<'_> {
         );
         self.check_new_reaches()?;
         self.begin(part, pace)?;
-        let mut ties = self.ties(part);
+        let mut blows = vec![Wrench::default(); self.model.joints.len()];
+        let mut ties = self.ties(part, &mut blows);
         let mut report = StepReport {
             min_gap: f64::INFINITY,
             ..StepReport::default()
@@ -221,6 +235,7 @@ impl Stepper<'_> {
         Ok(Answer {
             contacts,
             ties,
+            blows,
             report,
         })
     }

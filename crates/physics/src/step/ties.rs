@@ -6,7 +6,7 @@ use super::Stepper;
 use super::interval::Interval;
 use crate::Integrator;
 use crate::bodies::{AnyMover, BodyState, Carrier, Site};
-use crate::joints::{COASTED, Demand, EFFORT, Flight, Mechanism, Seat};
+use crate::joints::{COASTED, Demand, EFFORT, Flight, Mechanism, Seat, Wrench};
 use crate::model::{Pin, blend};
 use crate::solver::{Constraint, Gauge, Group, Key, Law, Measure, Tie};
 
@@ -21,8 +21,8 @@ const ROUND_OFF: f64 = 1e-11;
 const JOLT: f64 = 0.01;
 
 impl Stepper<'_> {
-    /// For movers that have begun. Sorted by tie.
-    pub(super) fn ties(&mut self, part: Interval) -> Vec<Group> {
+    /// For movers that have begun. Sorted by tie. Adds the joints' impulses in flight to `blows`.
+    pub(super) fn ties(&mut self, part: Interval, blows: &mut [Wrench]) -> Vec<Group> {
         let (model, settings) = (self.model, &self.parameters.attachments);
         let mut groups = Vec::new();
         for (index, pin) in model.pins.iter().enumerate() {
@@ -44,7 +44,7 @@ impl Stepper<'_> {
                 .iter_mut()
                 .for_each(|group| group.inherit(&self.motion.ties));
             if self.parameters.integrator != Integrator::Static && !model.is_on_rail(mechanism) {
-                self.coast(mechanism, part, &mut groups[first..]);
+                self.coast(mechanism, part, &mut groups[first..], blows);
             }
         }
         groups.extend(self.grip.map(|grip| self.hold(grip, part)));
@@ -124,7 +124,13 @@ impl Stepper<'_> {
 
     /// Starts a mechanism's movers from its free flight, given its joints' groups. Where the flight
     /// cannot be followed, each body coasts alone, and the step finds the rest.
-    fn coast(&mut self, mechanism: &Mechanism, part: Interval, groups: &mut [Group]) {
+    fn coast(
+        &mut self,
+        mechanism: &Mechanism,
+        part: Interval,
+        groups: &mut [Group],
+        blows: &mut [Wrench],
+    ) {
         let is_drive = |own: &&Constraint| own.key >= Key::numbered(EFFORT);
         let is_held = |group: &Group| {
             group
@@ -140,6 +146,7 @@ impl Stepper<'_> {
         let Some(moves) = flight.coast(part.length, &held) else {
             return;
         };
+        flight.add_blows(blows);
         for (place, group) in groups.iter_mut().enumerate().filter(|own| held[own.0]) {
             let joint = &self.model.joints[mechanism.joints[place]];
             let seats = joint.bodies().map(|body| self.seat(body));

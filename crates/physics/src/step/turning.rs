@@ -19,6 +19,8 @@ const SOLID_TURN: f64 = 0.2;
 const JOINTED_TURN: f64 = 0.25;
 /// The same for a node of a skeleton, whose links know its turn only up to whole ones.
 const NODE_TURN: f64 = 0.6;
+/// A meeting on a chord is believed once a part has only this many halvings left.
+const DOUBTS: u32 = super::HALVINGS - 7;
 /// Two meshes with more pairs than this in the envelope fit snugly.
 const SNUG: usize = 2000;
 const LEAST_SNUG_TURN: f64 = 0.05;
@@ -51,6 +53,18 @@ impl Stepper<'_> {
         Ok(parts as usize)
     }
 
+    /// The parts that one part of a step needs, if a blow earlier in that step has set a body spinning
+    /// so fast that it would be refused.
+    pub(super) fn parts_for_spin(&self, part: Interval) -> usize {
+        let moving =
+            (0..self.model.bodies.len()).filter(|&body| !self.model.bodies[body].is_collider());
+        let turns = moving.map(|body| self.expected_turn(body, part) / self.turn_limit(body));
+        match turns.fold(0.0, f64::max).ceil() {
+            parts if parts > 2.0 && parts <= MOST_PARTS * part.share => parts as usize,
+            _ => 1,
+        }
+    }
+
     /// A blow can set a body turning much further than was expected. And a pair that met only in the
     /// middle of the step may have met only on a chord, inside the true path.
     pub(super) fn check_turns(&self, contacts: &[Group]) -> Result<(), Failure> {
@@ -77,7 +91,7 @@ impl Stepper<'_> {
             group
                 .bodies
                 .into_iter()
-                .find(|&body| self.halvings > 0 && sag(body) > gap)
+                .find(|&body| self.halvings > DOUBTS && sag(body) > gap)
         });
         match too_far.or(doubtful) {
             Some(body) => Err(Failure {

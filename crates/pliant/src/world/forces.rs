@@ -26,6 +26,10 @@ pub struct JointReading {
     /// The force or the torque that its motor applies to its body, as a mean over the last step.
     /// 0 without a motor.
     pub effort: f64,
+    /// The force that it applies to its body, motor and limits included, likewise: N, in world axes.
+    pub force: [f64; 3],
+    /// The torque that it applies about the body's anchor, N m.
+    pub torque: [f64; 3],
 }
 
 /// Two bodies that press on each other at a point, at the end of a step.
@@ -71,6 +75,8 @@ impl World {
             position: reading.position,
             speed: reading.speed,
             effort: reading.effort,
+            force: reading.force.into(),
+            torque: reading.torque.into(),
         })
     }
 

@@ -47,6 +47,8 @@ pub(crate) struct RigidMover {
     spin: Spin,
     unknowns: [DVec3; 2],
     holds: Vec<Hold>,
+    /// The force and the torque that are left over for the holds to bear.
+    pub reaction: [DVec3; 2],
     /// Where a collider ends the step.
     driven_to: Option<Pose>,
     /// The vertices of a collider that deforms, at the start and the end; otherwise empty.
@@ -67,6 +69,7 @@ impl RigidMover {
             coasting: DVec3::ZERO,
             unknowns: [DVec3::ZERO; 2],
             holds: Vec::new(),
+            reaction: [DVec3::ZERO; 2],
             driven_to: None,
             vertices: Default::default(),
             torque: DVec3::ZERO,

@@ -16,7 +16,8 @@ impl Mover for RigidMover {
         }
     }
 
-    fn accept(&mut self, unknowns: &[DVec3], _gradient: &[DVec3]) {
+    fn accept(&mut self, unknowns: &[DVec3], gradient: &[DVec3]) {
+        self.reaction.copy_from_slice(gradient);
         self.unknowns.copy_from_slice(unknowns);
     }
 
