@@ -155,9 +155,9 @@ def _lengths(vectors: Floats) -> Floats:
 def _finite(given: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
     refusal = SceneError(f"{name}: expected {' x '.join(map(str, shape))} finite numbers")
     try:
-        numbers = np.array(given, dtype=np.float64)
-    except (TypeError, ValueError):
+        numbers = _native.TetMesh.rows(given if len(shape) == 2 else [given])
+    except SceneError:
         raise refusal from None
-    if numbers.shape != shape or not np.isfinite(numbers).all():
+    if numbers.size != np.prod(shape) or not (np.abs(numbers) <= 1e50).all():
         raise refusal
-    return numbers
+    return numbers.reshape(shape)

@@ -11,6 +11,9 @@ use pliant_mesh::meshing::{Filled, Size, fill};
 use crate::arguments::MeshArguments;
 use crate::{BAD_INPUT, DONE, FAILED, report};
 
+/// A part longer than this, m, was most likely drawn in millimetres.
+const HUGE: f64 = 20.0;
+
 pub fn mesh(arguments: &MeshArguments) -> u8 {
     let filled = match check_output(arguments).and_then(|()| filled(arguments)) {
         Ok(filled) => filled,
@@ -74,6 +77,16 @@ fn filled(arguments: &MeshArguments) -> Result<Filled, String> {
         None => {}
     }
     let surface = surface.map_err(|error| about(path, error))?;
+    let [low, high] = surface.bounds();
+    let longest = (high - low).max_element();
+    if unit.is_none() && !states_unit(path) && longest > HUGE {
+        let remedy =
+            "if it was drawn in millimetres, pass --mesh-unit mm, and if not, --mesh-unit m";
+        report::complain(
+            "warning",
+            format!("it is {longest:.4} m long, as the file is read in metres; {remedy}"),
+        );
+    }
     let size = cell_size.map_or(Size::Tets(arguments.tets), Size::Cell);
     fill(&surface, size).map_err(|error| about(path, error))
 }

@@ -113,7 +113,7 @@ impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             kind,
-            message: message.into(),
+            message: printable(&message.into()),
             remedy: None,
             path: Vec::new(),
             location: None,
@@ -162,7 +162,7 @@ impl Error {
     }
 
     pub(crate) fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
-        self.0.remedy = Some(remedy.into());
+        self.0.remedy = Some(printable(&remedy.into()));
         self
     }
 
@@ -237,6 +237,19 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// A message may repeat what it was given, which must neither steer nor flood a terminal.
+fn printable(text: &str) -> String {
+    const LONGEST: usize = 4000;
+    let mut shown = String::new();
+    for letter in text.chars().take(LONGEST) {
+        match letter.is_control() && letter != '\n' {
+            true => shown.extend(letter.escape_debug()),
+            false => shown.push(letter),
+        }
+    }
+    shown + text.chars().nth(LONGEST).map_or("", |_| "...")
+}
 
 /// A key as TOML spells it in a dotted path.
 pub(crate) fn quoted_key(key: &str) -> String {

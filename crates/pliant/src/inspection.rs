@@ -9,7 +9,7 @@ use pliant_formats::{Group, Mesh, MeshFile, read_file, states_unit};
 use pliant_mesh::{TetMesh, TriMesh};
 use pliant_physics::Definition;
 
-use crate::model::{Geometry, Model, Remarks, RigidGeometry};
+use crate::model::{Geometry, Model, Remarks, RigidGeometry, slips};
 use crate::scene::BodySettings;
 use crate::vocabulary::Table;
 use crate::wording::{count, length, number};
@@ -74,6 +74,14 @@ impl Inspection {
             Mesh::Tets(mesh) => Self::of_tets(path, mesh, unit)?,
             Mesh::Triangles(mesh) => Self::of_surface(mesh, unit)?,
         };
+        let [low, high] = match &file.mesh {
+            Mesh::Tets(mesh) => mesh.bounds(),
+            Mesh::Triangles(mesh) => mesh.bounds(),
+        };
+        let slip = slips::size_of_file(path, unit * (high - low).max_element(), is_given);
+        inspection
+            .warnings
+            .extend(slip.filter(|_| !(is_given && matches!(file.mesh, Mesh::Tets(_)))));
         inspection.lines.splice(1..1, order_line(&file));
         inspection.lines.extend(file.groups.iter().map(group_line));
         if is_given && states_unit(path) {

@@ -10,9 +10,14 @@ use crate::errors::SceneError;
 
 /// The error for finding `object` in place of `expected`.
 pub fn mismatch(name: &str, expected: &str, object: &Bound<'_, PyAny>) -> PyErr {
-    let shown = object.repr().map(|text| text.to_string());
+    // The text of a list can be vast, and is not shown if it is long.
+    let is_small = crate::value::is_small(object);
+    let shown = is_small
+        .then(|| object.repr().ok())
+        .flatten()
+        .map(|text| text.to_string());
     let found = match shown {
-        Ok(text) if text.len() <= 40 => text,
+        Some(text) if text.len() <= 40 => text,
         _ => match object.get_type().name() {
             Ok(kind) => format!("a value of the type {kind}"),
             Err(_) => "something else".to_owned(),
@@ -60,13 +65,27 @@ pub fn matrices(object: &Bound<'_, PyAny>, name: &str) -> PyResult<Vec<[[f64; 3]
     let items = object
         .try_iter()
         .map_err(|_| mismatch(name, expected, object))?;
+    // An iterator may never end, and no skeleton has so many nodes.
     items
+        .take(1_000_000)
         .map(|item| {
             shaped(&item?, name, expected, |value| {
                 triples(value)?.try_into().ok()
             })
         })
         .collect()
+}
+
+/// Any number of booleans.
+pub fn flags(object: &Bound<'_, PyAny>, name: &str, expected: &str) -> PyResult<Vec<bool>> {
+    let flag = |item: &Value| match *item {
+        Value::Bool(flag) => Some(flag),
+        _ => None,
+    };
+    shaped(object, name, expected, |value| match value {
+        Value::List(items) => items.iter().map(flag).collect(),
+        _ => None,
+    })
 }
 
 /// Any number of rows of three numbers.

@@ -85,6 +85,12 @@ impl TetMesh {
         surface.py().detach(fill).map(Self)
     }
 
+    /// Points, read as every other argument is.
+    #[staticmethod]
+    fn rows<'py>(given: &Bound<'py, PyAny>) -> PyResult<Matrix<'py>> {
+        Ok(matrix(given.py(), &arguments::rows(given, "points")?))
+    }
+
     fn write(&self, path: &Bound<'_, PyAny>) -> PyResult<()> {
         let file = arguments::path(path)?;
         path.py().detach(|| engine(|| self.0.write(file)))

@@ -88,8 +88,7 @@ impl Nodes {
     }
 
     fn set_fixed(&self, given: &Bound<'_, PyAny>) -> PyResult<()> {
-        let mismatch = |_| arguments::mismatch("fixed", "True or False for each node", given);
-        let flags: Vec<bool> = given.extract().map_err(mismatch)?;
+        let flags = arguments::flags(given, "fixed", "True or False for each node")?;
         (self.0.get()).change(given.py(), |mut body| body.set_fixed(&flags))
     }
 }

@@ -109,3 +109,10 @@ fn faults() {
         "`a.bin`: there is no such file",
     );
 }
+
+#[test]
+fn integers_may_be_written_as_decimals() {
+    let text = GLTF.replace("5126", "5.126e3").replace("5121", "5121.0");
+    assert_ne!(text, GLTF);
+    assert_eq!(read("a.gltf", text).unwrap(), read("a.gltf", GLTF).unwrap());
+}

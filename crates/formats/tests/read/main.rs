@@ -7,6 +7,7 @@ mod attributes;
 mod clips;
 mod gltf;
 mod gmsh;
+mod limits;
 mod medit;
 mod obj;
 mod public_data;
@@ -16,6 +17,8 @@ mod tetgen;
 mod three_mf;
 mod vtk;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use pliant_formats::{Mesh, MeshFile, ReadError, read_file};
 use pliant_mesh::{TetMesh, TriMesh};
 
@@ -23,8 +26,21 @@ fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in files {
         std::fs::write(folder.path().join(name), content).unwrap();
+        keep_as_seed(name, content.as_ref());
     }
     folder
+}
+
+/// The files of these tests are where the fuzzer starts: see `fuzz/README.md`.
+fn keep_as_seed(name: &str, content: &[u8]) {
+    if let (Some(corpus), Some((_, kind))) = (
+        std::env::var_os("PLIANT_FUZZ_CORPUS"),
+        name.rsplit_once('.'),
+    ) {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((kind, content));
+        let path = std::path::Path::new(&corpus).join(format!("{hash:x}"));
+        std::fs::write(path, [kind.as_bytes(), b"\n", content].concat()).unwrap();
+    }
 }
 
 /// Writes `files` into a new folder, and reads `name` there.

@@ -1,13 +1,10 @@
 //! From a body's settings to its model and its definition.
 
-use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use pliant_formats::states_unit;
-use pliant_physics::{
-    BodyDefinition, BodyKind, Frames, Placing, Pose, PullDefinition, RigidShape, Track,
-};
+use pliant_physics::{BodyDefinition, BodyKind, Frames, Placing, Pose, PullDefinition, RigidShape};
 
 use super::animation::{self, Scaling};
 use super::driven::DrivenMesh;
@@ -15,7 +12,7 @@ use super::pull::{Flesh, PullModel};
 use super::solid::Discretization;
 use super::{Canvas, Geometry, Remarks, RigidGeometry, SkeletonGeometry, SolidGeometry, Source};
 use crate::scene::{Body, BodySettings, ShapeKind};
-use crate::wording::{exact, length};
+use crate::wording::length;
 use crate::{
     Animated, Element, Error, Integrator, Multigrid, Result, Scene, Shape, Solid, WorldSettings,
 };
@@ -57,7 +54,14 @@ impl BodyModel {
         remarks: &mut Remarks,
     ) -> Result<(Self, BodyDefinition)> {
         let placing = placing(body.shared());
-        warn_of_degrees(&placing.rotation, remarks);
+        let angles = placing
+            .rotation
+            .keys()
+            .iter()
+            .flat_map(|key| key.1.to_array());
+        remarks
+            .warnings
+            .extend(super::slips::degrees("rotation", angles));
         let (is_collider, yield_strength) = match body {
             Body::Solid(solid) => (false, solid.made_of().strength()),
             Body::Rigid(rigid) => (rigid.is_collider(), None),
@@ -208,7 +212,12 @@ impl BodyModel {
 
     /// Refuses a body so far out that rounding would eat into its contact layer.
     pub fn check_precision(&self, thickness: f64) -> Result<()> {
-        let reach = |&vertex: &DVec3| self.pose.apply(vertex).abs().max_element();
+        self.check_precision_at(self.pose, thickness)
+    }
+
+    /// The same for another pose.
+    pub fn check_precision_at(&self, pose: Pose, thickness: f64) -> Result<()> {
+        let reach = |&vertex: &DVec3| pose.apply(vertex).abs().max_element();
         let distance = self
             .geometry
             .vertices()
@@ -300,16 +309,5 @@ fn geometry(
             }
             _ => RigidGeometry::new(rigid, scale(&rigid.shape), remarks).map(Geometry::Rigid),
         },
-    }
-}
-
-/// A whole number of radians beyond a full turn was almost surely meant as degrees.
-fn warn_of_degrees(rotation: &Track<DVec3>, remarks: &mut Remarks) {
-    let mut angles = rotation.keys().iter().flat_map(|key| key.1.to_array());
-    if let Some(angle) = angles.find(|angle| angle.abs() > TAU && angle.fract() == 0.0) {
-        let angle = exact(angle);
-        remarks.warn(format!(
-            "its rotation of {angle} is in radians; for degrees, write \"{angle} deg\""
-        ));
     }
 }

@@ -6,7 +6,7 @@ use pliant_physics::{self as physics, Command, JointDefinition, JointKind, Track
 use super::attachment::{Described, carrier, moving_body};
 use super::{BodyModel, Geometry, Remarks};
 use crate::vocabulary::Dimension;
-use crate::wording::{exact, point};
+use crate::wording::{exact, length, point};
 use crate::{Animated, Error, Joint, JointType, Limits, Motor, Quantity, Result};
 
 /// Axes within this angle, and anchors within this share of the body's size, are meant to be in line.
@@ -34,6 +34,9 @@ pub(super) fn joint(
         JointType::Slider => (JointKind::Slider, format!("slides along {}", point(axis))),
         JointType::Ball => (JointKind::Ball, "swivels".to_owned()),
     };
+    if let (JointKind::Hinge | JointKind::Ball, Some(anchor)) = (kind, joint.anchor) {
+        check_anchor(anchor.into(), &bodies[body])?;
+    }
     let limits = (joint.limits.as_ref()).map(|own| limits(own, joint.r#type, remarks));
     let definition = JointDefinition {
         kind,
@@ -46,6 +49,28 @@ pub(super) fn joint(
     };
     let on = (joint.to.as_ref()).map_or(String::new(), |to| format!(" on {to}"));
     Ok((definition, format!("{} {motion}{on}", joint.body)))
+}
+
+/// On a longer arm, rounding lets the body slip from its joint.
+fn check_anchor(anchor: DVec3, body: &BodyModel) -> Result<()> {
+    const LONGEST_ARM: f64 = 1e4;
+    let size = body.geometry.size().unwrap_or_default().length();
+    let distances = body
+        .geometry
+        .vertices()
+        .iter()
+        .map(|&own| body.pose.apply(own).distance(anchor));
+    let arm = distances.fold(f64::INFINITY, f64::min);
+    if arm <= LONGEST_ARM * size {
+        return Ok(());
+    }
+    let error = Error::scene(format!(
+        "is {} from the body, over {LONGEST_ARM} times its size",
+        length(arm)
+    ));
+    Err(error
+        .with_remedy("a bare number is in metres: check its unit")
+        .under("anchor"))
 }
 
 /// Makes joints that nearly repeat each other do so exactly. Numbers typed to four digits would
@@ -132,13 +157,10 @@ fn limits(limits: &Limits, kind: JointType, remarks: &mut Remarks) -> Result<[f6
             error.with_remedy("give the least first, and measure both from the starting pose")
         );
     }
-    let degrees = [low, high]
-        .into_iter()
-        .find(|angle| angle.abs() > std::f64::consts::TAU && angle.fract() == 0.0);
-    if let Some(angle) = degrees.filter(|_| kind == JointType::Hinge).map(exact) {
-        remarks.warn(format!(
-            "its limit of {angle} is in radians; for degrees, write \"{angle} deg\""
-        ));
+    if kind == JointType::Hinge {
+        remarks
+            .warnings
+            .extend(super::slips::degrees("limit", [low, high]));
     }
     Ok([low, high])
 }

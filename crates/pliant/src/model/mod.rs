@@ -20,6 +20,7 @@ mod quadratic;
 mod select;
 mod skeleton;
 mod skin;
+pub(crate) mod slips;
 mod solid;
 
 use pliant_physics::{Definition, Parameters};
@@ -162,6 +163,7 @@ impl Model {
             attachments.push(format!("probe {name}: touches {}", probe.body));
         }
         joint::align(&mut definition.joints, &scene.joints, &bodies, remarks);
+        slips::warn(scene, &bodies, &definition, remarks);
         collision::fit(scene, &bodies, &mut definition, remarks)?;
         for (body, own) in bodies.iter_mut().zip(&definition.bodies) {
             body.note_collision(own);

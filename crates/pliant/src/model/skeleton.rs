@@ -33,10 +33,10 @@ pub(crate) struct SkeletonGeometry {
 
 /// A material's constants.
 #[derive(Clone, Copy)]
-struct Stuff {
-    young: f64,
+pub(super) struct Stuff {
+    pub young: f64,
     shear: f64,
-    density: f64,
+    pub density: f64,
     damping_time: f64,
 }
 
@@ -235,7 +235,7 @@ fn link(link: &Link, nodes: &[NodeDefinition], stuff: Option<Stuff>) -> Result<L
 }
 
 impl Stuff {
-    fn of(material: &Material) -> Result<Self> {
+    pub fn of(material: &Material) -> Result<Self> {
         let steady = |key, own: Option<&Animated<f64>>| match own {
             Some(course) if !course.is_keyed() => Ok(course.track::<f64>().at(0.0)),
             _ => Err(Error::scene("cannot be animated or mapped on a skeleton")

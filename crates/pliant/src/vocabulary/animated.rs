@@ -2,6 +2,7 @@
 
 use pliant_physics::{Interpolate, Track};
 
+use super::setting::SPLIT_BY_COMMA;
 use super::wave::Wave;
 use super::{Dimension, Form, Paths, Rule, Setting, Value};
 use crate::wording::exact;
@@ -103,6 +104,10 @@ fn read_key<T: Setting>(key: &Value, rule: &Rule) -> Result<(f64, T)> {
             f64::read(time, &TIME).map_err(|error| error.in_item(0))?,
             T::read(value, rule).map_err(|error| error.in_item(1))?,
         )),
+        Some([Value::Number(_), _, _, ..]) => Err((key.mismatch("a pair [time, value]"))
+            .with_remedy(format!(
+                "put a vector in brackets of its own; {SPLIT_BY_COMMA}"
+            ))),
         _ => Err(key.mismatch("a pair [time, value]")),
     }
 }

@@ -6,6 +6,11 @@ use super::Dimension;
 use crate::wording::exact;
 use crate::{Error, Result};
 
+/// No number is larger, and none that must be above 0 is less than one over this. So the products
+/// and squares that a step forms of them neither overflow nor vanish.
+const LARGEST: f64 = 1e30;
+const SMALLEST: f64 = 1e-30;
+
 /// What every number in a setting must be. All must be finite, unless it says otherwise.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
@@ -97,15 +102,23 @@ impl Rule {
                 "expected a finite number, found {value}"
             )));
         }
+        let found = || {
+            format!("{} {}", exact(value), self.dimension.unit)
+                .trim_end()
+                .to_owned()
+        };
         if std::ops::RangeBounds::contains(&(self.low, self.high), &value) {
-            return Ok(());
+            let size = match value.abs() {
+                size if size > LARGEST && size.is_finite() => "large",
+                size if size < SMALLEST && self.low == Bound::Excluded(0.0) => "small",
+                _ => return Ok(()),
+            };
+            let error = Error::scene(format!("{} is too {size} to compute with", found()));
+            return Err(error.with_remedy(format!(
+                "check its unit; sizes run from {SMALLEST:e} to {LARGEST:e}"
+            )));
         }
-        let found = format!("{} {}", exact(value), self.dimension.unit);
-        let error = Error::scene(format!(
-            "must be {}, but is {}",
-            self.range(),
-            found.trim_end()
-        ));
+        let error = Error::scene(format!("must be {}, but is {}", self.range(), found()));
         Err(match self.remedy {
             Some(remedy) => error.with_remedy(remedy),
             None => error,

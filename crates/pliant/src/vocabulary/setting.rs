@@ -154,8 +154,25 @@ impl Setting for PathBuf {
         String::read(value, rule).map(Self::from)
     }
 
+    fn check(&self, _rule: &Rule) -> Result<()> {
+        let text = self.to_string_lossy();
+        if text.is_empty() {
+            return Err(Error::scene("is empty").with_remedy("give the path of a file"));
+        } else if text.contains(char::is_control) {
+            let error = Error::scene(format!("the path {text:?} holds a control character"));
+            return Err(error
+                .with_remedy("in double quotes a backslash is an escape: write forward slashes"));
+        }
+        Ok(())
+    }
+
+    /// A scene that was written on Windows finds its files anywhere.
     fn resolve(&mut self, folder: &Path) {
-        *self = folder.join(&self);
+        let slashed = self
+            .to_str()
+            .filter(|text| text.contains('\\') && !folder.join(text).exists());
+        *self = folder
+            .join(slashed.map_or_else(|| self.clone(), |text| text.replace('\\', "/").into()));
     }
 
     fn write(&self, paths: Paths) -> Value {
@@ -230,10 +247,13 @@ impl<T: Setting, const N: usize> Setting for [T; N] {
     }
 }
 
+pub(super) const SPLIT_BY_COMMA: &str =
+    "a decimal comma splits a number in two: write a decimal point";
+
 /// A typed list of numbers that is too long may have been written with decimal commas.
 fn count_error(error: Error, too_long: bool, item: &Form, value: &Value) -> Error {
     if too_long && matches!((item, value), (Form::Number, Value::List(_))) {
-        error.with_remedy("a decimal comma splits a number in two: write a decimal point")
+        error.with_remedy(SPLIT_BY_COMMA)
     } else {
         error
     }

@@ -7,6 +7,9 @@ use std::f64::consts::{PI, TAU};
 
 use crate::{Error, Result};
 
+/// In bytes. It keeps the sums of powers from overflowing.
+const LONGEST: usize = 200;
+
 /// Of length, mass, time and angle.
 pub(super) type Powers = [i32; 4];
 
@@ -160,6 +163,10 @@ impl Dimension {
     /// The SI value of a text of any dimension, and the powers of its unit if it has one.
     pub(super) fn measure(self, text: &str) -> Result<(f64, Option<Powers>)> {
         let text = text.trim().replace('\u{2212}', "-");
+        if text.len() > LONGEST {
+            let error = Error::scene(format!("expected {}, found a long text", self.name));
+            return Err(error.with_remedy(self.advice()));
+        }
         if text.contains(',') {
             return Err(Error::scene(format!("{text:?} has a comma")).with_remedy(
                 "write a decimal point in place of a decimal comma, and no thousands separator",
@@ -170,6 +177,11 @@ impl Dimension {
             return Err(error.with_remedy(self.advice()));
         };
         if let Some((divisor, rest)) = unit.strip_prefix('/').and_then(split_number) {
+            if divisor == 0.0 {
+                return Err(
+                    Error::scene(format!("{text:?} divides by 0")).with_remedy(self.advice())
+                );
+            }
             (value, unit) = (value / divisor, rest);
         }
         if unit.is_empty() {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::read::error::{ReadError, Spot};
 
@@ -20,6 +21,31 @@ pub struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<View>,
     pub buffers: Vec<Buffer>,
+}
+
+impl Document {
+    /// glTF lets an integer be written as `3.0`. The first reading's error has the line.
+    pub fn parse(json: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(json).or_else(|error| {
+            let again = serde_json::from_slice(json).and_then(|mut value| {
+                make_whole(&mut value);
+                serde_json::from_value(value)
+            });
+            again.map_err(|_| error)
+        })
+    }
+}
+
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(entries) => entries.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&own| f64::from(own as u32) == own) {
+                *value = (number as u32).into();
+            }
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -84,7 +110,7 @@ pub struct Channel {
 pub struct Target {
     pub node: Option<usize>,
     pub path: String,
-    pub extensions: serde_json::Value,
+    pub extensions: Value,
 }
 
 #[derive(Deserialize)]

@@ -62,7 +62,7 @@ fn open<T>(
         true => chunks(path, &bytes)?,
         false => (&bytes[..], None),
     };
-    let document: Document = serde_json::from_slice(json)
+    let document = Document::parse(json)
         .map_err(|error| whole_file.damaged(format!("this is not the JSON of glTF 2: {error}")))?;
     check_extensions(whole_file, &document)?;
     read(

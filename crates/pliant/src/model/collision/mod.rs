@@ -15,11 +15,7 @@ pub(super) use listing::unpaired;
 
 use super::{BodyModel, Remarks};
 use crate::scene::Body;
-use crate::wording::length;
-use crate::{Result, Scene, Shape};
-
-/// A moving part longer than this, m, was most likely drawn in millimetres.
-const HUGE: f64 = 20.0;
+use crate::{Result, Scene};
 
 pub(super) fn fit(
     scene: &Scene,
@@ -37,7 +33,7 @@ pub(super) fn fit(
             (bodies[index].check_field(cell, own.frames.is_some(), &mut said))
                 .map_err(|error| error.in_table(body.section(), name))?;
         }
-        warn_of_unit(scene, body, &bodies[index], &mut said);
+
         if body.shared().shrink == Some(true) {
             shrink::shrink(own, &definition.parameters.bodies[index], &mut said)
                 .map_err(|error| error.under("shrink").in_table(body.section(), name))?;
@@ -46,22 +42,6 @@ pub(super) fn fit(
     }
     clearance::warn(scene, bodies, definition, remarks);
     Ok(())
-}
-
-fn warn_of_unit(scene: &Scene, body: &Body, model: &BodyModel, remarks: &mut Remarks) {
-    let settings = body.shared();
-    let is_bare = (body.shape().and_then(Shape::file))
-        .is_some_and(|path| !pliant_formats::states_unit(path))
-        && settings.mesh_unit.or(scene.world.mesh_unit).is_none()
-        && settings.scale.is_none();
-    let size = model.geometry.size().unwrap_or_default().max_element();
-    if is_bare && !model.is_collider && size > HUGE {
-        remarks.warn(format!(
-            "it is {} long, as its file is read in metres; if it was drawn in millimetres, write \
-             mesh_unit = \"mm\", and if not, mesh_unit = \"m\"",
-            length(size)
-        ));
-    }
 }
 
 /// A length to advise, cut to two digits.

@@ -66,7 +66,7 @@ macro_rules! shape_types {
 
             fn check_type(&self) -> Result<()> {
                 match &self.0 {
-                    ShapeKind::File(_) => Ok(()),
+                    ShapeKind::File(path) => path.check(&Rule::PLAIN),
                     $(ShapeKind::$variant(settings) => settings.check(&Rule::PLAIN),)*
                 }
             }
