@@ -2,24 +2,21 @@
 
 #![no_main]
 
-use pliant::{Scene, Value};
+use pliant::{Error, Scene, Value};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let quantity = Value::table([("world", Value::table([("time_step", text.into())]))]);
-    for error in [Scene::loads(text), Scene::from_table(&quantity)]
-        .into_iter()
-        .filter_map(Result::err)
-    {
-        let shown = error.to_string();
-        assert!(
-            !shown.contains(|own: char| own.is_control() && own != '\n'),
-            "{shown:?}"
-        );
-        assert!(
-            error
-                .line()
-                .is_none_or(|line| line <= text.split('\n').count()),
-            "{shown}"
-        );
+    for scene in [Scene::loads(text), Scene::from_table(&quantity)] {
+        match scene.map(|scene| scene.dumps()) {
+            Ok(written) => assert_eq!(Scene::loads(&written).unwrap().dumps(), written),
+            Err(error) => check(&error, text),
+        }
     }
 });
+
+/// A refusal must be fit to print, and point into the text.
+fn check(error: &Error, text: &str) {
+    let shown = error.to_string().replace('\n', " ");
+    assert!(!shown.contains(char::is_control), "{shown:?}");
+    assert!(error.line() <= Some(text.split('\n').count()), "{shown}");
+}

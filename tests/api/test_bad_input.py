@@ -58,6 +58,19 @@ def test_values_that_stand_for_more_than_memory_holds_are_refused_at_once():
         scene.add_solid(shared, shape="a.obj")
 
 
+def test_a_pose_or_a_segment_that_rounding_would_spoil_is_refused():
+    body = spoiling.world_of({"rigid": {"a": {"shape": every_key.TET}}})["a"]
+    hit = body.intersect_segment([0.01, 0.001, 1e9], [0.01, 0.001, -1])
+    assert hit.point[2] == pytest.approx(0.089, abs=1e-6)
+    for call, arguments, says in [
+        (body.intersect_segment, [[0.01, 0.001, 1e25], [0.01, 0.001, -1]], "from the origin"),
+        (body.set_pose, [[1e25, 0, 0]], "too coarse"),
+        (body.set_rigid_velocity, [[1e300, 0, 0]], "1e30"),
+    ]:
+        with pytest.raises(pliant.SceneError, match=says):
+            call(*arguments)
+
+
 def test_a_message_neither_steers_nor_floods_a_terminal():
     with pytest.raises(pliant.SceneError) as caught:
         pliant.Scene(integrator="\x1b[2J" + "a" * 100_000)

@@ -176,10 +176,10 @@ def test_a_buried_part_that_becomes_a_cavity_is_warned_of(outer, inner, is_welde
     shape = meshes.triangle_shape(points, faces)
     if outer == inner == 1:
         with pytest.warns(pliant.SceneWarning, match=r"cavity.*\[0.375, 0.375, 0.375\].*delete"):
-            world = load(shape, density=8)
+            world = load(shape, density=8000)
     else:
-        world = load(shape, density=8)
-    assert world["part"].mass == pytest.approx(7)
+        world = load(shape, density=8000)
+    assert world["part"].mass == pytest.approx(7000)
     assert "move as one" not in str(world.notes)
 
 

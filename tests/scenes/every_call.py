@@ -116,11 +116,28 @@ def calls(world_of):
     def made(kind, *arguments):
         return numbers(kind(*arguments))
 
+    def briefly(make, steps):
+        is_long = isinstance(steps, int) and 10 < steps < 2**64
+        return on(make, "step", 10 if is_long else steps)
+
+    world().save("a.pliant")
+    scene().save("a.toml")
+    pliant.TetMesh.tetrahedron(CORNERS).write("tet.vtu")
     yield "World", lambda threads: made(pliant.World, scene(), threads), [1]
     yield "World of", partial(made, pliant.World), [scene()]
     yield "World.contact_force", partial(on, world, "contact_force"), ["a", "a"]
     yield "World[]", partial(on, world, "__getitem__"), ["a"]
     yield "World.set", partial(on, world, "set"), ["world.time_step", 0.01]
+    yield "World.step", partial(briefly, world), [1]
+    yield "World.resume", partial(made, pliant.World.resume), ["a.pliant", 1]
+    yield "World.restore", partial(made, (kept := world()).restore), [kept.snapshot()]
+    yield "Batch", partial(made, pliant.Batch), [[scene()], 1]
+    yield "Batch.step", partial(briefly, lambda: pliant.Batch([scene()], 1)), [1]
+    yield "Batch.reset", partial(on, lambda: pliant.Batch([scene()], 1), "reset"), [0]
+    yield "Scene.get", partial(on, scene, "get"), ["solid.a.material"]
+    yield "Scene.set", partial(on, scene, "set"), ["solid.a.position", X]
+    yield "Scene.load", partial(made, pliant.Scene.load), ["a.toml"]
+    yield "TetMesh.read", partial(made, pliant.TetMesh.read), ["tet.vtu"]
     yield "Scene.loads", partial(made, pliant.Scene.loads), ["format = 1"]
     yield "TetMesh", partial(made, pliant.TetMesh), [CORNERS, [[0, 1, 2, 3]]]
     for method, arguments in {

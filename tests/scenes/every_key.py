@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import struct
 
 CORNERS = [[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0], [0, 0, 0.1]]
@@ -146,7 +147,7 @@ def cases():
             yield f"solid {shape['type']} {number}", *solid({"solid": {"a": SOFT}}, shape=shape)
 
     chain = {"skeleton": {"a": {"nodes": NODES, "links": [LINK]}}, **floor}
-    keys = {key: value for key, value in BODY.items() if key != "contact_stiffness"}
+    keys = BODY | {"contact_stiffness": math.inf}
     yield "skeleton", chain, {"skeleton": {"a": keys | {"ignore": []}}}
     keys = {"nodes": NODES, "links": [LINK], "skin": "tet.obj", "mesh_unit": 1}
     keys |= {"damping_time": 0.01, "plane": [0, 1, 0], "sphere_stiffness": 100}

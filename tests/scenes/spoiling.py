@@ -200,6 +200,10 @@ def flag_cases():
         ("run {} --out=out --overwrite", "a.toml", reads | {"tet.obj": True}),
         ("run a.toml --out=out --overwrite --threads={}", "1", numbers),
         ("run a.toml --overwrite --out={}", "out", {"tet.obj": False, "a" * 5000: False}),
+        ("export {} --to=glb --overwrite", "out", reads),
+        ("export out --overwrite --to={}", "usda", reads),
+        ("export out --to=pc2 --overwrite --body={}", "a", reads),
+        ("export out --to=pc2 --overwrite --rate={}", "100", numbers),
     ]:
         for value, is_bad in ({sound: "sound"} | values).items():
             words = [word.format(value) for word in command.split()]
