@@ -1,6 +1,7 @@
 //! The commands and their flags.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
@@ -42,6 +43,17 @@ pub struct RunArguments {
     /// Replace earlier results in the folder
     #[arg(long)]
     pub overwrite: bool,
+    /// Go on from the folder's checkpoint, or start if it holds no results
+    #[arg(long, conflicts_with = "overwrite")]
+    pub resume: bool,
+    /// The wall time between checkpoints, which changes no result [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    pub checkpoint_interval: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = (text.parse().ok()).and_then(|own| Duration::try_from_secs_f64(own).ok());
+    duration.ok_or("expected a number of seconds, 0 or more")
 }
 
 #[derive(Debug, Args)]
@@ -85,7 +97,9 @@ pub struct MeshArguments {
 
 impl RunArguments {
     pub fn folder(&self) -> PathBuf {
-        let by_name = || Path::new("results").join(self.scene.file_stem().unwrap_or_default());
-        self.out.clone().unwrap_or_else(by_name)
+        // The stem of `...toml` would lead out of `results`.
+        let stem = (self.scene.file_stem()).filter(|&stem| stem != "." && stem != "..");
+        let name = stem.or(self.scene.file_name()).unwrap_or_default();
+        (self.out.clone()).unwrap_or_else(|| Path::new("results").join(name))
     }
 }

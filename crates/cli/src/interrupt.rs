@@ -25,6 +25,12 @@ impl Interrupt {
     }
 }
 
+/// Makes a file that outgrows `ulimit -f` a failed write, like a full disk, and not the program's end.
+pub fn survive_size_limit() {
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+}
+
 impl Drop for Interrupt {
     /// Handlers cannot be taken back, so from now on they do what the default would.
     fn drop(&mut self) {

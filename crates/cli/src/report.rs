@@ -9,11 +9,25 @@ use pliant::{Error, ErrorKind};
 use crate::{BAD_INPUT, FAILED};
 
 pub fn say(text: impl Display) {
-    let _ = writeln!(stdout(), "{text}");
+    let _ = writeln!(stdout(), "{}", printable(text));
 }
 
 pub fn complain(level: &str, text: impl Display) {
-    let _ = writeln!(stderr(), "{level}: {text}");
+    let _ = writeln!(stderr(), "{level}: {}", printable(text));
+}
+
+/// Names come from files of any origin. Spelt out, their control characters cannot command the
+/// terminal, or reorder the line.
+fn printable(text: impl Display) -> String {
+    let mut shown = String::new();
+    for letter in text.to_string().chars() {
+        let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        match reorders || (letter.is_control() && !matches!(letter, '\n' | '\t')) {
+            true => shown.extend(letter.escape_unicode()),
+            false => shown.push(letter),
+        }
+    }
+    shown
 }
 
 pub fn warn(warnings: &[String]) {

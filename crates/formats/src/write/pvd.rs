@@ -1,5 +1,6 @@
 //! ParaView's collection of files over time.
 
+use std::io;
 use std::path::Path;
 
 use super::file::{WriteError, invalid, write_atomically};
@@ -18,29 +19,33 @@ pub struct DataSet {
     pub file: String,
 }
 
-/// Writes or atomically replaces a `.pvd` file. Called after each frame, it keeps a running or
-/// interrupted simulation viewable.
+impl DataSet {
+    /// What comes before the entries of a collection.
+    pub const OPENING: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+                               <VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
+    /// What follows them.
+    pub const CLOSING: &str = "</Collection>\n</VTKFile>\n";
+
+    /// Its line in a collection.
+    pub fn entry(&self) -> io::Result<String> {
+        let Self { time, part, .. } = self;
+        if !time.is_finite() {
+            return Err(invalid(format!("the time of {:?} is {time}", self.file)));
+        }
+        let (name, file) = (escaped(&self.name)?, escaped(&self.file)?);
+        Ok(format!(
+            "<DataSet timestep=\"{time:?}\" part=\"{part}\" name=\"{name}\" file=\"{file}\"/>\n"
+        ))
+    }
+}
+
+/// Writes or atomically replaces a `.pvd` file.
 pub fn write_pvd(path: impl AsRef<Path>, data_sets: &[DataSet]) -> Result<(), WriteError> {
     write_atomically(path, |out| {
-        writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        writeln!(out, r#"<VTKFile type="Collection" version="1.0">"#)?;
-        writeln!(out, "<Collection>")?;
-        for DataSet {
-            time,
-            part,
-            name,
-            file,
-        } in data_sets
-        {
-            if !time.is_finite() {
-                return Err(invalid(format!("the time of {file:?} is {time}")));
-            }
-            let (name, file) = (escaped(name)?, escaped(file)?);
-            writeln!(
-                out,
-                r#"<DataSet timestep="{time:?}" part="{part}" name="{name}" file="{file}"/>"#
-            )?;
+        out.write_all(DataSet::OPENING.as_bytes())?;
+        for data_set in data_sets {
+            out.write_all(data_set.entry()?.as_bytes())?;
         }
-        writeln!(out, "</Collection>\n</VTKFile>")
+        out.write_all(DataSet::CLOSING.as_bytes())
     })
 }

@@ -1,10 +1,11 @@
 //! `history.csv`: a row for time 0, and one for each step.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use super::folder::{Folder, HISTORY, unwritable};
+use super::extent::Extent;
+use super::folder::{Folder, HISTORY, unresumable, unwritable};
 use super::peaks::{BodyPeaks, Peaks};
 use crate::wording::{exact, tidy};
 use crate::world::stress;
@@ -14,8 +15,8 @@ use crate::{Body, BodyKind, Result, StepReport, World};
 pub(super) struct History {
     path: PathBuf,
     file: File,
-    /// The bytes of the whole rows so far.
-    length: u64,
+    /// The whole rows so far.
+    pub extent: Extent,
 }
 
 /// Columns with their values. A user's name never starts a heading, so no spreadsheet takes one
@@ -24,43 +25,77 @@ pub(super) struct History {
 struct Row(Vec<(String, f64)>);
 
 impl History {
-    pub fn create(folder: &Folder) -> Result<Self> {
+    /// Opens the file, and drops all that follows `extent`.
+    pub fn open(folder: &Folder, extent: Extent) -> Result<Self> {
         let path = folder.file(HISTORY);
-        let file = File::create_new(&path).map_err(|cause| unwritable(&path, cause))?;
-        Ok(Self {
-            path,
-            file,
-            length: 0,
+        let open = || {
+            let mut file =
+                (File::options().write(true).create(true).truncate(false)).open(&path)?;
+            file.set_len(extent.length)?;
+            file.seek(SeekFrom::End(0)).map(|_| file)
+        };
+        let file = open().map_err(|cause| unwritable(&path, cause))?;
+        Ok(Self { path, file, extent })
+    }
+
+    /// Checks that the rows so far are as they were left, and that new ones would fit under them.
+    pub fn check(folder: &Folder, extent: Extent, world: &World, peaks: &Peaks) -> Result<()> {
+        let path = folder.file(HISTORY);
+        let headings = Row::of(world, peaks, None)?.headings();
+        let mut headings = Some(headings.map_err(|cause| unwritable(&path, cause))?);
+        extent.check(&path, |line| match headings.take() {
+            Some(own) if own != line.as_bytes() => Err(unresumable(format!(
+                "{HISTORY} has the columns of another version of Pliant"
+            ))),
+            _ => Ok(()),
         })
     }
 
-    pub fn append(&mut self, world: &World, peaks: &Peaks, report: StepReport) -> Result<()> {
+    pub fn append(
+        &mut self,
+        world: &World,
+        peaks: &Peaks,
+        report: Option<StepReport>,
+    ) -> Result<()> {
         let row = Row::of(world, peaks, report)?;
         self.write(&row).map_err(|cause| {
             // Half a row would be read as a wrong number. The first failure is the one to report.
-            let _ = self.file.set_len(self.length);
+            let _ = self.file.set_len(self.extent.length);
             unwritable(&self.path, cause)
         })
     }
 
-    fn write(&mut self, Row(columns): &Row) -> io::Result<()> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        if self.length == 0 {
-            writer.write_record(columns.iter().map(|column| &column.0))?;
-        }
-        writer.write_record(columns.iter().map(|&(_, value)| match value.is_infinite() {
-            true => String::new(),
-            false => exact(value + 0.0),
-        }))?;
-        writer.flush()?;
-        self.file.write_all(writer.get_ref())?;
-        self.length += writer.get_ref().len() as u64;
+    fn write(&mut self, row: &Row) -> io::Result<()> {
+        let text = match self.extent.length {
+            0 => [row.headings()?, row.values()?].concat(),
+            _ => row.values()?,
+        };
+        self.file.write_all(&text)?;
+        self.extent = self.extent.and(&text);
         Ok(())
     }
 }
 
+fn line(cells: impl Iterator<Item = impl AsRef<[u8]>>) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(cells)?;
+    writer.into_inner().map_err(|error| error.into_error())
+}
+
 impl Row {
-    fn of(world: &World, peaks: &Peaks, report: StepReport) -> Result<Self> {
+    fn headings(&self) -> io::Result<Vec<u8>> {
+        line(self.0.iter().map(|column| &column.0))
+    }
+
+    /// Infinity, which stands for "none", is an empty cell.
+    fn values(&self) -> io::Result<Vec<u8>> {
+        line(self.0.iter().map(|&(_, value)| match value.is_infinite() {
+            true => String::new(),
+            false => exact(value + 0.0),
+        }))
+    }
+
+    fn of(world: &World, peaks: &Peaks, report: Option<StepReport>) -> Result<Self> {
         let mut row = Self::default();
         row.number("", "time", tidy(world.time()));
         for (body, peaks) in world.bodies().zip(&peaks.0) {
@@ -76,17 +111,20 @@ impl Row {
             row.number(&owner, "position", joint.position);
             row.number(&owner, "speed", joint.speed);
             row.number(&owner, "effort", joint.effort);
+            row.vector(&owner, "force", joint.force);
+            row.vector(&owner, "torque", joint.torque);
         }
-        row.number("solver.", "substeps", report.substeps as f64);
-        row.number("solver.", "linear_solves", report.linear_solves as f64);
-        row.number(
-            "solver.",
-            "linear_iterations",
-            report.linear_iterations as f64,
-        );
-        row.number("solver.", "residual", report.residual);
-        row.number("solver.", "contacts", report.contacts as f64);
-        row.number("solver.", "min_gap", report.min_gap);
+        let work = report.unwrap_or_default();
+        for (quantity, value) in [
+            ("substeps", work.substeps as f64),
+            ("linear_solves", work.linear_solves as f64),
+            ("linear_iterations", work.linear_iterations as f64),
+            ("residual", work.residual),
+            ("contacts", work.contacts as f64),
+            ("min_gap", work.min_gap),
+        ] {
+            row.number("solver.", quantity, report.map_or(f64::INFINITY, |_| value));
+        }
         Ok(row)
     }
 
@@ -101,9 +139,11 @@ impl Row {
         let energy = body.energy();
         self.number(&owner, "kinetic_energy", energy.kinetic);
         self.number(&owner, "potential_energy", energy.potential);
+        if body.kind() != BodyKind::Rigid {
+            self.number(&owner, "elastic_energy", energy.elastic);
+        }
         if let Some(solid) = body.as_solid() {
             let (von_mises, inverted) = peaks.now;
-            self.number(&owner, "elastic_energy", energy.elastic);
             self.number(&owner, "max_von_mises", von_mises);
             if let Some(strength) = solid.yield_strength() {
                 let factor = stress::factor_of_safety(strength, von_mises);

@@ -1,31 +1,52 @@
 //! A scene run for its `duration`, with results streamed to a folder.
 
+mod extent;
 mod folder;
 mod frames;
 mod grids;
 mod history;
+mod listing;
 mod peaks;
+mod readings;
+mod recorder;
+mod resume;
 mod schedule;
 mod summary;
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use folder::Folder;
+use folder::{Folder, unresumable};
 use frames::Frames;
-use history::History;
-use peaks::Peaks;
+use recorder::Bookmark;
+pub use recorder::{Recorder, RecorderOptions};
 use schedule::Schedule;
 pub use summary::{Outcome, Summary};
 
-use crate::{Error, ErrorKind, Result, Scene, StepReport, World};
+use crate::wording::{exact, tidy};
+use crate::{Error, Result, Scene, World};
 
 /// How a [`Run`] is made.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RunOptions {
     threads: Option<usize>,
     overwrite: bool,
+    resume: bool,
+    checkpoint_interval: Duration,
+    report: bool,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            threads: None,
+            overwrite: false,
+            resume: false,
+            checkpoint_interval: Duration::from_secs(60),
+            report: true,
+        }
+    }
 }
 
 impl RunOptions {
@@ -47,6 +68,29 @@ impl RunOptions {
         self.overwrite = overwrite;
         self
     }
+
+    /// Whether the run in the folder goes on from its checkpoint. If there are no results, it starts.
+    ///
+    /// Of the scene and the files that it reads, only `duration` may have changed.
+    #[must_use]
+    pub fn resume(mut self, resume: bool) -> Self {
+        self.resume = resume;
+        self
+    }
+
+    /// The wall time between checkpoints, which changes no result. Default: a minute.
+    #[must_use]
+    pub fn checkpoint_interval(mut self, interval: Duration) -> Self {
+        self.checkpoint_interval = interval;
+        self
+    }
+
+    /// Whether `report.html` is written at the end. Default: it is.
+    #[must_use]
+    pub fn report(mut self, report: bool) -> Self {
+        self.report = report;
+        self
+    }
 }
 
 /// A world that is stepped to the end of its scene's `duration`, and recorded: what `pliant run` does.
@@ -63,43 +107,59 @@ impl RunOptions {
 pub struct Run {
     world: World,
     schedule: Schedule,
-    folder: Folder,
-    frames: Frames,
-    history: History,
-    peaks: Peaks,
-    steps: u64,
-    work: StepReport,
-    failure: Option<Error>,
-    started: Instant,
+    recorder: Recorder,
+    options: RunOptions,
+    last_saved: Instant,
+    /// What closing the files gave, once that was tried.
+    ending: Option<Result<Summary>>,
 }
 
 impl Run {
-    /// Builds the world and records time 0. Nothing is written unless the scene is sound.
+    /// Builds the world and records time 0, or resumes. Nothing is written unless the scene is sound.
     pub fn start(scene: &Scene, folder: impl AsRef<Path>, options: &RunOptions) -> Result<Self> {
         let started = Instant::now();
-        let folder = Folder::claim(folder.as_ref(), options.overwrite)?;
-        let world = match options.threads {
-            Some(threads) => World::with_threads(scene, threads)?,
-            None => World::new(scene)?,
+        if options.resume && options.overwrite {
+            let error = Error::scene("a run cannot both resume and overwrite");
+            return Err(error.with_remedy("choose one"));
+        }
+        let mut folder = Folder::claim(folder.as_ref())?;
+        let earlier = match options.resume {
+            true => resume::load(scene, &folder, options.threads)?,
+            false => folder.check_replaceable(options.overwrite).map(|()| None)?,
+        };
+        let may_replace = options.overwrite || earlier.is_some();
+        let (world, bookmark) = match (earlier, options.threads) {
+            (Some(earlier), _) => earlier,
+            (None, Some(threads)) => (World::with_threads(scene, threads)?, None),
+            (None, None) => (World::new(scene)?, None),
         };
         let schedule = Schedule::of(&scene.world, &world);
         let schedule = schedule.map_err(|error| scene.locate(error.under("world")))?;
-        folder.prepare()?;
-        let mut run = Self {
-            frames: Frames::new(&world),
-            history: History::create(&folder)?,
-            peaks: Peaks::new(&world),
-            steps: 0,
-            work: StepReport::default(),
-            failure: None,
-            started,
+        Frames::check_names(&world).map_err(|error| scene.locate(error))?;
+        folder.take(may_replace)?;
+        let recorder = match bookmark {
+            Some(Bookmark { tally, .. }) if tally.steps > schedule.steps => {
+                let time = exact(tidy(world.time()));
+                let cause = format!("the run is at {time} s, which is past the scene's `duration`");
+                return Err(unresumable(cause));
+            }
+            Some(bookmark) => Recorder::rewind(&world, folder, started, bookmark)?,
+            None => {
+                // The checkpoint comes before all else, so that whatever a kill leaves can be resumed.
+                // If it finds no room, the results that it replaces make some.
+                let save = || resume::save(&world, &folder, None);
+                save().or_else(|_| folder.clear().and_then(|()| save()))?;
+                Recorder::begin(&world, folder, scene.world.frame_rate, started)?
+            }
+        };
+        Ok(Self {
             world,
             schedule,
-            folder,
-        };
-        run.record(StepReport::default())?;
-        run.write_summary(Outcome::Running)?;
-        Ok(run)
+            recorder,
+            options: options.clone(),
+            last_saved: Instant::now(),
+            ending: None,
+        })
     }
 
     /// The world as it is now.
@@ -107,9 +167,9 @@ impl Run {
         &self.world
     }
 
-    /// The steps taken so far.
+    /// The steps taken so far, those before a resume included.
     pub fn steps(&self) -> u64 {
-        self.steps
+        self.recorder.tally.steps
     }
 
     /// The steps in the whole run.
@@ -121,66 +181,52 @@ impl Run {
     ///
     /// After an error the run is over, and the folder holds everything up to the last good step.
     pub fn advance(&mut self) -> Result<bool> {
-        if let Some(failure) = &self.failure {
+        if let Some(failure) = &self.recorder.failure {
             return Err(failure.clone());
         }
-        if self.steps < self.schedule.steps
+        if self.steps() < self.schedule.steps
             && let Err(error) = self.step()
         {
-            self.failure = Some(error.clone());
-            // The first error is the one to report; `finish` tries again, and says if it fails.
-            let _ = self.close();
+            self.recorder.failure = Some(error.clone());
+            self.ending = Some(self.close());
             return Err(error);
         }
-        Ok(self.steps < self.schedule.steps)
+        Ok(self.steps() < self.schedule.steps)
     }
 
-    /// Completes the files, however far the run came.
+    /// Completes the files, however far the run came. It can be resumed from there.
     pub fn finish(mut self) -> Result<Summary> {
-        self.close()
+        self.ending.take().unwrap_or_else(|| self.close())
     }
 
     fn step(&mut self) -> Result<()> {
-        let report = self.world.step(1)?;
-        self.steps += 1;
-        self.work = self.work.merge(report);
-        self.record(report)
-    }
-
-    fn record(&mut self, report: StepReport) -> Result<()> {
-        self.peaks.update(&self.world);
-        self.history.append(&self.world, &self.peaks, report)?;
-        if self.schedule.has_frame(self.steps) {
-            self.frames.write(&self.folder, &self.world, self.steps)?;
+        self.recorder.step(&mut self.world)?;
+        if self.last_saved.elapsed() >= self.options.checkpoint_interval {
+            self.save()?;
+            self.recorder.summarize(&self.world, Outcome::Running)?;
         }
         Ok(())
     }
 
-    fn close(&mut self) -> Result<Summary> {
-        let outcome = match &self.failure {
-            Some(_) => Outcome::Failed,
-            None if self.steps < self.schedule.steps => Outcome::Stopped,
-            None => Outcome::Finished,
-        };
-        // After a fault in the engine, the state may be half made.
-        let sound = (self.failure.as_ref()).is_none_or(|error| error.kind() != ErrorKind::Internal);
-        let last = match sound {
-            true => self.frames.write(&self.folder, &self.world, self.steps),
-            false => Ok(()),
-        };
-        // Each file is tried, even if another cannot be written.
-        let listed = self.frames.list(&self.folder);
-        let written = last.and(listed);
-        if let Err(error) = &written {
-            self.failure.get_or_insert_with(|| error.clone());
-        }
-        let summary = self.write_summary(written.as_ref().map_or(Outcome::Failed, |()| outcome));
-        written.and(summary)
+    fn save(&mut self) -> Result<()> {
+        let recorder = &self.recorder;
+        resume::save(&self.world, &recorder.folder, Some(recorder.bookmark()))?;
+        self.last_saved = Instant::now();
+        Ok(())
     }
 
-    fn write_summary(&self, outcome: Outcome) -> Result<Summary> {
-        let summary = Summary::of(self, outcome);
-        summary.write(&self.folder)?;
-        Ok(summary)
+    fn close(&mut self) -> Result<Summary> {
+        // This comes before the closing frame, which an unbroken run might not have.
+        let saved = match self.recorder.failure_to_write() {
+            Some(_) => Ok(()),
+            None => self.save(),
+        };
+        self.recorder.failure = self.recorder.failure.take().or(saved.clone().err());
+        let outcome = match self.steps() < self.schedule.steps {
+            true => Outcome::Stopped,
+            false => Outcome::Finished,
+        };
+        let summary = (self.recorder).close(&self.world, outcome, self.options.report);
+        saved.and(summary)
     }
 }

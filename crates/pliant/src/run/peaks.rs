@@ -1,21 +1,22 @@
 //! The extremes of a run, taken at every step and not only at frames.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::wording::tidy;
 use crate::{SolidBody, World};
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Peaks(pub Vec<BodyPeaks>);
 
 /// The greatest value so far, and when it was first reached.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(super) struct Peak {
     pub value: f64,
     pub time: f64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(super) struct BodyPeaks {
     pub contact_force: Peak,
     pub von_mises: Peak,
@@ -26,7 +27,7 @@ pub(super) struct BodyPeaks {
 }
 
 /// Where a peak of stress was.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(super) struct Site {
     /// The vertex, on quadratic elements: their means understate a peak in bending.
     pub vertex: Option<usize>,

@@ -14,7 +14,6 @@ const MOST_STEPS: f64 = 1e10;
 pub(super) struct Schedule {
     /// The fewest whole steps that reach the duration.
     pub steps: u64,
-    frames_per_step: f64,
 }
 
 impl Schedule {
@@ -57,7 +56,6 @@ impl Schedule {
         }
         Ok(Self {
             steps: steps as u64,
-            frames_per_step: (settings.frame_rate).map_or(1.0, |rate| (rate * time_step).min(1.0)),
         })
     }
 
@@ -113,12 +111,14 @@ impl Schedule {
         keys.find(|key| size(key.1) > 1.02 * solved)
             .map(|key| key.0)
     }
+}
 
-    /// Whether `step` is the nearest to the time of some frame.
-    pub fn has_frame(&self, step: u64) -> bool {
-        let frames_before = |step: f64| (step * self.frames_per_step).floor();
-        step == 0 || frames_before(step as f64 + 0.5) > frames_before(step as f64 - 0.5)
-    }
+/// Whether a frame's time is nearer to a record at `now` than to the one `before`, or to the end of
+/// the next `step`.
+pub(super) fn frame_falls(rate: f64, before: f64, now: f64, step: f64) -> bool {
+    // A frame halfway between two steps goes to the first, whatever the rounding.
+    let frames_by = |time: f64| ((time + 0.5 * step) * rate * (1.0 + 1e-12)).floor();
+    rate * (now - before) >= 1.0 || frames_by(now) > frames_by(before)
 }
 
 /// Whether any setting that bears on the answer changes with time.
@@ -177,7 +177,11 @@ mod tests {
 
     fn frames(settings: WorldSettings, time_step: f64) -> Vec<u64> {
         let schedule = Schedule::lasting(&settings, time_step).unwrap();
-        Vec::from_iter((0..=schedule.steps).filter(|&step| schedule.has_frame(step)))
+        let falls = |&step: &u64| {
+            let [before, now] = [step as f64 - 1.0, step as f64].map(|steps| steps * time_step);
+            (settings.frame_rate).is_none_or(|rate| frame_falls(rate, before, now, time_step))
+        };
+        Vec::from_iter((0..=schedule.steps).filter(falls))
     }
 
     #[test]
@@ -193,6 +197,7 @@ mod tests {
     fn frames_fall_on_the_nearest_steps() {
         let at = |rate: f64| WorldSettings::new().duration(0.2).frame_rate(rate);
         assert_eq!(frames(at(30.0), 0.01), [0, 3, 7, 10, 13, 17, 20]);
+        assert_eq!(frames(at(40.0), 0.01), [0, 2, 5, 7, 10, 12, 15, 17, 20]);
         assert_eq!(frames(at(10.0), 0.01), [0, 10, 20]);
         assert_eq!(frames(at(1e300), 0.01).len(), 21);
     }

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use pliant_physics::Integrator;
 use serde_json::{Map, Value as Json, json};
 
-use super::Run;
 use super::folder::{Folder, SUMMARY, write_error};
 use super::peaks::{BodyPeaks, Peak};
+use super::readings::{BodyReading, Readings};
+use super::recorder::Recorder;
 use crate::wording::{count, exact, length, number, point, pressure, tidy};
 use crate::world::stress::factor_of_safety;
 use crate::{Body, BodyKind, Result, World};
@@ -14,7 +16,7 @@ use crate::{Body, BodyKind, Result, World};
 /// The version of the layout of the results. Keys may be added without raising it.
 const FORMAT: u32 = 1;
 
-/// How far a [`Run`] came.
+/// How far a run came.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome {
@@ -28,7 +30,7 @@ pub enum Outcome {
     Failed,
 }
 
-/// What a [`Run`] found. Its `Display` is for people, and [`json`](Self::json) for programs.
+/// What a run found. Its `Display` is for people, and [`json`](Self::json) for programs.
 #[derive(Clone, Debug)]
 pub struct Summary {
     outcome: Outcome,
@@ -53,15 +55,25 @@ impl Summary {
         format!("{:#}\n", self.json)
     }
 
-    pub(super) fn of(run: &Run, outcome: Outcome) -> Self {
-        let bodies = || run.world.bodies().zip(&run.peaks.0);
-        let warnings = Vec::from_iter(bodies().flat_map(|(body, peaks)| doubts(body, peaks)));
-        let seconds = run.started.elapsed().as_secs_f64();
-        let mut lines = overview(run, outcome, seconds);
-        lines.extend(bodies().map(|(body, peaks)| body_line(body, peaks)));
-        lines.extend(attachment_lines(&run.world));
+    pub(super) fn of(recorder: &Recorder, world: &World, outcome: Outcome) -> Self {
+        let bodies = || world.bodies().zip(&recorder.tally.peaks.0);
+        let mut warnings = Vec::from_iter(bodies().flat_map(|(body, peaks)| doubts(body, peaks)));
+        let is_short = falls_short(world, outcome);
+        if is_short && outcome != Outcome::Running {
+            warnings.push(
+                "the static run did not reach its full loads: its stresses and forces are not \
+                 those of the scene, and no factor of safety is given"
+                    .to_owned(),
+            );
+        }
+        let mut lines = overview(recorder, world, outcome);
+        // Before the first step nothing has been found, and the stress is that of no load at all.
+        if recorder.tally.steps > 0 {
+            lines.extend(bodies().map(|(body, peaks)| body_line(body, peaks, is_short)));
+            lines.extend(attachment_lines(world, &recorder.latest));
+        }
         Self {
-            json: document(run, outcome, seconds, &warnings),
+            json: document(recorder, world, outcome, &warnings),
             outcome,
             warnings,
             lines,
@@ -90,6 +102,11 @@ impl Outcome {
             Self::Failed => "failed",
         }
     }
+}
+
+/// Whether a static run ended before its loads were all applied.
+fn falls_short(world: &World, outcome: Outcome) -> bool {
+    world.parameters().integrator == Integrator::Static && outcome != Outcome::Finished
 }
 
 fn least_factor(body: Body, peaks: &BodyPeaks) -> Option<f64> {
@@ -127,42 +144,53 @@ fn doubts(body: Body, peaks: &BodyPeaks) -> impl Iterator<Item = String> {
     inverted.into_iter().chain(crushed).chain(yielded)
 }
 
-fn document(run: &Run, outcome: Outcome, seconds: f64, doubts: &[String]) -> Json {
-    let (world, work) = (&run.world, &run.work);
-    let bodies = (world.bodies().zip(&run.peaks.0))
-        .map(|(body, peaks)| (body.name().to_owned(), body_json(body, peaks)));
-    let pins = world.pin_names().filter_map(|name| {
-        let pin = world.pin(name).ok()?;
-        Some((
+fn document(recorder: &Recorder, world: &World, outcome: Outcome, doubts: &[String]) -> Json {
+    let (tally, latest, work) = (&recorder.tally, &recorder.latest, &recorder.tally.work);
+    let is_short =
+        falls_short(world, outcome) || (tally.steps == 0 && outcome != Outcome::Finished);
+    let bodies =
+        (world.bodies().zip(&tally.peaks.0).zip(&latest.bodies)).map(|((body, peaks), last)| {
+            (
+                body.name().to_owned(),
+                body_json(body, peaks, last, is_short),
+            )
+        });
+    let pins = (world.pin_names().zip(&latest.pins)).map(|(name, pin)| {
+        (
             name.to_owned(),
             json!({ "force": pin.force, "torque": pin.torque }),
-        ))
+        )
     });
-    let joints = world.joint_names().filter_map(|name| {
-        let joint = world.joint(name).ok()?;
-        Some((
-            name.to_owned(),
-            json!({ "position": joint.position, "speed": joint.speed, "effort": joint.effort }),
-        ))
+    let joints = (world.joint_names().zip(&latest.joints)).map(|(name, joint)| {
+        let json = json!({
+            "position": joint.position,
+            "speed": joint.speed,
+            "effort": joint.effort,
+            "force": joint.force,
+            "torque": joint.torque,
+        });
+        (name.to_owned(), json)
     });
-    let error = run.failure.as_ref().map(|error| {
+    let error = recorder.failure.as_ref().map(|error| {
         json!({ "message": error.to_string(), "bodies": error.bodies(), "time": error.time() })
     });
     let warnings = [world.warnings(), doubts].concat();
     json!({
         "format": FORMAT,
         "pliant": crate::VERSION,
+        "scene": world.scene().file_name(),
         "status": outcome.name(),
         "error": error,
         "warnings": warnings,
         "notes": world.notes(),
-        "time": tidy(world.time()),
+        "time": tidy(latest.time),
         "time_step": world.time_step(),
-        "steps": run.steps,
-        "frames": run.frames.count,
+        "frame_rate": recorder.frame_rate,
+        "steps": tally.steps,
+        "frames": recorder.frames.count(),
         "threads": world.threads(),
-        "wall_time": seconds,
-        "solver": {
+        "wall_time": recorder.seconds(),
+        "solver": tally.has_work.then(|| json!({
             "substeps": work.substeps,
             "linear_solves": work.linear_solves,
             "linear_iterations": work.linear_iterations,
@@ -170,21 +198,22 @@ fn document(run: &Run, outcome: Outcome, seconds: f64, doubts: &[String]) -> Jso
             "residual": work.residual,
             "contacts": work.contacts,
             "min_gap": work.min_gap,
-        },
+        })),
         "bodies": Map::from_iter(bodies),
         "pins": Map::from_iter(pins),
         "joints": Map::from_iter(joints),
     })
 }
 
-fn body_json(body: Body, peaks: &BodyPeaks) -> Json {
+fn body_json(body: Body, peaks: &BodyPeaks, last: &BodyReading, is_short: bool) -> Json {
     let (force, stress) = (peaks.contact_force, peaks.von_mises);
     let mut json = json!({
         "kind": body.kind().name(),
-        "mass": body.mass(),
-        "center_of_mass": body.center_of_mass(),
-        "linear_velocity": body.linear_velocity(),
-        "contact_force": body.contact_force(),
+        "mesh_unit": body.model().mesh_unit,
+        "mass": last.mass,
+        "center_of_mass": last.center_of_mass,
+        "linear_velocity": last.linear_velocity,
+        "contact_force": last.contact_force,
         "max_contact_force": { "value": force.value, "time": force.time },
     });
     if body.kind() == BodyKind::Solid {
@@ -195,36 +224,38 @@ fn body_json(body: Body, peaks: &BodyPeaks) -> Json {
             "vertex": peaks.site.vertex,
             "position": peaks.site.place.to_array(),
         });
-        json["min_factor_of_safety"] = least_factor(body, peaks).into();
+        json["min_factor_of_safety"] = least_factor(body, peaks).filter(|_| !is_short).into();
         json["max_inverted_elements"] = (peaks.inverted_elements.value as u64).into();
     }
     json
 }
 
-fn overview(run: &Run, outcome: Outcome, seconds: f64) -> Vec<String> {
-    let work = &run.work;
+fn overview(recorder: &Recorder, world: &World, outcome: Outcome) -> Vec<String> {
+    let (tally, work) = (&recorder.tally, &recorder.tally.work);
+    let mut lines = vec![format!(
+        "Run {} at {} s: {} and {} in {:.1} s on {}",
+        outcome.name(),
+        exact(tidy(recorder.latest.time)),
+        count(tally.steps as usize, "step", "steps"),
+        count(recorder.frames.count(), "frame", "frames"),
+        recorder.seconds(),
+        count(world.threads(), "thread", "threads"),
+    )];
     let gap = match work.min_gap.is_finite() {
         true => format!("least gap {}", length(work.min_gap)),
         false => "no contact".to_owned(),
     };
-    vec![
-        format!(
-            "Run {} at {} s: {} and {} in {seconds:.1} s on {}",
-            outcome.name(),
-            exact(tidy(run.world.time())),
-            count(run.steps as usize, "step", "steps"),
-            count(run.frames.count, "frame", "frames"),
-            count(run.world.threads(), "thread", "threads"),
-        ),
-        format!(
+    if tally.has_work && tally.steps > 0 {
+        lines.push(format!(
             "  {}, {}, {gap}",
             count(work.substeps, "substep", "substeps"),
             count(work.linear_solves, "linear solve", "linear solves"),
-        ),
-    ]
+        ));
+    }
+    lines
 }
 
-fn body_line(body: Body, peaks: &BodyPeaks) -> String {
+fn body_line(body: Body, peaks: &BodyPeaks, is_short: bool) -> String {
     let (force, stress) = (peaks.contact_force, peaks.von_mises);
     let mut facts = Vec::new();
     if body.kind() == BodyKind::Solid {
@@ -234,7 +265,7 @@ fn body_line(body: Body, peaks: &BodyPeaks) -> String {
             "peak von Mises stress {value} at {time} s near {place}"
         ));
     }
-    let factor = least_factor(body, peaks);
+    let factor = least_factor(body, peaks).filter(|_| !is_short);
     facts.extend(factor.map(|factor| format!("least factor of safety {}", number(factor))));
     if force.value > 0.0 {
         let (value, time) = (number(force.value), exact(force.time));
@@ -251,27 +282,24 @@ fn body_line(body: Body, peaks: &BodyPeaks) -> String {
     )
 }
 
-fn attachment_lines(world: &World) -> impl Iterator<Item = String> {
-    let pins = world.pin_names().filter_map(|name| {
-        let force = point(world.pin(name).ok()?.force.into());
-        Some(format!("  pin {name}: final force {force} N"))
-    });
-    let joints = world
-        .joint_names()
+fn attachment_lines(world: &World, latest: &Readings) -> impl Iterator<Item = String> {
+    let pins = (world.pin_names().zip(&latest.pins))
+        .map(|(name, pin)| format!("  pin {name}: final force {} N", point(pin.force.into())));
+    let joints = (world.joint_names().zip(&latest.joints))
         .zip(&world.model().joint_types)
-        .filter_map(|(name, kind)| {
-            let joint = world.joint(name).ok()?;
+        .map(|((name, joint), kind)| {
+            let force = format!("force {} N", point(joint.force.into()));
             let (position, unit) = match kind {
-                crate::JointType::Fixed => return None,
+                crate::JointType::Fixed => return format!("  joint {name}: final {force}"),
                 crate::JointType::Slider => (length(joint.position), "N"),
                 _ => (format!("{} rad", number(joint.position)), "N m"),
             };
             let effort =
                 (joint.effort != 0.0).then(|| format!(", effort {} {unit}", number(joint.effort)));
-            Some(format!(
-                "  joint {name}: final position {position}{}",
+            format!(
+                "  joint {name}: final position {position}{}, {force}",
                 effort.unwrap_or_default()
-            ))
+            )
         });
     pins.chain(joints)
 }

@@ -1,0 +1,163 @@
+"""A measuring function, packed to travel, with a digest that changes whenever the function does.
+
+Pickles will not serve as digests: they hold line numbers, the names of a notebook's cells, and
+sets in any order.
+"""
+
+import dis
+import hashlib
+import importlib.util
+import io
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from ._errors import SceneError
+
+# What Python notes on a class by itself, or changes when a line is added above it.
+_INCIDENTAL = {"__dict__", "__firstlineno__", "__slotnames__", "__weakref__", "_abc_impl"}
+
+
+@cache
+def _is_installed(file: str) -> bool:
+    folders = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
+    path = Path(file).resolve()
+    return any(
+        path.is_relative_to(Path(own).resolve()) for own in [*folders, Path(__file__).parent]
+    )
+
+
+def _is_own(name: str | None) -> bool:
+    """Whether a module is the user's own source, and not an installed library."""
+    if name == "__main__" or name not in sys.modules:
+        return True
+    file = getattr(sys.modules[name], "__file__", None)
+    return isinstance(file, str) and file.endswith(".py") and not _is_installed(file)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _imported(code: CodeType) -> Iterator[bytes]:
+    """The source of the user's modules that the code imports as it runs."""
+    for step in dis.get_instructions(code):
+        if step.opname == "IMPORT_NAME":
+            with suppress(ImportError, ValueError, OSError):
+                spec = importlib.util.find_spec(step.argval)
+                if spec and spec.has_location and spec.origin and not _is_installed(spec.origin):
+                    yield Path(spec.origin).read_bytes()
+
+
+class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Writes the user's code by what it does, together with the values that it refers to."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, protocol=4)
+        self.modules: set[str] = set()
+        self._seen: dict[int, tuple[int, object]] = {}
+        self._names: set[str] = set()
+
+    def persistent_id(self, value: Any) -> Any:
+        if type(value) in (set, frozenset):
+            return "set", sorted(value, key=repr)
+        if isinstance(value, CodeType):
+            names = value.co_names, value.co_varnames, value.co_freevars
+            return value.co_code, value.co_consts, names, value.co_exceptiontable
+        if isinstance(value, ModuleType):
+            return self._module(value)
+        if hasattr(type(value), "cache_info") and hasattr(value, "__wrapped__"):
+            return "cached", value.__wrapped__
+        if not isinstance(value, FunctionType | type):
+            return None
+        # A wrapper or a lambda from a library may hold anything in its closure.
+        is_nested = isinstance(value, FunctionType) and "<" in value.__code__.co_qualname
+        if _is_own(value.__module__):
+            self.modules.add(value.__module__)
+        elif not is_nested:
+            return value.__module__, value.__qualname__
+        if id(value) in self._seen:
+            return "again", self._seen[id(value)][0]
+        self._seen[id(value)] = len(self._seen), value
+        if isinstance(value, FunctionType):
+            return self._function(value)
+        members = [item for item in vars(value).items() if item[0] not in _INCIDENTAL]
+        return value.__qualname__, value.__bases__, members
+
+    def _function(self, function: FunctionType) -> Any:
+        cells = []
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):
+                cells.append(cell.cell_contents)
+        codes = list(_codes(function.__code__))
+        self._names.update(name for code in codes for name in code.co_names)
+        steps = (step for code in codes for step in dis.get_instructions(code))
+        used = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        scope = function.__globals__ if _is_own(function.__globals__.get("__name__")) else {}
+        known = [(name, scope[name]) for name in sorted(used & scope.keys())]
+        imported = [source for code in codes for source in _imported(code)]
+        defaults = function.__defaults__, function.__kwdefaults__
+        return function.__code__, defaults, cells, known, imported
+
+    def _module(self, module: ModuleType) -> Any:
+        """Of the user's own module, all that the code so far has named."""
+        is_namespace = hasattr(module, "__path__") and not getattr(module, "__file__", None)
+        if not (is_namespace or _is_own(module.__name__)):
+            return "module", module.__name__
+        self.modules.add(module.__name__)
+        names = sorted(name for name in self._names & vars(module).keys() if name[:2] != "__")
+        told = hash((id(module), *names))
+        if told in self._seen:
+            return "module", module.__name__
+        self._seen[told] = len(self._seen), module
+        return module.__name__, [(name, vars(module)[name]) for name in names]
+
+
+def _describe(measure: object) -> tuple[str, set[str]]:
+    def attempt(is_tree: bool) -> tuple[str, set[str]]:
+        file = io.BytesIO()
+        describer = _Describer(file)
+        # As a tree, it does not matter which equal values are one object.
+        describer.fast = is_tree
+        describer.dump(measure)
+        return hashlib.sha256(file.getvalue()).hexdigest(), describer.modules
+
+    with suppress(Exception):
+        return attempt(True)
+    return attempt(False)
+
+
+def _pickle(measure: object, modules: set[str]) -> bytes:
+    """The user's modules go by value: other machines lack them, and their files may have changed."""
+    names = (
+        (modules & sys.modules.keys()) - {"__main__"} - cloudpickle.list_registry_pickle_by_value()
+    )
+    with suppress(Exception), ExitStack() as registered:
+        for module in (sys.modules[name] for name in names):
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        return bytes(cloudpickle.dumps(measure))
+    return bytes(cloudpickle.dumps(measure))
+
+
+def pack(measure: object) -> tuple[bytes, str]:
+    """The function as a pickle, and its digest."""
+    try:
+        digest, modules = _describe(measure)
+        return _pickle(measure, modules), digest
+    except Exception as cause:
+        raise SceneError(
+            f"measure: it cannot be sent to another process: {cause}\n"
+            "  help: let it use no World, open file or lock from outside itself"
+        ) from cause
