@@ -7,14 +7,14 @@ from . import _native
 from ._readings import Surface
 
 
-def _body(value: Any) -> Any:
+def _body(value: Any, depth: int = 2) -> Any:
     """The keys of a body, with each `Surface` written as the table that it stands for."""
     if isinstance(value, Surface):
         return {"type": "mesh", "vertices": value.vertices, "triangles": value.triangles}
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or depth < 0:
         return value
     holders = value.keys() & {"shape", "skin", "target", "bone", "driven"}
-    return value | {key: _body(value[key]) for key in holders}
+    return value | {key: _body(value[key], depth - 1) for key in holders}
 
 
 class Scene:
@@ -66,7 +66,7 @@ class Scene:
         return self._native.dumps()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a scene file, whose paths lead from its folder to the files that this one names."""
+        """Writes a scene file, whose paths lead from its folder to the files that are named."""
         self._native.save(path)
 
     def fingerprint(self) -> str:

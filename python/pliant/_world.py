@@ -192,7 +192,7 @@ class World:
         self._native.restore(snapshot._native)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a checkpoint for `World.resume`, with the scene and its files, whole or not at all."""
+        """Writes a checkpoint for `resume`, with the scene and its files, whole or not at all."""
         self._native.save(path)
 
     def __getitem__(self, name: str) -> Body:

@@ -259,6 +259,16 @@ impl World {
         Ok((joint.position, joint.speed, joint.effort))
     }
 
+    /// The force and the torque.
+    fn joint_reaction<'py>(
+        &self,
+        name: &Bound<'py, PyAny>,
+    ) -> PyResult<(Vector<'py>, Vector<'py>)> {
+        let (py, name) = (name.py(), arguments::text(name, "name")?);
+        let joint = self.with(py, |world| world.joint(&name))?;
+        Ok((vector(py, &joint.force), vector(py, &joint.torque)))
+    }
+
     fn contacts<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
         let entry = |contact: pliant::Contact| {
             let (entry, [first, second]) = (PyDict::new(py), contact.bodies);

@@ -10,7 +10,9 @@ use crate::{Error, ErrorKind, Result};
 /// Writes beside `path`, waits for the disk, and then renames, so that after a kill or a power cut
 /// there is the old file or the new one.
 pub(super) fn write(path: &Path, parts: &[(&str, &[u8])]) -> Result<()> {
-    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
+    // Two threads, or two machines that share a disk, must not write into one file.
+    let number = getrandom::u32().unwrap_or_else(|_| std::process::id());
+    let partial = path.with_added_extension(format!("{number}.partial"));
     let replace = || {
         let mut out = BufWriter::new(File::create(&partial)?);
         envelope::write(&mut out, parts)?;

@@ -116,7 +116,8 @@ impl Checkpoint {
                 Model::refill(self.scene(), state.fillings, &mut Remarks::default())?;
             let mut world =
                 World::begun_as(model, definition, &state.simulation, remarks, pool.clone())?;
-            let cache = (state.build == BUILD).then(|| self.envelope.decode("cache"));
+            let has_cache = state.build == BUILD && self.envelope.part("cache").is_some();
+            let cache = has_cache.then(|| self.envelope.decode("cache"));
             let loaded = (world.simulation).load(state.simulation, cache.transpose()?);
             match loaded.and_then(|()| world.load_forces(state.forces)) {
                 Ok(()) => Ok(world),
