@@ -7,7 +7,7 @@ import { add, clamp, cross, dot, length, matrix, normalize, row, scale, sub } fr
 /** The tangent of half the vertical field of view. */
 const SPREAD = Math.tan((15 * Math.PI) / 180);
 /** The share of the picture that a fitted scene fills. */
-const FILL = 0.84;
+const FILL = 0.82;
 
 export class Camera {
   target = [0, 0, 0];

@@ -142,8 +142,8 @@ export function range(field, tallies, isTypical) {
  * @param {number} value
  */
 function roundOff(value) {
-  const step = roundUp(value / 6);
-  return step * Math.ceil(value / step - 1e-6);
+  const step = roundUp((0.999 * value) / 6);
+  return step * Math.ceil((0.999 * value) / step);
 }
 
 /** The tallies of each body over a run, made when they are first asked for. */

@@ -40,8 +40,8 @@ export class Glyphs {
     const [rods, cones] = [lines.filter(isLong), /** @type {Segment[]} */ ([])];
     for (const { from, to, color, radius: given = THIN * size } of arrows.filter(isLong)) {
       const span = length(sub(to, from));
-      const radius = Math.min(given, span / 14);
-      const neck = add(to, scale(sub(from, to), (7 * radius) / span));
+      const radius = Math.min(given, span / 11);
+      const neck = add(to, scale(sub(from, to), (6 * radius) / span));
       rods.push({ from, to: neck, radius, color });
       cones.push({ from: neck, to, radius: 2.6 * radius, color });
     }

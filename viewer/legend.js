@@ -10,17 +10,18 @@ import { add, dot, length, mix } from "./vector.js";
 /** @import { Camera } from "./camera.js" */
 /** @import { FieldName, Range } from "./fields.js" */
 /** @import { Hit } from "./picking.js" */
+/** @import { Picture } from "./renderer.js" */
+/** @import { Frame } from "./types.js" */
 
 /**
  * @param {FieldName} field
  * @param {Range} range
- * @param {Body[]} bodies Those that are shown, and have the field.
  */
-export function legend(field, range, bodies) {
+function ramp(field, range) {
   const { title, unit } = FIELDS[field];
   const [name, size] = prefixed(range.top, unit);
   const marks = range.decades
-    ? [100, 10, 1].map((step) => ({ length: range.top / step, text: number(step / range.top) }))
+    ? [100, 50, 20, 10, 5, 2, 1].map((step) => ({ length: range.top / step, text: number(step / range.top) }))
     : ticks(0, range.top, 6).map((length) => ({ length, text: number(length / size) }));
   if (range.decades) marks[0].text = `≥${marks[0].text}`;
   else if (range.isClipped) marks[marks.length - 1].text = `≥${marks[marks.length - 1].text}`;
@@ -33,10 +34,28 @@ export function legend(field, range, bodies) {
   });
   return [
     element("b", "", name ? `${title} (${name})` : title),
-    bar,
-    element("div", "marks", ...labels),
-    element("div", "note", extremes(field, bodies)),
+    element("div", "ramp", bar, element("div", "marks", ...labels)),
   ];
+}
+
+/**
+ * The legend, and in words what the picture does not say.
+ * @param {Picture} picture
+ * @param {Body[]} bodies Those that are shown, and have the field.
+ * @param {Frame} frame
+ * @param {string} magnification
+ */
+export function legend({ field, range, plane, contacts }, bodies, frame, magnification) {
+  const [drawn, { count }] = [frame.contacts.points.length / 3, frame.contacts];
+  const notes = [
+    field && extremes(field, bodies),
+    contacts && (contacts.strongest ? `Longest arrow ${quantity(contacts.strongest, "N", 3)}` : "No contacts"),
+    contacts && count > drawn && `The strongest ${drawn} of ${count} contacts`,
+    magnification !== "1" && `Deformation drawn × ${magnification}`,
+    plane && `Section at ${plane.name}`,
+  ].filter(Boolean);
+  const words = notes.length ? [element("div", "note", notes.join(" · "))] : [];
+  return [...(field ? ramp(field, range) : []), ...words];
 }
 
 /**

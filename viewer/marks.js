@@ -48,11 +48,12 @@ export function skeletons(shown, hasLinks, field, range) {
  * @param {Plane | null} plane
  */
 export function contactArrows({ points, forces }, size, plane) {
-  const strongest = forces.length ? length(row(forces, 0)) : 0;
-  const arrows = Array.from({ length: strongest ? points.length / 3 : 0 }, (_, at) => {
-    const from = row(points, at);
-    return { from, to: add(from, scale(row(forces, at), (LONGEST * size) / strongest)), color: FORCE };
+  const all = Array.from({ length: points.length / 3 }, (_, at) => at);
+  const kept = all.filter((at) => !plane || dot(plane.normal, row(points, at)) <= plane.offset);
+  const strongest = kept.length ? length(row(forces, kept[0])) : 0;
+  const arrows = kept.map((at) => {
+    const [from, span] = [row(points, at), scale(row(forces, at), (LONGEST * size) / strongest)];
+    return { from, to: add(from, span), color: FORCE };
   });
-  const isKept = (/** @type {Segment} */ own) => !plane || dot(plane.normal, own.from) <= plane.offset;
-  return { arrows: arrows.filter(isKept), onTop: true, strongest };
+  return { arrows, onTop: true, strongest };
 }

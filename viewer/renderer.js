@@ -29,9 +29,9 @@ import { add, dot, matrix, normalize, row, scale, sub, tangents, turn } from "./
  * @property {Set<Layer>} layers
  * @property {FieldName | null} field
  * @property {Range} range
- * @property {Plane | null} plane
+ * @property {(Plane & {name: string}) | null} plane
  * @property {Overlay} skeletons
- * @property {Overlay} contacts
+ * @property {(Overlay & {strongest: number}) | null} contacts
  * @property {Ball} now What holds the bodies.
  * @property {Ball} stage What holds them all the time.
  */
@@ -64,7 +64,7 @@ export class Renderer {
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     // Faces stand back, so that the lines on them are seen.
     gl.enable(gl.POLYGON_OFFSET_FILL);
-    gl.polygonOffset(1, 1);
+    gl.polygonOffset(1.25, 2);
   }
 
   /** Frees what was kept for the bodies so far. */
@@ -91,9 +91,11 @@ export class Renderer {
       normalize(add(add(scale(right, x), scale(up, y)), scale(forward, -z)));
     const view = camera.matrix(stage);
     const scene = { view, eye, key: toward([-0.45, 0.6, 0.7]), fill: toward([0.8, -0.1, 0.5]) };
+    // Where nothing presses there is no pressure to show.
+    const [{ decades }, isZeroBlank] = [picture.range, Number(picture.field === "pressure")];
     this.glyph.use({ ...scene, plane: cut });
     this.glyphs.draw(picture.skeletons, stage.radius);
-    this.sheet.use({ ...scene, plane: cut, cap: NONE, decades: picture.range.decades });
+    this.sheet.use({ ...scene, plane: cut, cap: NONE, decades, isZeroBlank });
     for (const own of shown) {
       if (own.isGlass) this.#drawPull(own.body, "bone", picture);
       else this.#drawSkin(own, picture);
@@ -116,7 +118,7 @@ export class Renderer {
     for (const own of overlays) if (!own.onTop) this.glyphs.draw(own, stage.radius);
     gl.clear(gl.DEPTH_BUFFER_BIT);
     for (const own of [picture.contacts, ...overlays]) {
-      if (own.onTop) this.glyphs.draw(own, stage.radius);
+      if (own?.onTop) this.glyphs.draw(own, stage.radius);
     }
     gl.disable(gl.CULL_FACE);
   }
@@ -194,10 +196,11 @@ export class Renderer {
     const own = skin && this.#meshOf(body, skin, picture);
     if (!own) return;
     const paint = [...(picture.field ? NEUTRAL : body.color), isGlass ? 0.3 : 1];
-    this.sheet.use({ paint, top: own.hasValues ? picture.range.top : 0, isLit: 1 });
+    const top = own.hasValues ? picture.range.top : 0;
+    this.sheet.use({ paint, top, isLit: 1 });
     own.mesh.draw("triangles");
-    const hasEdges = picture.layers.has("edges");
-    this.#drawLines(own.mesh, hasEdges ? "edges" : "creases", [...INK, isGlass ? 0.2 : 0.45]);
+    const list = picture.layers.has("edges") ? "edges" : "creases";
+    this.#drawLines(own.mesh, list, [...INK, isGlass ? 0.2 : 0.4], top);
   }
 
   /**
@@ -205,8 +208,8 @@ export class Renderer {
    * @param {string} list
    * @param {number[]} paint
    */
-  #drawLines(mesh, list, paint) {
-    this.sheet.use({ paint, top: 0, isLit: 0, cap: NONE });
+  #drawLines(mesh, list, paint, top = 0) {
+    this.sheet.use({ paint, top, isLit: 0, cap: NONE });
     mesh.draw(list, this.gl.LINES);
   }
 
@@ -238,7 +241,7 @@ export class Renderer {
     };
     if (kept.picture !== picture) kept.mesh.set({ position: inside.positions });
     this.#kept.set(inside, { ...kept, picture });
-    this.#drawLines(kept.mesh, "edges", [...INK, 0.3]);
+    this.#drawLines(kept.mesh, "edges", [...scale(NEUTRAL, 0.6), 0.55]);
   }
 
   /**
@@ -273,7 +276,8 @@ export class Renderer {
     const { positions, values: value, ...lists } = new Cut(body, plane).geometry(values);
     this.cap.set({ position: positions, value, ...lists });
     const paint = [...(picture.field ? NEUTRAL : body.color), 1];
-    this.sheet.use({ paint, plane: UNCUT, cap: plane.normal, top: values ? picture.range.top : 0 });
+    const top = values ? picture.range.top : 0;
+    this.sheet.use({ paint, top, plane: UNCUT, cap: plane.normal, isLit: 1 });
     const hasEdges = picture.layers.has("edges") && body.model.inside?.tets;
     this.cap.draw("exact");
     if (isClosed) {
@@ -283,7 +287,7 @@ export class Renderer {
       gl.stencilFunc(gl.EQUAL, 0x10, 0xff);
       gl.stencilOp(gl.KEEP, gl.KEEP, gl.KEEP);
     }
-    if (hasEdges) this.#drawLines(this.cap, "edges", [...INK, 0.25]);
+    if (hasEdges) this.#drawLines(this.cap, "edges", [...INK, 0.25], top);
     gl.disable(gl.STENCIL_TEST);
     gl.clear(gl.STENCIL_BUFFER_BIT);
   }

@@ -33,18 +33,20 @@ export const SHEET = {
     // With top at 0, paint is the colour. With cap, the face is flat and has that normal.
     uniform vec4 paint, plane;
     uniform vec3 cap;
-    uniform float top, decades, isLit;
+    uniform float top, decades, isZeroBlank, isLit;
     in vec3 place, facing;
     centroid in vec3 amount;
     out vec4 result;
     void main() {
       if (dot(plane.xyz, place) > plane.w) discard;
       vec3 color = paint.rgb;
-      if (top > 0.0) {
+      if (top > 0.0 && (isZeroBlank == 0.0 || amount.x > 0.0)) {
         float share = length(amount / top);
         if (decades > 0.0) share = 1.0 + log(share + 1e-20) / log(10.0) / decades;
         float at = clamp(share, 0.0, 0.9999) * ${VIRIDIS.length - 1}.0;
         color = mix(MAP[int(at)], MAP[int(at) + 1], fract(at));
+        // A line is light on the dark end of the map, and dark on the rest.
+        if (isLit == 0.0) color = mix(vec3(0.62, 0.58, 0.74), paint.rgb, smoothstep(0.1, 0.3, share));
       }
       if (cap != vec3(0.0)) {
         bool isHatched = top == 0.0 && mod(gl_FragCoord.x + gl_FragCoord.y, 9.0) < 1.5;

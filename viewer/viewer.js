@@ -11,7 +11,7 @@ import { contactArrows, skeletons } from "./marks.js";
 import { controls, section } from "./panel.js";
 import { pick } from "./picking.js";
 import { Renderer } from "./renderer.js";
-import { quantity } from "./units.js";
+import { Stage } from "./stage.js";
 import { Bounds, dot, mix } from "./vector.js";
 
 /** @import { FieldName } from "./fields.js" */
@@ -36,8 +36,6 @@ import { Bounds, dot, mix } from "./vector.js";
 const NO_WEBGL =
   "This browser does not offer WebGL2, which the picture needs. Turn on graphics acceleration in " +
   "its settings, or open the page in a current Chrome, Edge, Firefox or Safari.";
-/** The stage is measured in at most about this many frames of a run. */
-const MOST_SURVEYED = 40;
 
 export class Viewer {
   camera = new Camera();
@@ -73,14 +71,10 @@ export class Viewer {
   /** @type {Map<string, Overlay>} */
   #overlays = new Map();
   #census = new Census();
-  /** What holds the bodies all the time, and some points that the camera must see. */
-  #stage = new Bounds();
-  #outline = /** @type {number[]} */ ([]);
+  #stage = new Stage();
   /** Until the user moves the camera, it is fitted anew when the picture changes size. */
   #isFitted = true;
   #isDue = false;
-  /** The side of each axis from which the section was first seen. */
-  #sides = [1, -1, 1];
 
   /**
    * @param {HTMLElement | null} container
@@ -88,10 +82,11 @@ export class Viewer {
    */
   constructor(container, title) {
     const { canvas } = this;
-    const picture = element("div", "picture", canvas, this.#axes, this.#marker, this.#legend, this.#reading);
+    const picture = element("div", "picture", canvas, this.#axes, this.#marker, this.#reading);
     const side = element("aside", "", this.#panels, this.#controls);
     this.header.append(element("h1", "", title));
-    container?.append(element("div", "viewer", this.header, picture, this.footer, side));
+    const parts = [this.header, this.#legend, picture, this.footer, side];
+    container?.append(element("div", "viewer", ...parts));
     Object.assign(canvas, { tabIndex: 0, role: "application" });
     canvas.ariaLabel = "The scene. Arrow keys orbit, plus and minus zoom, F fits, Enter reads the middle.";
     this.#reading.role = "status";
@@ -111,7 +106,7 @@ export class Viewer {
 
   /** The radius of the scene. */
   get size() {
-    return this.#stage.radius;
+    return this.#stage.bounds.radius;
   }
 
   /**
@@ -133,7 +128,7 @@ export class Viewer {
     if (model.bodies.some((own) => own.nodes && !own.surface)) this.layers.add("spheres").add("links");
     if (!keepView) {
       this.#isFitted = true;
-      this.#survey(run ?? []);
+      this.#stage.survey(this.bodies, run ?? []);
     }
     this.#controls.replaceChildren(...controls(this));
     this.#changed();
@@ -142,14 +137,14 @@ export class Viewer {
   /** @param {Frame} frame */
   setFrame(frame) {
     this.#frame = frame;
-    if (this.#stage.isEmpty) this.#survey([frame]);
+    if (this.#stage.bounds.isEmpty) this.#stage.survey(this.bodies, [frame]);
     this.#changed();
   }
 
   /** @param {Partial<Settings>} settings */
   set(settings) {
     Object.assign(this.settings, settings);
-    if (settings.axis) this.#sides = this.camera.forward.map((own) => (own > 0 ? -1 : 1));
+    if (settings.axis) this.#stage.openTo(this.camera.forward);
     this.#changed();
   }
 
@@ -242,12 +237,8 @@ export class Viewer {
    * @param {number} [radius]
    */
   fit(center, radius = this.size) {
-    if (center) {
-      this.#stage = new Bounds().grow(center, [radius / Math.sqrt(3)]);
-      this.#outline = new Bounds().grow(center, [radius]).corners;
-    } else {
-      this.#outline = outline(this.#compose().shown.map((own) => own.body));
-    }
+    if (center) this.#stage.surround(center, radius);
+    else this.#stage.frame(this.#compose().shown.map((own) => own.body));
     this.#isFitted = true;
     this.#picture = undefined;
     this.#paint();
@@ -281,26 +272,6 @@ export class Viewer {
     this.#changed();
   }
 
-  /** @param {Frame[]} frames */
-  #survey(frames) {
-    const stride = Math.ceil(frames.length / MOST_SURVEYED);
-    const outlines = frames
-      .filter((_, at) => at % stride === 0 || at === frames.length - 1)
-      .map((frame) => {
-        this.bodies.forEach((body) => body.show(frame.bodies[body.index], 1));
-        return outline(this.bodies);
-      });
-    // What flies far off is let go, or all else would be a dot.
-    const limit = 4 * new Bounds().grow(outlines[0] ?? []).radius;
-    this.#stage = new Bounds();
-    this.#outline = [];
-    for (const points of outlines) {
-      if (new Bounds().grow(this.#stage.corners).grow(points).radius > limit) break;
-      this.#stage.grow(points);
-      this.#outline = this.#outline.concat(points);
-    }
-  }
-
   /** Brings the bodies to the frame, and says what is to be drawn. */
   #compose() {
     if (this.#picture) return this.#picture;
@@ -320,51 +291,24 @@ export class Viewer {
     );
     const scale = range(field ?? "speed", tallies, settings.range === "typical");
     const shown = bodies.map((body) => appearance(body, layers));
-    const plane = this.#plane();
-    const contacts =
-      frame && layers.has("contacts") ? contactArrows(frame.contacts, this.size, plane) : undefined;
-    const notes = [
-      contacts?.strongest ? `Longest arrow ${quantity(contacts.strongest, "N", 3)}` : "",
-      frame && contacts && contacts.strongest && frame.contacts.count > frame.contacts.points.length / 3
-        ? `The strongest ${frame.contacts.points.length / 3} of ${frame.contacts.count} contacts`
-        : "",
-      settings.magnification === "1" ? "" : `Deformation drawn × ${settings.magnification}`,
-      plane ? `Section at ${"xyz"[Number(settings.axis)]} = ${quantity(plane.place, "m", 3)}` : "",
-    ];
-    this.#legend.replaceChildren(
-      ...(field && frame ? legend(field, scale, colored) : []),
-      ...notes.filter(Boolean).map((note) => element("div", "note", note)),
-    );
-    const hit = this.#hit;
-    if (hit && !bodies.includes(this.bodies[hit.body])) this.#hit = null;
-    this.#reading.replaceChildren(...(this.#hit && hit ? reading(hit, this.bodies[hit.body], field) : []));
-    return (this.#picture = {
+    const plane = this.#stage.plane(settings);
+    const hasContacts = frame && layers.has("contacts");
+    const picture = {
       shown,
       layers,
       field,
       range: scale,
       plane,
       skeletons: skeletons(shown, layers.has("links"), field, scale),
-      contacts: contacts ?? {},
+      contacts: hasContacts ? contactArrows(frame.contacts, this.size, plane) : null,
       now,
-      stage: this.#stage,
-    });
-  }
-
-  #plane() {
-    const { axis, depth, isFlipped } = this.settings;
-    if (!axis || this.#stage.isEmpty) return null;
-    const [at, { low, high }] = [Number(axis), this.#stage];
-    // A little aside, since the faces of a symmetric mesh often lie in its middle plane.
-    const place = low[at] + (depth * 1.002 - 0.001) * (high[at] - low[at]);
-    const sign = this.#sides[at] * (isFlipped ? -1 : 1);
-    const normal = [0, 1, 2].map((own) => (own === at ? sign : 0));
-    const rounding = 1e-3 * this.size;
-    return {
-      normal,
-      offset: sign * place - 2e-5 * this.size,
-      place: Math.abs(place) < rounding ? 0 : place,
+      stage: this.#stage.bounds,
     };
+    this.#legend.replaceChildren(...(frame ? legend(picture, colored, frame, settings.magnification) : []));
+    const hit = this.#hit;
+    if (hit && !bodies.includes(this.bodies[hit.body])) this.#hit = null;
+    this.#reading.replaceChildren(...(this.#hit && hit ? reading(hit, this.bodies[hit.body], field) : []));
+    return (this.#picture = picture);
   }
 
   #paint() {
@@ -375,7 +319,7 @@ export class Viewer {
     if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
     camera.aspect = width / height;
     const picture = this.#compose();
-    if (this.#isFitted) camera.fit(this.#outline);
+    if (this.#isFitted) camera.fit(this.#stage.outline);
     this.#renderer?.draw(picture, camera, [...this.#overlays.values()]);
     this.#axes.replaceChildren(...axes(camera));
     const hit = this.#hit;
@@ -401,12 +345,4 @@ function appearance(body, layers) {
     isGlass: Boolean(showsSkeleton || (bone && layers.has("bones"))),
     hasSpheres: Boolean(nodes && layers.has("spheres")),
   };
-}
-
-/**
- * Points that hold the bodies as they are now.
- * @param {Body[]} bodies
- */
-function outline(bodies) {
-  return bodies.flatMap((body) => body.bounds.corners);
 }

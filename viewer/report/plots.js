@@ -97,7 +97,9 @@ class Plot {
     for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, String(this.#x(time)));
     this.curves.forEach(({ times, values }, curve) => {
       const at = times.lastIndexOf(Math.fround(time));
-      this.readings[curve].textContent = at < 0 ? "–" : quantity(values[at], this.unit);
+      const isRoundOff = values[at] && Math.abs(values[at]) < 1e-9 * (this.high - this.low);
+      const text = isRoundOff ? "≈ 0" : at < 0 ? "–" : quantity(values[at], this.unit);
+      this.readings[curve].textContent = text;
     });
   }
 
@@ -111,7 +113,8 @@ class Plot {
     const [left, right, bottom] = [this.#x(0), this.#x(this.end), height - MARGIN.bottom];
     const y = (/** @type {number} */ value) =>
       bottom - ((bottom - MARGIN.top) * (value - this.low)) / (this.high - this.low || 1);
-    const levels = ticks(this.low, this.high, 5).flatMap((value) => [
+    const marks = ticks(this.low, this.high, this.unit ? 5 : Math.min(5, this.high));
+    const levels = marks.flatMap((value) => [
       shape("line", { x1: left, x2: right, y1: y(value), y2: y(value) }),
       shape("text", { x: left - 5, y: y(value) + 3.5, "text-anchor": "end" }, number(value / this.size)),
     ]);

@@ -33,6 +33,7 @@ const VIEWER: &[(&str, &str)] = &modules![
     "section.js",
     "shaders.js",
     "shading.js",
+    "stage.js",
     "units.js",
     "vector.js",
     "viewer.js",
