@@ -95,7 +95,6 @@ impl Checkpoint {
     }
 
     /// What was given to [`World::save_with`].
-    #[allow(dead_code)]
     pub fn data(&self) -> &[u8] {
         self.envelope.part("data").unwrap_or_default()
     }

@@ -277,7 +277,6 @@ impl Scene {
         Ok(())
     }
 
-    #[allow(dead_code)]
     pub(crate) fn file_name(&self) -> Option<String> {
         self.file_name.clone()
     }

@@ -47,6 +47,9 @@ impl<'a> BodyMut<'a> {
     /// keys of its `position` and `rotation` are dropped.
     pub fn set_pose(&mut self, pose: Pose) -> Result<()> {
         let pose = pose.checked()?;
+        let thickness = Body::new(self.world, self.index).thickness();
+        (self.model().check_precision_at(pose, thickness))
+            .map_err(|error| error.under("position"))?;
         self.change(|simulation, body| simulation.set_pose(body, pose))
     }
 
