@@ -432,7 +432,7 @@ def collider(**keys):
         ({"shape": {"type": "mesh", "vertices": POINTS}}, "shape: a mesh needs either `tets`"),
         (collider(shape={"type": "mesh", "vertices": POINTS}), "shape: a mesh needs either"),
         (bone(shape={"type": "mesh", "vertices": []}), "a mesh needs either"),
-        (bone(shape={"type": "mesh", "vertices": [[1e200, 0, 0]]}), "vertex 0"),
+        (bone(shape={"type": "mesh", "vertices": [[1e200, 0, 0]]}), "m is too large"),
         (bone(), "`shape` is missing"),
         (bone(shape=CUBE, inset=0.01), "`shape` or `inset`, not both"),
         (bone(shape=box(0.05), frequency={"map": ONES}), "27 entries, but the shape has 8"),

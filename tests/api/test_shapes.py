@@ -64,9 +64,9 @@ def test_a_shape_has_its_volume_and_its_place(kind):
     keys, volume, tolerance, high = SHAPES[kind]
     mesh = getattr(pliant.TetMesh, kind)(**keys)
     solid = body_of("solid", {"type": kind, **keys}, material="rubber")
-    rigid = body_of("rigid", {"type": kind, **keys}, density=1)
+    rigid = body_of("rigid", {"type": kind, **keys}, density=1000)
     assert_array_equal(solid.mesh.tets, mesh.tets)
-    assert_allclose([mesh.volume, rigid.mass], volume, rtol=tolerance)
+    assert_allclose([mesh.volume, rigid.mass / 1000], volume, rtol=tolerance)
     for points in (mesh.vertices, solid.positions, rigid.positions):
         assert_allclose(points.max(axis=0), high)
 

@@ -16,7 +16,6 @@ CHAIN = "[skeleton.a]\nnodes = [{ position = [0, 0, 0], radius = 0.1 }]\nmateria
 SLIPS = [
     ('[rigid.a]\nshape = "bolt.obj"\n$', "", 'mesh_unit = "mm"', None),
     ('[rigid.a]\nshape = "bolt.obj"\n$', "", 'mesh_unit = "m"', None),
-    ('[rigid.a]\nshape = "vice.obj"\nkinematic = true\n$', "", 'mesh_unit = "mm"', None),
     ('[rigid.a]\nshape = "metres.obj"\n$', 'mesh_unit = "mm"', "only 0.04 mm", ""),
     ('[rigid.a]\nshape = { type = "sphere", radius = $ }', "40", '"40 mm"', None),
     (SOLID + '"rubber", young = $ }', "1.3", '"1.3 MPa"', None),
@@ -44,7 +43,7 @@ SLIPS = [
 @pytest.fixture(autouse=True)
 def _parts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, size in [("bolt", 40), ("vice", 300), ("metres", 0.04)]:
+    for name, size in [("bolt", 40), ("metres", 0.04)]:
         lines = ["v " + " ".join(str(10 * size * own) for own in corner) for corner in CORNERS]
         lines += ["f " + " ".join(str(own + 1) for own in face) for face in FACES]
         (tmp_path / f"{name}.obj").write_text("\n".join(lines))

@@ -266,16 +266,16 @@ def test_a_cart_starts_in_one_piece_and_drives():
 
 def test_a_pin_passes_force_both_ways():
     scene = pliant.Scene()
-    made_of = material(1e6, poisson=0, density=1)
+    made_of = material(1e7, poisson=0, density=10)
     scene.add_solid("cord", shape=box([0.01, 0.01, 0.1], [2, 2, 10]), material=made_of)
-    scene.add_rigid("weight", shape=box(0.03), mass=0.01, position=[0, 0, -0.064])
+    scene.add_rigid("weight", shape=box(0.03), mass=0.1, position=[0, 0, -0.064])
     scene.add_pin("top", body="cord", select=layer(2, 0.05))
     scene.add_pin("bottom", body="cord", select=layer(2, -0.05), to="weight")
     scene.add_joint("guide", type="slider", body="weight", axis=UP)
     world = pliant.World(scene)
     world.step(100)
-    weight = 0.01 * GRAVITY
-    assert -world.joints["guide"].position == pytest.approx(weight * 0.1 / 100, rel=0.01)
+    weight = 0.1 * GRAVITY
+    assert -world.joints["guide"].position == pytest.approx(weight * 0.1 / 1000, rel=0.01)
     assert world.pins["bottom"].force == pytest.approx([0, 0, -weight], abs=1e-3 * weight)
 
 

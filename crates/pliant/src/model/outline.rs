@@ -22,13 +22,6 @@ pub(crate) enum Outline {
 }
 
 impl Outline {
-    pub fn vertices(&self) -> &[DVec3] {
-        match self {
-            Self::Tets(mesh) => mesh.vertices(),
-            Self::Triangles(mesh) => mesh.vertices(),
-        }
-    }
-
     /// The triangles, or the boundary of the tetrahedra, over all the given vertices.
     pub fn into_surface(self) -> Result<TriMesh> {
         match self {

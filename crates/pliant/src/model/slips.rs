@@ -12,8 +12,7 @@ use crate::scene::Body;
 use crate::wording::{exact, length, number, pressure};
 use crate::{JointType, Material, Scene, Shape, Skeleton};
 
-/// A moving part longer than this, m, was most likely drawn in millimetres. So was a collider of
-/// ten times that.
+/// A moving part longer than this, m, was most likely drawn in millimetres. A collider may be a landscape.
 const HUGE: f64 = 20.0;
 /// A part shorter than this, m, was most likely scaled to metres twice.
 const TINY: f64 = 2e-4;
@@ -107,7 +106,7 @@ fn size_of_body(scene: &Scene, body: &Body, model: &BodyModel) -> Option<String>
     let longest = model.geometry.size()?.max_element();
     let size = length(longest);
     let has_unit = settings.mesh_unit.or(scene.world.mesh_unit).is_some();
-    let is_huge = longest > HUGE * if model.is_collider { 10.0 } else { 1.0 };
+    let is_huge = longest > HUGE && !model.is_collider;
     match file {
         _ if longest < TINY => Some(format!(
             "it is only {size} long; check its `mesh_unit`, its `scale` and its lengths"
@@ -118,7 +117,7 @@ fn size_of_body(scene: &Scene, body: &Body, model: &BodyModel) -> Option<String>
             "it is {size} long, as its file is read in metres; if it was drawn in millimetres, \
              write mesh_unit = \"mm\", and if not, mesh_unit = \"m\""
         )),
-        None if model.is_collider => None,
+
         None => Some(format!(
             "it is {size} long, as a bare number is in metres whatever the `mesh_unit`; write \
              lengths with their unit, as in \"40 mm\", or scale = 1 if the size is meant"
