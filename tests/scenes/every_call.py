@@ -99,7 +99,7 @@ def calls(world_of):
         return world_of({"solid": {"a": SOFT}, "probe": {"p": {"body": "a"}}})
 
     def scene():
-        made = pliant.Scene()
+        made = pliant.Scene(duration=0.01)
         made.add_solid("a", **SOFT)
         return made
 
@@ -115,6 +115,14 @@ def calls(world_of):
 
     def made(kind, *arguments):
         return numbers(kind(*arguments))
+
+    def ran(threads, interval):
+        keys = {"overwrite": True, "report": False, "checkpoint_interval": interval}
+        return numbers(pliant.run(scene(), "run", threads=threads, **keys))
+
+    def recorded(rate):
+        with pliant.Recorder(world(), "recorded", frame_rate=rate, overwrite=True) as recorder:
+            return numbers(recorder.step(2))
 
     def briefly(make, steps):
         is_long = isinstance(steps, int) and 10 < steps < 2**64
@@ -138,6 +146,8 @@ def calls(world_of):
     yield "Scene.set", partial(on, scene, "set"), ["solid.a.position", X]
     yield "Scene.load", partial(made, pliant.Scene.load), ["a.toml"]
     yield "TetMesh.read", partial(made, pliant.TetMesh.read), ["tet.vtu"]
+    yield "run", ran, [1, 60]
+    yield "Recorder", recorded, [24]
     yield "Scene.loads", partial(made, pliant.Scene.loads), ["format = 1"]
     yield "TetMesh", partial(made, pliant.TetMesh), [CORNERS, [[0, 1, 2, 3]]]
     for method, arguments in {

@@ -161,7 +161,8 @@ def call_cases():
     for case, call, arguments in every_call.calls(world_of):
         yield f"{case}: as it is", "sound", partial(call, *arguments)
         for where, name, is_bad, changed in spoilt(arguments, 1):
-            is_bad &= not ("Device" in case and (where, name) == ("1", "inf"))  # No greatest force.
+            # There need be no greatest force, and no checkpoint.
+            is_bad &= not (case.endswith(("Device", "run")) and (where, name) == ("1", "inf"))
             yield f"{case}: argument {where} = {name}", is_bad, partial(call, *changed)
 
 
@@ -188,6 +189,7 @@ def flag_cases():
     numbers |= dict.fromkeys(["0.5", "1e9", "1e-9", "1e25", "1e-25", str(2**32)], False)
     # That rate makes as many frames as an export may have, which is slow but no fault.
     rates = {own: is_bad for own, is_bad in numbers.items() if own != "1e9"}
+    intervals = numbers | dict.fromkeys(["0", "inf", "1e300", "1e-300", str(10**40)], False)
     reads = dict.fromkeys(["", ".", "none.obj", "empty.toml", "�.obj", "a" * 5000], True)
     writes = dict.fromkeys(["tet.obj/a.vtu", "none/a.vtu", "a" * 5000 + ".vtu"], False)
     for command, sound, values in [
@@ -202,12 +204,16 @@ def flag_cases():
         ("run {} --out=out --overwrite", "a.toml", reads | {"tet.obj": True}),
         ("run a.toml --out=out --overwrite --threads={}", "1", numbers),
         ("run a.toml --overwrite --out={}", "out", {"tet.obj": False, "a" * 5000: False}),
+        ("run a.toml --out=out --overwrite --checkpoint-interval={}", "1", intervals),
+        ("examples {}", "written", {"tet.obj": False, "a" * 5000: False}),
+        ("live --no-open --port={}", None, dict.fromkeys(["nan", "-1", "0.5", "65536"], True)),
+        ("live --no-open --threads={}", None, dict.fromkeys(numbers, True)),
         ("export {} --to=glb --overwrite", "out", reads),
         ("export out --overwrite --to={}", "usda", reads),
         ("export out --to=pc2 --overwrite --body={}", "a", reads),
         ("export out --to=pc2 --overwrite --rate={}", "100", rates),
     ]:
-        for value, is_bad in ({sound: "sound"} | values).items():
+        for value, is_bad in ({sound: "sound"} | values if sound else values).items():
             words = [word.format(value) for word in command.split()]
             yield command.format(ascii(value[:20])), is_bad, partial(run, words)
 
