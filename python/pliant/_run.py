@@ -55,7 +55,7 @@ def run(
     report: bool = True,
     progress: bool | None = None,
 ) -> Recording:
-    """Runs a scene, or a scene file, for its `duration` into the folder `out`, as `pliant run` does.
+    """Runs a scene or a scene file for its `duration` into the folder `out`, like `pliant run`.
 
     Earlier results in the folder are an error, unless `overwrite` replaces them or `resume` goes
     on from their checkpoint. One is saved every `checkpoint_interval` seconds of wall time, and at

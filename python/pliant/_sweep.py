@@ -128,11 +128,13 @@ def _table(rows: list[Row], results: list[Result]) -> Table:
     measured: dict[str, None] = {}
     lines = []
     for row, result in zip(rows, results, strict=True):
-        if taken := [name for name in result.values if name in paths or name in RESERVED]:
-            result = Result(error=f"measure returned `{taken[0]}`, the name of another column")
-        measured |= dict.fromkeys(result.values)
+        values = {
+            f"measure.{name}" if name in paths or name in RESERVED else name: value
+            for name, value in result.values.items()
+        }
+        measured |= dict.fromkeys(values)
         remarks = {"warnings": result.warnings, "error": result.error}
-        lines.append(plain(row, False) | result.values | remarks)
+        lines.append(plain(row, False) | values | remarks)
     return Table([*paths, *measured, *RESERVED], lines)
 
 

@@ -13,7 +13,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -24,15 +24,14 @@ from ._errors import SceneError
 
 # What Python notes on a class by itself, or changes when a line is added above it.
 _INCIDENTAL = {"__dict__", "__firstlineno__", "__slotnames__", "__weakref__", "_abc_impl"}
+_CACHED = type(cache(len))
 
 
 @cache
 def _is_installed(file: str) -> bool:
     folders = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
-    path = Path(file).resolve()
-    return any(
-        path.is_relative_to(Path(own).resolve()) for own in [*folders, Path(__file__).parent]
-    )
+    places = [*map(Path, folders), Path(__file__).parent]
+    return any(Path(file).resolve().is_relative_to(place.resolve()) for place in places)
 
 
 def _is_own(name: str | None) -> bool:
@@ -77,7 +76,7 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
             return value.co_code, value.co_consts, names, value.co_exceptiontable
         if isinstance(value, ModuleType):
             return self._module(value)
-        if hasattr(type(value), "cache_info") and hasattr(value, "__wrapped__"):
+        if isinstance(value, _CACHED):
             return "cached", value.__wrapped__
         if not isinstance(value, FunctionType | type):
             return None
@@ -138,8 +137,27 @@ def _describe(measure: object) -> tuple[str, set[str]]:
     return attempt(False)
 
 
+def _cached(function: Any, settings: dict[str, Any]) -> Any:
+    return lru_cache(**settings)(function)
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Also sends the user's cached functions, which would go by a name that no worker knows."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _CACHED) and _is_own(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _dumps(measure: object) -> bytes:
+    file = io.BytesIO()
+    _Packer(file).dump(measure)
+    return file.getvalue()
+
+
 def _pickle(measure: object, modules: set[str]) -> bytes:
-    """The user's modules go by value: other machines lack them, and their files may have changed."""
+    """The user's modules go by value: other machines lack them, and their files may change."""
     names = (
         (modules & sys.modules.keys()) - {"__main__"} - cloudpickle.list_registry_pickle_by_value()
     )
@@ -147,8 +165,8 @@ def _pickle(measure: object, modules: set[str]) -> bytes:
         for module in (sys.modules[name] for name in names):
             cloudpickle.register_pickle_by_value(module)
             registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        return bytes(cloudpickle.dumps(measure))
-    return bytes(cloudpickle.dumps(measure))
+        return _dumps(measure)
+    return _dumps(measure)
 
 
 def pack(measure: object) -> tuple[bytes, str]:

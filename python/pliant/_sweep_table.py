@@ -50,7 +50,7 @@ class Table:
         return self._columns
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Writes a CSV file. Text that a spreadsheet would take for a formula gets a leading `'`."""
+        """Writes a CSV file. Text that looks like a spreadsheet's formula gets a leading `'`."""
         with Path(path).open("w", newline="", encoding="utf-8") as file:
             lines = [self._columns, *(row.values() for row in self._rows)]
             csv.writer(file).writerows(map(_inert, line) for line in lines)

@@ -1,5 +1,7 @@
 """Runs that are stopped, killed, starved of disk and resumed."""
 
+import itertools
+import os
 import shutil
 import signal
 import subprocess
@@ -137,6 +139,37 @@ def test_a_kill_loses_no_frame_and_nor_does_one_during_the_resume(desk, interval
         saved = pliant.World.resume(desk.out / "checkpoint.pliant").time
         assert saved > steps / 100 - 1e-9 if interval == "0" else saved == 0
     desk.assert_resumes()
+
+
+# The program, without the time that it takes to import numpy.
+BARE = "import sys; sys.path[0] = sys.argv[1]; import _native; _native.run_program(sys.argv[1:])"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs strace")
+@pytest.mark.parametrize(
+    ("flag", "call"),
+    [(None, "rename"), ("--resume", "rename"), ("--resume", "unlink"), ("--overwrite", "unlink")],
+)
+def test_a_kill_before_any_file_is_replaced_or_removed(desk, flag, call):
+    if not shutil.which("strace") or subprocess.run(["strace", "-qqe", "none", "true"]).returncode:
+        (pytest.fail if os.environ.get("PLIANT_REQUIRE_DATA") else pytest.skip)("needs strace")
+    whole = pliant.run(desk.scene(0.04), desk.folder / "whole", threads=1).folder
+    short = pliant.run(desk.scene(0.01), desk.folder / "short", threads=1).folder
+    arguments = desk.command(0.04, "--threads", "1", *filter(None, [flag]))[3:]
+    program = [sys.executable, "-S", "-c", BARE, *pliant.__path__, *arguments]
+    for count in itertools.count(1):
+        shutil.rmtree(desk.out, ignore_errors=True)
+        if flag:
+            shutil.copytree(short, desk.out)
+        killer = ["strace", f"--trace=/^{call}", f"--inject=/^{call}:signal=KILL:when={count}"]
+        if subprocess.run([*killer, *program], capture_output=True).returncode != -signal.SIGKILL:
+            break
+        if (desk.out / "result.pvd").exists():
+            assert frame_times(desk.out) == list(pliant.Recording(desk.out).times)
+        pliant.run(desk.scene(0.04), desk.out, resume=True, threads=2)
+        assert_same(desk.out, whole)
+    assert count > 8
+    assert_same(desk.out, whole)
 
 
 def test_what_a_kill_leaves_half_written_is_cleared(desk):

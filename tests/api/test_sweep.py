@@ -3,6 +3,7 @@
 import csv
 import importlib.util
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -83,7 +84,7 @@ def test_every_kind_of_failure_is_a_row(scene):
         if density == 2 and not Path("crashed").exists():
             Path("crashed").touch()
             os._exit(7)
-        return {"mass": mass(run) / (density - 3)}
+        return {"mass": mass(run) / (density - 3), "error": 0.5}
 
     rows = [{DENSITY: density} for density in [-1, 1, 2, 3, 6]]
     rows += [{"rigid.wedge.shape": "absent.obj"}, {"world.integrator": "static"}]
@@ -100,6 +101,7 @@ def test_every_kind_of_failure_is_a_row(scene):
     for error, part in zip(table["error"], expected, strict=True):
         assert part in error if part else error is None
     assert table["mass"] == pytest.approx([None, None, -1 / 3, None, 1 / 3, None, None])
+    assert table[2]["measure.error"] == 0.5
     with pytest.raises(pliant.SceneError, match="did you mean `density`"):
         pliant.sweep(scene, {"rigid.wedge.densty": [1, 2]}, measure)
 
@@ -138,7 +140,9 @@ measure = functools.partial(make(6), power=7)
         monkeypatch.setitem(sys.modules, "limits", limits)
         exec(f"def most(): return {most}", vars(limits))
         exec(compile(text, f"cell {len(text)}", "exec"), scope)
-        return pack(scope["measure"])[1]
+        packed, told = pack(scope["measure"])
+        assert pickle.loads(packed)(None)[1:] == scope["measure"](None)[1:]
+        return told
 
     assert digest(source) == digest(f"# moved down\nunused = 9\n{source}")
     edits = [("1.0", "1.5"), *((digit, "9") for digit in "234567"), ("+ 3", "- 3")]

@@ -77,13 +77,13 @@ impl Frames {
         }
     }
 
-    /// Drops the frames after a mark: first from the lists, and then from the disk.
-    pub fn rewind(folder: &Folder, mark: &FramesMark) -> Result<()> {
-        for mut listing in mark.listings(folder) {
-            listing.drop_spare();
-            listing.append(&[])?;
-        }
-        folder.keep_frames(mark.count)
+    /// Drops the frames after its mark: first from the lists, and then from the disk.
+    pub fn rewind(&mut self, folder: &Folder) -> Result<()> {
+        self.drop_spares();
+        self.bodies.append(&[])?;
+        self.elements.append(&[])?;
+        self.drop_spares();
+        folder.keep_frames(self.count())
     }
 
     pub fn open(folder: &Folder, mark: FramesMark) -> Self {

@@ -25,17 +25,19 @@ pub(super) struct History {
 struct Row(Vec<(String, f64)>);
 
 impl History {
-    /// Opens the file, and drops all that follows `extent`.
+    /// Opens or creates the file. If it is not new, [`rewind`](Self::rewind) comes next.
     pub fn open(folder: &Folder, extent: Extent) -> Result<Self> {
         let path = folder.file(HISTORY);
-        let open = || {
-            let mut file =
-                (File::options().write(true).create(true).truncate(false)).open(&path)?;
-            file.set_len(extent.length)?;
-            file.seek(SeekFrom::End(0)).map(|_| file)
-        };
-        let file = open().map_err(|cause| unwritable(&path, cause))?;
+        let opened = (File::options().write(true).create(true).truncate(false)).open(&path);
+        let file = opened.map_err(|cause| unwritable(&path, cause))?;
         Ok(Self { path, file, extent })
+    }
+
+    /// Drops all that follows its extent.
+    pub fn rewind(&mut self) -> Result<()> {
+        (self.file.set_len(self.extent.length))
+            .and_then(|()| self.file.seek(SeekFrom::End(0)).map(drop))
+            .map_err(|cause| unwritable(&self.path, cause))
     }
 
     /// Checks that the rows so far are as they were left, and that new ones would fit under them.

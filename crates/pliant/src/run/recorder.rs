@@ -204,8 +204,14 @@ impl Recorder {
         let mut recorder = Self::open(world, folder, frame_rate, started, bookmark, reel)?;
         // The summary comes first, as a reader of the frames needs it.
         recorder.summarize(world, Outcome::Running)?;
-        recorder.write(world, Some(StepReport::default()), true)?;
         recorder.folder.reserve();
+        if let Err(error) = recorder.write(world, Some(StepReport::default()), true) {
+            recorder.failure = Some(error.clone());
+            recorder.folder.release();
+            // The first error is the one to report.
+            let _ = recorder.summarize(world, Outcome::Failed);
+            return Err(error);
+        }
         Ok(recorder)
     }
 
@@ -220,11 +226,13 @@ impl Recorder {
         bookmark.frames.check(&folder, world)?;
         folder.release();
         folder.remove(REPORT)?;
-        Frames::rewind(&folder, &bookmark.frames)?;
         let reel = Reel::reopen(folder.path(), world, bookmark.frames.count)?;
         let frame_rate = world.scene().world.frame_rate;
-        let recorder = Self::open(world, folder, frame_rate, started, bookmark, reel)?;
+        let mut recorder = Self::open(world, folder, frame_rate, started, bookmark, reel)?;
+        // The summary goes back first, so that it never tells of more than the other files hold.
         recorder.summarize(world, Outcome::Running)?;
+        recorder.frames.rewind(&recorder.folder)?;
+        recorder.history.rewind()?;
         recorder.folder.reserve();
         Ok(recorder)
     }
