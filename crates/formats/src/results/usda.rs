@@ -86,8 +86,11 @@ def Xform "World"
             format!("{:?}", (w, x, y, z))
         };
         let out = &mut *self.out;
-        let values: [(_, fn(&Placement) -> String); 2] = [
-            ("double3 xformOp:translate", shift),
+        let values = [
+            (
+                "double3 xformOp:translate",
+                shift as fn(&Placement) -> String,
+            ),
             ("quatd xformOp:orient", turn),
         ];
         for (attribute, value) in values {

@@ -11,7 +11,7 @@ use crate::{Outcome, Result};
 pub(super) fn read(folder: &Path, bodies: &mut [Track], outcome: Outcome) -> Result<Vec<f64>> {
     let path = folder.join("result.pvd");
     let mut times = Vec::new();
-    for frame in frames(&read_collection(&path).map_err(unreadable)?) {
+    for frame in frames(&entries(&path)?) {
         let (number, time) = (times.len(), frame[0].time);
         let names = frame.iter().map(|own| &own.name);
         if !names.eq(bodies.iter().map(|own| &own.name)) {
@@ -41,7 +41,7 @@ pub(super) fn read(folder: &Path, bodies: &mut [Track], outcome: Outcome) -> Res
 
 /// Returns how many of the frames it lists.
 fn read_elements(path: &Path, bodies: &mut [Track], times: &[f64]) -> Result<usize> {
-    let listed = read_collection(path).map_err(unreadable)?;
+    let listed = entries(path)?;
     let first = frames(&listed).next().unwrap_or_default();
     let owner = |part: &Listed| bodies.iter().position(|own| own.name == part.name);
     let owners = Vec::from_iter(first.iter().map(owner));
@@ -61,6 +61,19 @@ fn read_elements(path: &Path, bodies: &mut [Track], times: &[f64]) -> Result<usi
         count += 1;
     }
     Ok(count)
+}
+
+/// A run that is under way takes turns with two copies of a long list, and may come back to the one
+/// that is being read.
+fn entries(path: &Path) -> Result<Vec<Listed>> {
+    let length = || path.metadata().map(|own| own.len()).ok();
+    for _ in 0..20 {
+        match (length(), read_collection(path)) {
+            (before, Err(_)) if before != length() => {}
+            (_, listed) => return listed.map_err(unreadable),
+        }
+    }
+    Err(damaged(path, "it keeps changing while it is read"))
 }
 
 fn frames(listed: &[Listed]) -> impl Iterator<Item = &[Listed]> {

@@ -22,7 +22,7 @@ pub(super) fn rate(times: &[f64], stated: Option<f64>, step: Option<f64>) -> f64
     };
     let step = step.unwrap_or(1.0);
     match (stated, regular) {
-        (Some(rate), _) if rate * step <= 1.0 && lag(regular, rate) < step => rate,
+        (Some(rate), _) if rate * step <= 1.0 && lag(regular, rate) * rate < 1.0 => rate,
         (_, [first, .., last]) if (last - first).is_normal() => {
             // Times have twelve digits, of which the difference may have lost some.
             let rate = (regular.len() - 1) as f64 / (last - first);
