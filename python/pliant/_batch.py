@@ -1,9 +1,10 @@
 """Many worlds that step together."""
 
-import operator
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NoReturn
+
+import numpy as np
 
 from . import _native
 from ._errors import Error, SceneError, SceneWarning, StepError
@@ -23,6 +24,15 @@ class BatchError(StepError):
     """The report of each of the others."""
 
 
+def _native_of(scene: object) -> _native.Scene:
+    if not isinstance(scene, Scene):
+        raise SceneError(
+            "scenes: expected a list of pliant.Scene"
+            "\n  help: for copies of one scene, give [scene] * count"
+        )
+    return scene._native
+
+
 class Batch:
     """Worlds that share their threads and step in one call. `batch[index]` is a `World`.
 
@@ -33,13 +43,8 @@ class Batch:
 
     def __init__(self, scenes: Iterable[Scene], threads: int | None = None) -> None:
         """Builds a world from each scene, by default with a thread for each core between them."""
-        listed = list(scenes) if isinstance(scenes, Iterable) else None
-        if listed is None or not all(isinstance(scene, Scene) for scene in listed):
-            raise SceneError(
-                "scenes: expected a list of pliant.Scene"
-                "\n  help: for copies of one scene, give [scene] * count"
-            )
-        self._native = _native.Batch([scene._native for scene in listed], threads)
+        listed = map(_native_of, scenes if isinstance(scenes, Iterable) else [None])
+        self._native = _native.Batch(list(listed), threads)
         self._worlds = tuple(World._wrap(world) for world in self._native.worlds())
         for text in dict.fromkeys(text for world in self for text in world.warnings):
             warnings.warn(text, SceneWarning, stacklevel=2)
@@ -70,9 +75,9 @@ class Batch:
         self._native.reset(self._place(index))
 
     def _place(self, index: int) -> int:
-        if isinstance(index, bool) or not hasattr(index, "__index__"):
+        if isinstance(index, bool) or not isinstance(index, int | np.integer):
             raise SceneError(f"index: expected a whole number, found {index!r}")
-        place = operator.index(index)
+        place = int(index)
         if not -len(self) <= place < len(self):
             raise IndexError(f"there is no world {place} in a batch of {len(self)}")
         return place % len(self)

@@ -243,10 +243,16 @@ def test_a_grid_that_would_be_cut_otherwise_is_refused(copy, key):
 
 
 def test_a_surface_that_is_numbered_otherwise_finds_its_contacts_unless_it_has_maps(copy):
+    # Under bdf2 the contacts that are found again would count as an impact, and restart it.
+    scene = pliant.Scene.load(FIXTURES / "format_1.toml")
+    scene.set("world.integrator", "euler")
+    reference = disturb(pliant.World(scene, 1))
+    reference.save(copy)
+    reference.step(STEPS)
     rewrite(copy, lambda state: state["simulation"]["bodies"][2].update(surface=1))
     world = pliant.World.resume(copy, 1)
     assert not [contact for contact in world.contacts if "stuck" in contact.bodies]
-    assert_goes_on(world, np.load(FIXTURES / "format_1.npz"))
+    assert_goes_on(world, positions(reference))
     rewrite(copy, lambda state: state["simulation"]["bodies"][1].update(surface=1))
     with pytest.raises(pliant.SceneError, match="another mesh of `jelly`"):
         pliant.World.resume(copy)
