@@ -2,6 +2,8 @@
 
 Usage: python benchmarks/screenshots.py FOLDER [EXAMPLE ...]
 
+It also takes the pictures of `docs/images`, as FOLDER/EXAMPLE.png.
+
 An example whose results are in FOLDER already is not run again. Needs Playwright, and Chromium on
 the PATH.
 """
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 WINDOWS = {"wide": (1200, 780), "narrow": (390, 780)}
+# The pictures of the manual: the options that are chosen, and where the picture is clicked.
+MANUAL = {"bracket": ({}, (270, 250)), "jiggle": ({"Section": "Across x"}, None)}
 # WebGL is drawn in software, so that no GPU is needed, and nothing reaches for the network.
 FLAGS = [
     "--use-angle=swiftshader",
@@ -79,6 +83,15 @@ def main() -> None:
                 page.set_viewport_size({"width": width, "height": height})
                 settle(page)
                 page.screenshot(path=folder / f"{name}-{window}.png", full_page=True)
+            if name in MANUAL:
+                options, click = MANUAL[name]
+                page.set_viewport_size({"width": 1000, "height": 740})
+                for label, option in options.items():
+                    page.get_by_label(label, exact=True).select_option(label=option)
+                if click:
+                    page.mouse.click(*click)
+                settle(page)
+                page.screenshot(path=folder / f"{name}.png")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,11 @@ export class Part {
    */
   show(frame, magnification) {
     this.motion = this.motionIn(frame);
-    const { start, positions, motion: { displacement } } = this;
+    const {
+      start,
+      positions,
+      motion: { displacement },
+    } = this;
     if (!displacement) return;
     for (let at = 0; at < start.length; at++) {
       positions[at] = start[at] + magnification * displacement[at];
@@ -136,7 +140,11 @@ function transposed(pose) {
  */
 function affine(points, map) {
   const base = map([0, 0, 0]);
-  const [x, y, z] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map((axis) => sub(map(axis), base));
+  const [x, y, z] = [
+    [1, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+  ].map((axis) => sub(map(axis), base));
   const values = new Float32Array(points.length);
   for (let at = 0; at < points.length; at += 3) {
     for (let axis = 0; axis < 3; axis++) {

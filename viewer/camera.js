@@ -85,14 +85,19 @@ export class Camera {
     // Along each axis of the picture, two planes of the view touch the points and meet in the eye.
     const [across, above] = [right, up].map((axis, at) => {
       const spread = FILL * SPREAD * (at ? 1 : this.aspect);
-      const [high, low] = [1, -1].map((sign) => most(sub(scale(axis, sign), scale(forward, spread))));
+      const [high, low] = [1, -1].map((sign) =>
+        most(sub(scale(axis, sign), scale(forward, spread))),
+      );
       return { middle: (high - low) / 2, depth: -(high + low) / (2 * spread) };
     });
     const middle = (most(forward) - most(scale(forward, -1))) / 2;
     const distance = middle - Math.min(across.depth, above.depth);
     if (!(distance > 0)) return;
     this.distance = distance;
-    this.target = add(add(scale(right, across.middle), scale(up, above.middle)), scale(forward, middle));
+    this.target = add(
+      add(scale(right, across.middle), scale(up, above.middle)),
+      scale(forward, middle),
+    );
   }
 
   /**

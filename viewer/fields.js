@@ -165,7 +165,11 @@ export class Census {
     const key = `${field} ${body.index}`;
     const kept = this.#kept.get(key) ?? { tally: new Tally() };
     if (this.frames ? !kept.newest : kept.newest !== shown) {
-      kept.tally.add(field, body, (this.frames ?? [shown]).map((own) => own.bodies[body.index]));
+      kept.tally.add(
+        field,
+        body,
+        (this.frames ?? [shown]).map((own) => own.bodies[body.index]),
+      );
     }
     this.#kept.set(key, { tally: kept.tally, newest: shown });
     return kept.tally;

@@ -38,7 +38,8 @@ export function listen(viewer) {
     if (strayed <= SLACK) return;
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
     if (other) {
-      const apart = (/** @type {number[]} */ own) => Math.hypot(own[0] - other[0], own[1] - other[1]);
+      const apart = (/** @type {number[]} */ own) =>
+        Math.hypot(own[0] - other[0], own[1] - other[1]);
       camera.pan(right / 2, down / 2);
       const middle = [(now[0] + other[0]) / 2, (now[1] + other[1]) / 2];
       camera.zoom(apart(last) / apart(now) || 1, viewer.size, middle[0], middle[1]);

@@ -20,7 +20,10 @@ const BALL = Array.from({ length: 13 }, (_, at) => {
   const [radius, height] = [Math.sin((at * Math.PI) / 12), -Math.cos((at * Math.PI) / 12)];
   return [radius, height, radius, height];
 });
-const BASE = [[0, 0, 0, -1], [1, 0, 0, -1]];
+const BASE = [
+  [0, 0, 0, -1],
+  [1, 0, 0, -1],
+];
 const ROD = [...BASE, [1, 0, 1, 0], [1, 1, 1, 0], [1, 1, 0, 1], [0, 1, 0, 1]];
 const CONE = [...BASE, [1, 0, 0.93, 0.37], [0, 1, 0.93, 0.37]];
 

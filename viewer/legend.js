@@ -21,7 +21,10 @@ function ramp(field, range) {
   const { title, unit } = FIELDS[field];
   const [name, size] = prefixed(range.top, unit);
   const marks = range.decades
-    ? [100, 50, 20, 10, 5, 2, 1].map((step) => ({ length: range.top / step, text: number(step / range.top) }))
+    ? [100, 50, 20, 10, 5, 2, 1].map((step) => ({
+        length: range.top / step,
+        text: number(step / range.top),
+      }))
     : ticks(0, range.top, 6).map((length) => ({ length, text: number(length / size) }));
   if (range.decades) marks[0].text = `≥${marks[0].text}`;
   else if (range.isClipped) marks[marks.length - 1].text = `≥${marks[marks.length - 1].text}`;
@@ -49,7 +52,10 @@ export function legend({ field, range, plane, contacts }, bodies, frame, magnifi
   const [drawn, { count }] = [frame.contacts.points.length / 3, frame.contacts];
   const notes = [
     field && extremes(field, bodies),
-    contacts && (contacts.strongest ? `Longest arrow ${quantity(contacts.strongest, "N", 3)}` : "No contacts"),
+    contacts &&
+      (contacts.strongest
+        ? `Longest arrow ${quantity(contacts.strongest, "N", 3)}`
+        : "No contacts"),
     contacts && count > drawn && `The strongest ${drawn} of ${count} contacts`,
     magnification !== "1" && `Deformation drawn × ${magnification}`,
     plane && `Section at ${plane.name}`,
@@ -97,14 +103,21 @@ export function reading(hit, body, chosen) {
       const values = vectors(field, part);
       if (!values) continue;
       const value = valueOf(field, length(mix(values, hit)), body);
-      line(FIELDS[field].title, quantity(value, FIELDS[field].unit), field === chosen ? "chosen" : "");
+      line(
+        FIELDS[field].title,
+        quantity(value, FIELDS[field].unit),
+        field === chosen ? "chosen" : "",
+      );
     }
     const place = add(mix(part.start, hit), mix(part.motion.displacement ?? [], hit));
     const [unit, size] = prefixed(Math.max(...place.map(Math.abs)), "m");
-    line("Position", `${place.map((own) => number(Number((own / size).toFixed(4))))
-      .join(", ")} ${unit}`);
+    line(
+      "Position",
+      `${place.map((own) => number(Number((own / size).toFixed(4)), 6)).join(", ")} ${unit}`,
+    );
   }
-  const where = hit.part === "nodes" ? `, node ${hit.vertices[0]}` : hit.part === "inside" ? ", inside" : "";
+  const where =
+    hit.part === "nodes" ? `, node ${hit.vertices[0]}` : hit.part === "inside" ? ", inside" : "";
   return [element("b", "", element("bdi", "", hit.name), where), rows];
 }
 

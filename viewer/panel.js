@@ -19,14 +19,27 @@ const LAYERS = [
   ["bones", "Bones", (body) => body.bone],
   ["driven", "Driven meshes", (body) => body.driven],
 ];
-const RANGES = [["typical", "Typical"], ["run", "Whole run"], ["frame", "This frame"]];
-const AXES = [["", "None"], ["0", "Across x"], ["1", "Across y"], ["2", "Across z"]];
+const RANGES = [
+  ["typical", "Typical"],
+  ["run", "Whole run"],
+  ["frame", "This frame"],
+];
+const AXES = [
+  ["", "None"],
+  ["0", "Across x"],
+  ["1", "Across y"],
+  ["2", "Across z"],
+];
 const MAGNIFICATIONS = [1, 0, 2, 5, 10, 20, 50, 100, 1000, 10000].map((own) => [
   String(own),
   own === 1 ? "True scale" : own ? `× ${own}` : "None",
 ]);
 /** @type {[string, number[]][]} */
-const VIEWS = [["Front", [0, 1, 0]], ["Side", [-1, 0, 0]], ["Top", [0, 0, -1]]];
+const VIEWS = [
+  ["Front", [0, 1, 0]],
+  ["Side", [-1, 0, 0]],
+  ["Top", [0, 0, -1]],
+];
 
 /**
  * @param {string} title
@@ -49,7 +62,9 @@ export function controls(viewer) {
     ([layer, title]) => checkbox(title, layers.has(layer), (on) => viewer.setLayer(layer, on)),
   );
   const names = bodies.map((body) => {
-    const label = checkbox(body.model.name, body.isVisible, (on) => viewer.setVisible(body.index, on));
+    const label = checkbox(body.model.name, body.isVisible, (on) =>
+      viewer.setVisible(body.index, on),
+    );
     label.title = `${body.model.name} (${body.model.kind})`;
     label.append(swatch(css(body.color)));
     return label;
@@ -69,7 +84,12 @@ export function controls(viewer) {
     section("Bodies", element("div", "bodies", ...names)),
     section(
       "View",
-      element("div", "row", button("Fit", () => viewer.fit()), ...views),
+      element(
+        "div",
+        "row",
+        button("Fit", () => viewer.fit()),
+        ...views,
+      ),
       element("p", "note", help),
     ),
   ];

@@ -66,11 +66,15 @@ function triangles({ origin, direction }, body, part) {
   for (let at = 0; 3 * at < corners.length; at++) {
     const vertices = row(corners, at);
     const a = row(points, vertices[0]);
-    const ab = sub(row(points, vertices[1]), a), ac = sub(row(points, vertices[2]), a);
-    const from = sub(origin, a), p = cross(direction, ac), facing = dot(ab, p);
+    const ab = sub(row(points, vertices[1]), a),
+      ac = sub(row(points, vertices[2]), a);
+    const from = sub(origin, a),
+      p = cross(direction, ac),
+      facing = dot(ab, p);
     const u = dot(from, p) / facing;
     if (!(u >= 0 && u <= 1)) continue;
-    const q = cross(from, ab), v = dot(direction, q) / facing;
+    const q = cross(from, ab),
+      v = dot(direction, q) / facing;
     if (!(v >= 0 && u + v <= 1)) continue;
     const distance = dot(ac, q) / facing;
     // Through an edge, it meets both faces, but crosses once.

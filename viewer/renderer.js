@@ -64,7 +64,7 @@ export class Renderer {
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     // Faces stand back, so that the lines on them are seen.
     gl.enable(gl.POLYGON_OFFSET_FILL);
-    gl.polygonOffset(1.25, 2);
+    gl.polygonOffset(1, 2);
   }
 
   /** Frees what was kept for the bodies so far. */
@@ -210,7 +210,10 @@ export class Renderer {
    */
   #drawLines(mesh, list, paint, top = 0) {
     this.sheet.use({ paint, top, isLit: 0, cap: NONE });
+    // Chromium's software renderer would offset the lines too, and by chance amounts.
+    this.gl.disable(this.gl.POLYGON_OFFSET_FILL);
     mesh.draw(list, this.gl.LINES);
+    this.gl.enable(this.gl.POLYGON_OFFSET_FILL);
   }
 
   /**

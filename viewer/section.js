@@ -38,14 +38,16 @@ export class Cut {
     const { tets } = body;
     const points = body.parts.inside?.positions ?? new Float32Array();
     const heights = new Float64Array(points.length / 3).map(
-      (_, at) => x * points[3 * at] + y * points[3 * at + 1] + z * points[3 * at + 2] - plane.offset,
+      (_, at) =>
+        x * points[3 * at] + y * points[3 * at + 1] + z * points[3 * at + 2] - plane.offset,
     );
     for (let first = 0; first < tets.length; first += 4) {
       let bits = 0;
       for (let at = 0; at < 4; at++) bits |= Number(heights[tets[first + at]] > 0) << at;
       if (bits === 0 || bits === 15) continue;
       for (const edge of CUT_EDGES[bits]) {
-        const from = tets[first + edge[0]], to = tets[first + edge[1]];
+        const from = tets[first + edge[0]],
+          to = tets[first + edge[1]];
         this.#places.push(from, to, heights[from] / (heights[from] - heights[to]));
       }
       this.tets.push(first / 4);
@@ -102,9 +104,12 @@ export class Cut {
     for (const tet of this.tets) {
       const vertices = [...this.body.tets.subarray(4 * tet, 4 * tet + 4)];
       const [a, b, c, d] = vertices.map((vertex) => sub(row(points, vertex), point));
-      const volumes = [[b, c, d], [a, d, c], [a, b, d], [a, c, b]].map(([p, q, r]) =>
-        dot(p, cross(q, r)),
-      );
+      const volumes = [
+        [b, c, d],
+        [a, d, c],
+        [a, b, d],
+        [a, c, b],
+      ].map(([p, q, r]) => dot(p, cross(q, r)));
       const whole = volumes.reduce((sum, own) => sum + own);
       const weights = volumes.map((volume) => volume / whole);
       if (Math.min(...weights) > Math.min(...best.weights)) best = { vertices, weights };

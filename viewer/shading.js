@@ -39,6 +39,7 @@ export class Shading {
         parents[root(next(corner))] = root(twin);
       }
     });
+    for (const corner of open.values()) creases.push(corner, next(corner));
     const numbers = new Int32Array(triangles.length).fill(-1);
     const sources = /** @type {number[]} */ ([]);
     this.triangles = triangles.map((vertex, corner) => {
@@ -49,6 +50,7 @@ export class Shading {
     /** For each split vertex, the one that it came from. */
     this.sources = Uint32Array.from(sources);
     this.edges = Uint32Array.from(edges, (corner) => this.triangles[corner]);
+    /** With the rims of an open surface. */
     this.creases = Uint32Array.from(creases, (corner) => this.triangles[corner]);
   }
 
@@ -73,9 +75,12 @@ export class Shading {
     const { triangles } = this;
     const sums = new Float32Array(points.length);
     for (let at = 0; at < triangles.length; at += 3) {
-      const a = 3 * triangles[at], b = 3 * triangles[at + 1], c = 3 * triangles[at + 2];
+      const a = 3 * triangles[at],
+        b = 3 * triangles[at + 1],
+        c = 3 * triangles[at + 2];
       for (let axis = 0; axis < 3; axis++) {
-        const u = (axis + 1) % 3, v = (axis + 2) % 3;
+        const u = (axis + 1) % 3,
+          v = (axis + 2) % 3;
         const area =
           (points[b + u] - points[a + u]) * (points[c + v] - points[a + v]) -
           (points[b + v] - points[a + v]) * (points[c + u] - points[a + u]);

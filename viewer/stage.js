@@ -1,15 +1,22 @@
 // The space in which a scene plays: what the camera is fitted to, and the section plane moves in.
 
+import { pick } from "./picking.js";
 import { quantity } from "./units.js";
-import { Bounds } from "./vector.js";
+import { Bounds, normalize, sub } from "./vector.js";
 
 /** @import { Body } from "./body.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Picture } from "./renderer.js" */
 /** @import { Frame } from "./types.js" */
 
 /** It is measured in at most about this many frames of a run. */
 const MOST_SURVEYED = 40;
 /** It grows to at most this many times its first size. Or what flies off would make all a dot. */
 const MOST_GROWTH = 6;
+/** The heights above the horizon that a first view may have, and the bodies that judge them. */
+const [ELEVATIONS, MOST_JUDGES] = [[0.45, 0.7, 0.95], 8];
+/** With more than this, judging would hold up the first picture. */
+const MOST_TRIANGLES = 100_000;
 
 export class Stage {
   bounds = new Bounds();
@@ -80,4 +87,30 @@ export class Stage {
       name: `${"xyz"[at]} = ${quantity(Math.abs(place) < 1e-4 * radius ? 0 : place, "m", 3)}`,
     };
   }
+}
+
+/**
+ * Raises the camera for as long as that brings bodies out from behind colliders, as in a bowl.
+ * @param {Camera} camera
+ * @param {Picture} picture
+ * @param {number[]} outline
+ */
+export function rise(camera, { shown }, outline) {
+  const walls = shown.filter(({ body }) => body.model.kind === "collider");
+  const sizes = shown.map(({ body }) => (body.model.surface?.triangles.length ?? 0) / 3);
+  if (!walls.length || sizes.reduce((sum, own) => sum + own, 0) > MOST_TRIANGLES) return;
+  const judges = shown.filter(({ body }) => body.model.kind !== "collider").slice(0, MOST_JUDGES);
+  const hidden = ELEVATIONS.map((elevation) => {
+    camera.elevation = elevation;
+    camera.fit(outline);
+    const origin = camera.eye;
+    return judges.filter(({ body }) => {
+      const direction = normalize(sub(body.bounds.center, origin));
+      return (
+        pick({ origin, direction }, [...walls, { body, skin: "surface", hasSpheres: true }], null)
+          ?.kind === "collider"
+      );
+    }).length;
+  });
+  camera.elevation = ELEVATIONS[hidden.indexOf(Math.min(...hidden))];
 }

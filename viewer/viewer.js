@@ -11,7 +11,7 @@ import { contactArrows, skeletons } from "./marks.js";
 import { controls, section } from "./panel.js";
 import { pick } from "./picking.js";
 import { Renderer } from "./renderer.js";
-import { Stage } from "./stage.js";
+import { Stage, rise } from "./stage.js";
 import { Bounds, dot, mix } from "./vector.js";
 
 /** @import { FieldName } from "./fields.js" */
@@ -44,7 +44,14 @@ export class Viewer {
   /** @type {Set<Layer>} */
   layers = new Set();
   /** @type {Settings} */
-  settings = { field: "", range: "typical", magnification: "1", axis: "", depth: 0.5, isFlipped: false };
+  settings = {
+    field: "",
+    range: "typical",
+    magnification: "1",
+    axis: "",
+    depth: 0.5,
+    isFlipped: false,
+  };
   /** @type {(event: PointerEvent, ray: Ray) => Drag | null} May take a drag from the camera. */
   onDrag = () => null;
   /** @type {Handler} */
@@ -75,6 +82,8 @@ export class Viewer {
   /** Until the user moves the camera, it is fitted anew when the picture changes size. */
   #isFitted = true;
   #isDue = false;
+  /** Whether the direction of the view is still to be chosen. */
+  #isNew = true;
 
   /**
    * @param {HTMLElement | null} container
@@ -88,7 +97,8 @@ export class Viewer {
     const parts = [this.header, this.#legend, picture, this.footer, side];
     container?.append(element("div", "viewer", ...parts));
     Object.assign(canvas, { tabIndex: 0, role: "application" });
-    canvas.ariaLabel = "The scene. Arrow keys orbit, plus and minus zoom, F fits, Enter reads the middle.";
+    canvas.ariaLabel =
+      "The scene. Arrow keys orbit, plus and minus zoom, F fits, Enter reads the middle.";
     this.#reading.role = "status";
     const start = () => {
       const gl = canvas.getContext("webgl2", { stencil: true });
@@ -123,9 +133,12 @@ export class Viewer {
     this.#renderer?.forget();
     [this.#frame, this.#hit, this.#census] = [undefined, null, new Census(run)];
     const { field } = this.settings;
-    const offers = (/** @type {FieldName} */ own) => this.bodies.some((body) => hasField(own, body));
-    if (!keepView || (field && !offers(field))) this.settings.field = offers("stress") ? "stress" : "";
-    if (model.bodies.some((own) => own.nodes && !own.surface)) this.layers.add("spheres").add("links");
+    const offers = (/** @type {FieldName} */ own) =>
+      this.bodies.some((body) => hasField(own, body));
+    if (!keepView || (field && !offers(field)))
+      this.settings.field = offers("stress") ? "stress" : "";
+    if (model.bodies.some((own) => own.nodes && !own.surface))
+      this.layers.add("spheres").add("links");
     if (!keepView) {
       this.#isFitted = true;
       this.#stage.survey(this.bodies, run ?? []);
@@ -212,7 +225,9 @@ export class Viewer {
   pick(ray) {
     const { shown, plane } = this.#compose();
     // Spheres under glass are what is being looked at.
-    const under = shown.map((own) => (own.isGlass && own.hasSpheres ? { ...own, skin: null } : own));
+    const under = shown.map((own) =>
+      own.isGlass && own.hasSpheres ? { ...own, skin: null } : own,
+    );
     return pick(ray, under, plane) ?? pick(ray, shown, plane);
   }
 
@@ -228,6 +243,7 @@ export class Viewer {
   /** @param {number[]} direction */
   look(direction) {
     this.camera.look(direction);
+    this.#isNew = false;
     this.#paint();
   }
 
@@ -304,10 +320,14 @@ export class Viewer {
       now,
       stage: this.#stage.bounds,
     };
-    this.#legend.replaceChildren(...(frame ? legend(picture, colored, frame, settings.magnification) : []));
+    this.#legend.replaceChildren(
+      ...(frame ? legend(picture, colored, frame, settings.magnification) : []),
+    );
     const hit = this.#hit;
     if (hit && !bodies.includes(this.bodies[hit.body])) this.#hit = null;
-    this.#reading.replaceChildren(...(this.#hit && hit ? reading(hit, this.bodies[hit.body], field) : []));
+    this.#reading.replaceChildren(
+      ...(this.#hit && hit ? reading(hit, this.bodies[hit.body], field) : []),
+    );
     return (this.#picture = picture);
   }
 
@@ -315,10 +335,15 @@ export class Viewer {
     const { canvas, camera } = this;
     const { clientWidth: width, clientHeight: height } = canvas;
     if (!width || !height) return;
-    const [columns, rows] = [width, height].map((own) => Math.round(own * Math.min(devicePixelRatio, 2)));
-    if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
+    const [columns, rows] = [width, height].map((own) =>
+      Math.round(own * Math.min(devicePixelRatio, 2)),
+    );
+    if (canvas.width !== columns || canvas.height !== rows)
+      Object.assign(canvas, { width: columns, height: rows });
     camera.aspect = width / height;
     const picture = this.#compose();
+    if (this.#isNew && this.#frame) rise(camera, picture, this.#stage.outline);
+    this.#isNew &&= !this.#frame;
     if (this.#isFitted) camera.fit(this.#stage.outline);
     this.#renderer?.draw(picture, camera, [...this.#overlays.values()]);
     this.#axes.replaceChildren(...axes(camera));

@@ -58,7 +58,10 @@ function show(app, about, model, frames) {
 function firstShown({ summary, plots }, frames) {
   const curves = summary.error ? [] : plots.curves.filter((curve) => curve.plot === "stress");
   const stresses = frames.map(({ time }) =>
-    Math.max(0, ...curves.map(({ times, values }) => values[times.indexOf(Math.fround(time))] ?? 0)),
+    Math.max(
+      0,
+      ...curves.map(({ times, values }) => values[times.indexOf(Math.fround(time))] ?? 0),
+    ),
   );
   return stresses.lastIndexOf(Math.max(...stresses));
 }
@@ -81,7 +84,9 @@ function headline({ summary, frameCount }, frames, remarks) {
     const link = button(count(summary.warnings.length, "warning"), () => remarks.scrollIntoView());
     parts.push(Object.assign(link, { className: "badge doubtful" }));
   }
-  parts.push(element("span", "note", `${end} in steps of ${quantity(summary.time_step, "s")} · ${shown}`));
+  parts.push(
+    element("span", "note", `${end} in steps of ${quantity(summary.time_step, "s")} · ${shown}`),
+  );
   if (summary.error) parts.push(element("p", "alert", summary.error.message));
   return parts;
 }
@@ -96,7 +101,8 @@ function listRemarks({ warnings, notes, pliant }, model) {
   if (!warnings?.length) remarks.append(element("p", "", "None."));
   const lacksInsides = model.bodies.some((body) => body.kind === "solid" && !body.inside);
   const all = [...(notes ?? [])];
-  if (lacksInsides) all.push("The insides of the solids are too large for this page: see the VTK files.");
+  if (lacksInsides)
+    all.push("The insides of the solids are too large for this page: see the VTK files.");
   if (all.length) remarks.append(element("h2", "", "Notes"));
   for (const text of all) remarks.append(element("p", "", text));
   remarks.append(element("p", "note", `Simulated with Pliant ${pliant}.`));

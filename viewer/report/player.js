@@ -27,7 +27,11 @@ export class Player {
     this.slider.addEventListener("input", () => this.go(this.slider.valueAsNumber));
     this.clock = element("output");
     this.clock.ariaLive = "off";
-    const speed = select("Playback speed", SPEEDS.map((own) => [`${own}`, `${own}×`]), () => {});
+    const speed = select(
+      "Playback speed",
+      SPEEDS.map((own) => [`${own}`, `${own}×`]),
+      () => {},
+    );
     const span = times[times.length - 1] - times[0];
     const suited = SPEEDS.filter((own) => span / own >= SHORTEST && span / own <= LONGEST);
     this.speed = control(speed);
@@ -91,7 +95,8 @@ export class Player {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const isTaken = event.target instanceof Element && event.target.matches("button, select, [type=checkbox]");
+    const isTaken =
+      event.target instanceof Element && event.target.matches("button, select, [type=checkbox]");
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === " " && !isTaken) this.toggle();
     else if (event.key === ",") this.go(this.index - 1);

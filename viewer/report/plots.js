@@ -70,7 +70,13 @@ class Plot {
     this.size = size;
     this.readings = curves.map(() => element("span"));
     const keys = curves.map((curve, at) =>
-      element("div", "key", swatch(css(CURVES[at])), element("bdi", "", curve.name), this.readings[at]),
+      element(
+        "div",
+        "key",
+        swatch(css(CURVES[at])),
+        element("bdi", "", curve.name),
+        this.readings[at],
+      ),
     );
     if (omitted) keys.push(element("div", "note", `and ${omitted} lower, in history.csv`));
     const caption = element("figcaption", "", name ? `${title} (${name})` : title);
@@ -116,7 +122,11 @@ class Plot {
     const marks = ticks(this.low, this.high, this.unit ? 5 : Math.min(5, this.high));
     const levels = marks.flatMap((value) => [
       shape("line", { x1: left, x2: right, y1: y(value), y2: y(value) }),
-      shape("text", { x: left - 5, y: y(value) + 3.5, "text-anchor": "end" }, number(value / this.size)),
+      shape(
+        "text",
+        { x: left - 5, y: y(value) + 3.5, "text-anchor": "end" },
+        number(value / this.size),
+      ),
     ]);
     const moments = ticks(0, this.end, Math.max(2, width / 55)).flatMap((time) => {
       const x = this.#x(time);
