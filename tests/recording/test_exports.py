@@ -293,6 +293,7 @@ def test_progress_shows_and_ctrl_c_leaves_nothing(folder, capsys, monkeypatch):
         ("glb", {"bodies": ["tetz"]}, "did you mean `tets`"),
         ("glb", {"bodies": []}, "is empty"),
         ("pc2", {"rate": 0}, "rate cannot be 0"),
+        ("usda", {"rate": 1e-300}, "rate cannot be 1e-300"),
         ("pc2", {"rate": 1e300}, "would make"),
         ("glb", {"rate": 1e6, "bodies": "tets"}, "lower `rate`"),
         ("html", {"rate": 24}, "whole run"),

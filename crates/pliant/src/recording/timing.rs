@@ -4,6 +4,8 @@ use crate::wording::{number, tidy};
 use crate::{Error, Result};
 
 const MOST_SAMPLES: f64 = 1e7;
+/// Keeps the times within single precision.
+const LEAST_RATE: f64 = 1e-30;
 
 /// A moment, `share` of the way from a frame to the next.
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +52,8 @@ pub(super) fn samples(times: &[f64], rate: Option<f64>) -> Result<Vec<Sample>> {
         return Ok(times.iter().enumerate().map(sample).collect());
     };
     let refused = |cause| Err(Error::scene(cause).with_remedy("give frames a second, such as 24"));
-    if !(rate > 0.0 && rate.is_normal()) {
-        return refused(format!("the rate cannot be {rate}"));
+    if !(rate >= LEAST_RATE && rate.is_finite()) {
+        return refused(format!("the rate cannot be {}", number(rate)));
     }
     let intervals = ((last - first) * rate * (1.0 - 1e-8)).ceil();
     if intervals > MOST_SAMPLES {
