@@ -178,10 +178,9 @@ def _multigrid(layout: UILayout, _: Context, obj: Object) -> None:
 @_panel("Shape", *BODIES, is_open=True)
 def _shape(layout: UILayout, context: Context, obj: Object) -> None:
     layout.prop(obj.pliant.body, "driven")
-    if not obj.pliant.body.driven:
-        if movers := roles.point_movers(obj):
-            _paragraph(layout, context, str(roles.no_driven_shape(obj, movers)), "ERROR")
-        layout.operator("pliant.make_driven")
+    if not obj.pliant.body.driven and (movers := roles.point_movers(obj)):
+        _paragraph(layout, context, str(roles.no_driven_shape(obj, movers)), "ERROR")
+    layout.operator("pliant.make_driven")
     _keys(layout, obj, "body", SHAPE)
     layout.prop(obj.pliant.body, "allow_holes")
 
@@ -194,10 +193,9 @@ def _material(layout: UILayout, _: Context, obj: Object) -> None:
 @_panel("Mesh Bone", "DEFORMABLE", is_open=True)
 def _bone(layout: UILayout, _: Context, obj: Object) -> None:
     layout.prop(obj.pliant.bone, "object")
+    layout.operator("pliant.make_bone", icon="BONE_DATA")
     if obj.pliant.bone.object:
         _keys(layout, obj, "bone")
-    else:
-        layout.operator("pliant.make_bone", icon="BONE_DATA")
 
 
 @_panel("Target Shape", "DEFORMABLE")

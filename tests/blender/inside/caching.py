@@ -175,6 +175,17 @@ def check_one_solvers_result_is_a_collider_of_another(folder):
     assert 0.15 < top < bottom < top + 0.001
 
 
+def check_a_second_bake_reads_the_mesh_and_not_the_cache(folder):
+    solver, body = begin(folder), swinging()
+    solver.pliant.world.show_stress = True
+    bpy.ops.pliant.bake()
+    body.data.vertices[35].co.z += 0.01
+    solver.pliant.world.frame_start = 3
+    bpy.ops.pliant.bake()
+    assert abs(played("Body", [3])[0] - [each.co[:] for each in body.data.vertices]).max() < 1e-6
+    assert [each.type for each in body.modifiers] == ["MESH_CACHE", "NODES", "MESH_CACHE"]
+
+
 def check_the_result_moves_to_a_new_driven_shape(folder):
     begin(folder)
     body = swinging()
