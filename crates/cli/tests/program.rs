@@ -155,7 +155,7 @@ fn results_are_replaced_only_when_asked_and_by_a_sound_scene() {
         fs::read_dir(desk.0.path().join("results/scene/frames"))
             .unwrap()
             .count(),
-        3
+        4
     );
 }
 
