@@ -51,7 +51,7 @@ fn read(kind: &str, content: &[u8]) {
         let rate = (kind != "mdd").then_some(1e-3);
         let playback = Playback {
             rate,
-            looped: content.len() % 2 == 0,
+            looped: content.len().is_multiple_of(2),
             clip: kind.starts_with('g').then_some("0"),
         };
         if let Some(animation) = sound(read_animation(&path, playback)) {
