@@ -90,6 +90,9 @@ def spoilt(value, depth=0):
             changes[len(NEVER)] = ("true", True, True)
         elif isinstance(old, list) and old:
             changes += [("shorter", False, old[:-1]), ("longer", False, old + old[-1:])]
+        if path and path[-1] != 0 and isinstance(path[-1], int) and len(path) > depth + 1:
+            # Deep in a value, the first item of a list stands for all in what has the wrong type.
+            changes = [own for own in changes if not own[1] or isinstance(own[2], float)]
         for name, is_bad, new in changes:
             is_hard_layer = name == "inf" and "contact_stiffness" in path
             is_name = path[-1:] == ("name",) and isinstance(new, str)
