@@ -97,6 +97,8 @@ def test_a_scene_is_loaded_edited_in_3d_and_replaced_only_when_asked(page, tmp_p
     skin = trimesh.creation.box([60, 60, 160])
     skin.apply_translation([0, 0, 50]).export(tmp_path / "skin.stl")
     with shown(page, tmp_path):
+        click(page, [0, 0, 0])
+        has(page, "1 node, 0 links")
         press(page, "Load")
         has(page, "2 nodes, 1 link")
         assert page.get_by_label("Space").input_value() == "null"

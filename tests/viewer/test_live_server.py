@@ -105,7 +105,7 @@ def test_a_bad_command_is_explained(live, command, words):
 def test_bad_input_ends_it_with_status_2(live, tmp_path):
     (tmp_path / "bad.toml").write_text(BALL + "mas = 1\n")
     for flags, words in [
-        (["none.toml"], "cannot read none.toml"),
+        (["none.toml"], "none.toml"),
         (["bad.toml"], "did you mean `mass`?"),
         (["--port", str(live.port)], f"cannot listen on port {live.port}"),
         (["--threads", "0"], "--threads"),

@@ -40,10 +40,12 @@ export class Files {
   async list() {
     const files = await this.link.send("files");
     if (!files) return;
+    const isFirst = this.scenes.length === 0;
     offer(
       this.scenes,
       files.scenes.map((/** @type {string} */ own) => [own]),
     );
+    if (isFirst && files.scenes.includes(files.file)) this.scenes.value = files.file;
     this.load.toggleAttribute("disabled", !files.scenes.length);
     write(this.folder, `In ${files.folder}`);
     this.editor.setSurfaces(files.surfaces);

@@ -29,6 +29,7 @@ const controls = new Controls(viewer, link, () => mode.value === "Edit" && mode.
 const poke = new Poke(viewer, link, controls);
 const files = new Files(viewer, link, editor, () => {
   showAnew();
+  editor.name.selectedIndex = 0;
   editor.open(editor.isOpen);
   if (mode.value !== "Edit") link.send({ run: true });
 });

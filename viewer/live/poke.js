@@ -35,7 +35,8 @@ export class Poke {
   /** A plane fills the picture, and so is taken only while it is the chosen body. @param {Ray} ray */
   pick(ray) {
     const plane = this.bodies.find((own) => own.normal && own.name === this.controls.body.value);
-    const point = plane?.normal && meet(ray, plane.pose.slice(9), turned(plane.pose, plane.normal));
+    const pose = this.viewer.bodies.find((own) => own.model === plane)?.frame.pose;
+    const point = pose && plane?.normal && meet(ray, pose.slice(9), turned(pose, plane.normal));
     return (
       this.viewer.pick(ray) ??
       (plane && point ? { name: plane.name, point, body: this.bodies.indexOf(plane) } : null)

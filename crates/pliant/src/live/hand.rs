@@ -9,7 +9,7 @@ use pliant_physics::Grip;
 
 use crate::model::Geometry;
 use crate::world::{messages, run_on};
-use crate::{Result, Scene, World};
+use crate::{Result, World};
 
 const EARTH: f64 = 9.81;
 /// The hand can lift this many times the weight of what it holds.
@@ -48,9 +48,9 @@ pub(super) fn size(world: &World, body: usize) -> f64 {
 }
 
 /// A force that moves a body briskly, and one for each metre that deforms it plainly.
-pub(super) fn forces(world: &World, scene: &Scene, body: usize) -> [f64; 2] {
+pub(super) fn forces(world: &World, body: usize) -> [f64; 2] {
     let (size, settings) = (size(world, body), &world.parameters().bodies[body]);
-    let (mass, is_held) = assembly(world, scene, body);
+    let (mass, is_held) = assembly(world, body);
     let spring = match (&settings.material, world.simulation.skeleton(body)) {
         (Some(material), _) => 2.0 * material.elasticity.lame(world.time()).1 * PATCH * size,
         (_, Some(own)) => (own.links.iter())
@@ -70,11 +70,12 @@ fn briskly(world: &World, size: f64) -> f64 {
 }
 
 /// The mass of a body and of all that is joined to it, and whether it is held in place.
-fn assembly(world: &World, scene: &Scene, body: usize) -> (f64, bool) {
+fn assembly(world: &World, body: usize) -> (f64, bool) {
     let index = |name: Option<&String>| {
         let found = name.and_then(|name| world.model.find_body(name).ok());
         found.filter(|&own| !world.model.bodies[own].is_collider)
     };
+    let scene = world.scene();
     let pins = scene.pins.iter().map(|(_, own)| (&own.body, &own.to));
     let joints = scene.joints.iter().map(|(_, own)| (&own.body, &own.to));
     let ties = Vec::from_iter(
@@ -142,9 +143,9 @@ fn patch(world: &World, body: usize, point: DVec3, radius: f64) -> Vec<(u32, f64
 }
 
 impl Hand {
-    pub fn new(world: &World, scene: &Scene, body: usize, point: DVec3, strength: f64) -> Self {
+    pub fn new(world: &World, body: usize, point: DVec3, strength: f64) -> Self {
         let (size, pose) = (size(world, body), world.simulation.pose(body));
-        let [lift, spring] = forces(world, scene, body).map(|own| own * strength);
+        let [lift, spring] = forces(world, body).map(|own| own * strength);
         let mut hand = Self {
             grip: Grip {
                 body,

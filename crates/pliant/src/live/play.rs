@@ -42,7 +42,7 @@ impl Play {
             Some(threads) => World::with_threads(scene, threads)?,
             None => World::new(scene)?,
         };
-        supply_probes(&mut world, scene);
+        supply_probes(&mut world);
         Ok(Self {
             tuning: Tuning::new(&world),
             start: world.snapshot(),

@@ -186,10 +186,13 @@ impl Session {
     fn obey(&mut self, command: Command) -> Result<Value> {
         match command {
             Command::Files => {
-                let (folder, path) = (&self.draft.folder, self.draft.folder.0.to_string_lossy());
-                return Ok(
-                    json!({ "folder": path, "scenes": folder.scenes(), "surfaces": folder.surfaces() }),
-                );
+                let folder = &self.draft.folder;
+                return Ok(json!({
+                    "folder": folder.0.to_string_lossy(),
+                    "file": self.draft.file(),
+                    "scenes": folder.scenes(),
+                    "surfaces": folder.surfaces(),
+                }));
             }
             Command::Save { file, overwrite } => {
                 return Ok(json!({ "saved": self.draft.save(file, overwrite)? }));
@@ -218,7 +221,11 @@ impl Session {
             command => return self.steer(command).map(|()| json!({})),
         }
         self.scene += 1;
-        let built = self.build();
+        // The lines of an edited scene are not those of its file.
+        let built = self.build().map_err(|error| match self.draft.is_unsaved() {
+            true => error.with_location(None),
+            false => error,
+        });
         self.fault = built.as_ref().err().map(Error::to_string);
         self.play = built.ok().flatten();
         Ok(json!({ "scene": self.scene }))
@@ -259,11 +266,8 @@ impl Session {
                 strength,
             } => {
                 let (body, point) = (play.world.model.find_body(&body)?, place(point)?);
-                let (scene, strength) =
-                    (&self.draft.scene, within("strength", strength, 1e-3..=1e3)?);
-                play.take_up(|world| {
-                    Ok(Tool::Hand(Hand::new(world, scene, body, point, strength)))
-                })?;
+                let strength = within("strength", strength, 1e-3..=1e3)?;
+                play.take_up(|world| Ok(Tool::Hand(Hand::new(world, body, point, strength))))?;
             }
             Command::Touch { body, point, along } => {
                 let (body, point) = (play.world.model.find_body(&body)?, place(point)?);

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::hand::{STRAIN, forces, size};
 use crate::model::ProbeModel;
-use crate::{BodyKind, Error, HapticLoop, Result, Scene, World};
+use crate::{BodyKind, Error, HapticLoop, Result, World};
 
 /// Of a probe that the scene does not give, as shares of the body's size: its radius, and the
 /// stretch at which its spring gives its greatest force.
@@ -27,14 +27,14 @@ pub(super) struct Touch {
 }
 
 /// Gives each soft body that has no probe one that suits it. For a world that has just been built.
-pub(super) fn supply_probes(world: &mut World, scene: &Scene) {
+pub(super) fn supply_probes(world: &mut World) {
     for body in 0..world.model.bodies.len() {
         let is_soft = (world.bodies().nth(body))
             .is_some_and(|own| matches!(own.kind(), BodyKind::Solid | BodyKind::Skeleton));
         if !is_soft || world.model.probes.iter().any(|own| own.body == body) {
             continue;
         }
-        let (size, [lift, spring]) = (size(world, body), forces(world, scene, body));
+        let (size, [lift, spring]) = (size(world, body), forces(world, body));
         let max_force = lift + (spring * STRETCH * size).min(STRAIN * lift);
         let probe = ProbeModel {
             // No scene can give this name.
