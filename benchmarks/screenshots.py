@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 WINDOWS = {"wide": (1200, 780), "narrow": (390, 780)}
-# The pictures of the manual: the options that are chosen, and where the picture is clicked.
-MANUAL = {"bracket": ({}, (270, 250)), "jiggle": ({"Section": "Across x"}, None)}
+# The pictures of the manual, and where each is clicked.
+MANUAL = {"bracket": (270, 250), "soft_bear": (10, 100)}
 # WebGL is drawn in software, so that no GPU is needed, and nothing reaches for the network.
 FLAGS = [
     "--use-angle=swiftshader",
@@ -84,12 +84,9 @@ def main() -> None:
                 settle(page)
                 page.screenshot(path=folder / f"{name}-{window}.png", full_page=True)
             if name in MANUAL:
-                options, click = MANUAL[name]
                 page.set_viewport_size({"width": 1000, "height": 740})
-                for label, option in options.items():
-                    page.get_by_label(label, exact=True).select_option(label=option)
-                if click:
-                    page.mouse.click(*click)
+                settle(page)
+                page.mouse.click(*MANUAL[name])
                 settle(page)
                 page.screenshot(path=folder / f"{name}.png")
 

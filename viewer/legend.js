@@ -114,6 +114,7 @@ export function reading(hit, body, chosen) {
     line(
       "Position",
       `${place.map((own) => number(Number((own / size).toFixed(4)), 6)).join(", ")} ${unit}`,
+      "place",
     );
   }
   const where =

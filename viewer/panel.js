@@ -17,6 +17,7 @@ const LAYERS = [
   ["grid", "Grid", (body) => body.inside?.cells],
   ["targets", "Targets", (body) => body.target],
   ["bones", "Bones", (body) => body.bone],
+  ["glass", "See through", (body) => body.surface && /rigid|collider/.test(body.kind)],
   ["driven", "Driven meshes", (body) => body.driven],
 ];
 const RANGES = [

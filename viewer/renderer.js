@@ -16,7 +16,8 @@ import { add, dot, matrix, normalize, row, scale, sub, tangents, turn } from "./
 /** @import { Overlay } from "./glyphs.js" */
 /** @import { Ball, Plane, Sheet } from "./types.js" */
 /**
- * @typedef {"edges" | "contacts" | "spheres" | "links" | "grid" | "targets" | "bones" | "driven"} Layer
+ * @typedef {"edges" | "contacts" | "spheres" | "links" | "grid" | "targets" | "bones" | "driven"
+ *   | "glass"} Layer
  *
  * @typedef {object} Shown
  * @property {Body} body
@@ -195,12 +196,12 @@ export class Renderer {
   #drawSkin({ body, skin, isGlass }, picture) {
     const own = skin && this.#meshOf(body, skin, picture);
     if (!own) return;
-    const paint = [...(picture.field ? NEUTRAL : body.color), isGlass ? 0.3 : 1];
+    const paint = [...(picture.field ? NEUTRAL : body.color), isGlass ? 0.2 : 1];
     const top = own.hasValues ? picture.range.top : 0;
     this.sheet.use({ paint, top, isLit: 1 });
     own.mesh.draw("triangles");
     const list = picture.layers.has("edges") ? "edges" : "creases";
-    this.#drawLines(own.mesh, list, [...INK, isGlass ? 0.2 : 0.4], top);
+    this.#drawLines(own.mesh, list, [...INK, isGlass ? 0.3 : 0.4], top);
   }
 
   /**

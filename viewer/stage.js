@@ -91,26 +91,34 @@ export class Stage {
 
 /**
  * Raises the camera for as long as that brings bodies out from behind colliders, as in a bowl.
+ * Returns whether rigid bodies then hide every solid, as in a press.
  * @param {Camera} camera
  * @param {Picture} picture
  * @param {number[]} outline
  */
-export function rise(camera, { shown }, outline) {
-  const walls = shown.filter(({ body }) => body.model.kind === "collider");
+export function chooseView(camera, { shown }, outline) {
   const sizes = shown.map(({ body }) => (body.model.surface?.triangles.length ?? 0) / 3);
-  if (!walls.length || sizes.reduce((sum, own) => sum + own, 0) > MOST_TRIANGLES) return;
-  const judges = shown.filter(({ body }) => body.model.kind !== "collider").slice(0, MOST_JUDGES);
-  const hidden = ELEVATIONS.map((elevation) => {
+  if (sizes.reduce((sum, own) => sum + own, 0) > MOST_TRIANGLES) return false;
+  const among = (/** @type {string[]} */ kinds) =>
+    shown.filter(({ body }) => kinds.includes(body.model.kind));
+  /** @type {(elevation: number, kinds: string[], walls: string[]) => boolean[]} */
+  const areHidden = (elevation, kinds, walls) => {
     camera.elevation = elevation;
     camera.fit(outline);
     const origin = camera.eye;
-    return judges.filter(({ body }) => {
-      const direction = normalize(sub(body.bounds.center, origin));
-      return (
-        pick({ origin, direction }, [...walls, { body, skin: "surface", hasSpheres: true }], null)
-          ?.kind === "collider"
-      );
-    }).length;
-  });
-  camera.elevation = ELEVATIONS[hidden.indexOf(Math.min(...hidden))];
+    return among(kinds)
+      .slice(0, MOST_JUDGES)
+      .map((own) => {
+        const direction = normalize(sub(own.body.bounds.center, origin));
+        return walls.includes(
+          pick({ origin, direction }, [...among(walls), own], null)?.kind ?? "",
+        );
+      });
+  };
+  const counts = ELEVATIONS.map(
+    (own) => areHidden(own, ["solid", "rigid", "skeleton"], ["collider"]).filter(Boolean).length,
+  );
+  const best = ELEVATIONS[counts.indexOf(Math.min(...counts))];
+  const solids = areHidden(best, ["solid"], ["rigid", "collider"]);
+  return solids.length > 0 && solids.every(Boolean);
 }

@@ -11,7 +11,7 @@ import { contactArrows, skeletons } from "./marks.js";
 import { controls, section } from "./panel.js";
 import { pick } from "./picking.js";
 import { Renderer } from "./renderer.js";
-import { Stage, rise } from "./stage.js";
+import { Stage, chooseView } from "./stage.js";
 import { Bounds, dot, mix } from "./vector.js";
 
 /** @import { FieldName } from "./fields.js" */
@@ -224,9 +224,9 @@ export class Viewer {
   /** @param {Ray} ray */
   pick(ray) {
     const { shown, plane } = this.#compose();
-    // Spheres under glass are what is being looked at.
+    // Solids and spheres under glass are what is being looked at.
     const under = shown.map((own) =>
-      own.isGlass && own.hasSpheres ? { ...own, skin: null } : own,
+      own.isGlass && own.body.model.kind !== "solid" ? { ...own, skin: null } : own,
     );
     return pick(ray, under, plane) ?? pick(ray, shown, plane);
   }
@@ -341,9 +341,12 @@ export class Viewer {
     if (canvas.width !== columns || canvas.height !== rows)
       Object.assign(canvas, { width: columns, height: rows });
     camera.aspect = width / height;
+    if (this.#isNew && this.#frame) {
+      this.#isNew = false;
+      const isCovered = chooseView(camera, this.#compose(), this.#stage.outline);
+      if (isCovered && this.#census.frames) this.setLayer("glass", true);
+    }
     const picture = this.#compose();
-    if (this.#isNew && this.#frame) rise(camera, picture, this.#stage.outline);
-    this.#isNew &&= !this.#frame;
     if (this.#isFitted) camera.fit(this.#stage.outline);
     this.#renderer?.draw(picture, camera, [...this.#overlays.values()]);
     this.#axes.replaceChildren(...axes(camera));
@@ -362,12 +365,13 @@ export class Viewer {
  * @returns {Shown}
  */
 function appearance(body, layers) {
-  const { surface, driven, nodes, bone } = body.model;
+  const { kind, surface, driven, nodes, bone } = body.model;
+  const isClear = layers.has("glass") && (kind === "rigid" || kind === "collider");
   const showsSkeleton = nodes && (layers.has("spheres") || layers.has("links"));
   return {
     body,
     skin: driven && layers.has("driven") ? "driven" : surface ? "surface" : null,
-    isGlass: Boolean(showsSkeleton || (bone && layers.has("bones"))),
+    isGlass: Boolean(isClear || showsSkeleton || (bone && layers.has("bones"))),
     hasSpheres: Boolean(nodes && layers.has("spheres")),
   };
 }

@@ -11,9 +11,9 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from screenshots import settle
 
 import pliant
+from screenshots import settle
 
 PREFIXES = dict(zip("pnµmkMG", [1e-12, 1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9], strict=True))
 # The page gives four digits.
@@ -104,7 +104,7 @@ def spot(page, right=0.0, down=0.0):
 
 def reading(page):
     settle(page)
-    names, texts = (page.locator(f".reading {tag}").all_inner_texts() for tag in ("dt", "dd"))
+    names, texts = (page.locator(f".reading {tag}").all_text_contents() for tag in ("dt", "dd"))
     found = dict(zip(names, texts, strict=True))
     place, _, unit = found.pop("Position").rpartition(" ")
     position = np.array([value(f"{own} {unit}") for own in place.split(", ")])
@@ -253,6 +253,23 @@ def test_speed_and_pressure_of_rigid_bodies(page, tmp_path):
     found = read(page)
     assert page.locator(".reading b").inner_text() == "block"
     assert found["Contact pressure"] == pytest.approx(1000 * 9.81 * 0.1, rel=0.02)
+
+
+def test_a_solid_under_a_plate_is_seen_and_read_through_it(page, tmp_path):
+    plate = """
+        [rigid.plate]
+        shape = { type = "box", half_extents = [0.3, 0.3, 0.005] }
+        position = [0, 0, 0.04]
+        kinematic = true
+    """
+    visit(page, run(BEAM + plate, tmp_path))
+    settle(page)
+    press(page, "Top")
+    read(page)
+    assert page.locator(".reading b").inner_text() == "beam"
+    page.get_by_label("See through").uncheck()
+    assert read(page)["Position"][2] == pytest.approx(0.045)
+    assert page.locator(".reading b").inner_text() == "plate"
 
 
 def test_the_camera_and_the_player(page, beam):
