@@ -51,3 +51,11 @@ def surfaces_cross(surfaces: Sequence[tuple[Points, Indices]], *, own: bool = Fa
         owners = np.repeat(np.arange(len(surfaces), dtype=np.int32), counts)
         mesh.can_collide = ipctk.make_vertex_patches_filter(owners)
     return bool(ipctk.has_intersections(mesh, vertices))
+
+
+def encloses(vertices: Points, triangles: Indices, point: Points) -> bool:
+    """Whether a closed surface winds round a point, by the solid angles of its triangles."""
+    rays = vertices[triangles] - point
+    a, b, c = (rays / np.linalg.norm(rays, axis=2, keepdims=True)).transpose(1, 0, 2)
+    halves = np.arctan2((a * np.cross(b, c)).sum(1), 1 + (a * b + b * c + c * a).sum(1))
+    return bool(halves.sum() > np.pi)
