@@ -181,7 +181,8 @@ impl Interface {
                     solved[place] = (softness[0] - softness[1]).abs()
                         <= AREA_ERROR * lenience * softness[0]
                         && agrees(&fresh[place])
-                        && self.still_holds(pairing, old);
+                        && (self.still_holds(pairing, old)
+                            || self.repeats(pairing, old, &fresh[place]));
                     if solved[place] {
                         fresh[place] = old.clone();
                     } else {
@@ -258,6 +259,15 @@ impl Interface {
         };
         let length = constraint.length * self.lenience();
         (distance - separation.dot(normal)).abs() <= GAP_ERROR * length && slide <= SLIDE * length
+    }
+
+    /// Whether linearising anew has changed nothing. A normal that the filter has turned points past the
+    /// closest points, and by far if a ball or a rod lies between them.
+    fn repeats(&self, pairing: &Pairing, old: &Constraint, new: &Constraint) -> bool {
+        let length = old.length * self.lenience();
+        self.renewed.contains(&old.key.features)
+            && (pairing.slack(old) - pairing.slack(new)).abs() <= GAP_ERROR * length
+            && pairing.separation(old).distance(pairing.separation(new)) <= SLIDE * length
     }
 
     /// Whether a constraint that the solver has not seen would change its answer.
