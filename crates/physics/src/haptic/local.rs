@@ -14,6 +14,9 @@ use super::{Probe, Proxy};
 
 /// The triangles in one box.
 const PATCH: usize = 32;
+/// The time that the skin takes to give way, in steps of the world. A deeper dent is a wider and so a
+/// stiffer one, and the forecast learns that a step late: it would push back harder than it was pushed.
+const VISCOSITY: f64 = 0.75;
 
 /// A solid after the next step, if the probe's force stays as it is.
 #[derive(Clone, Debug)]
@@ -134,13 +137,14 @@ impl LocalModel {
         skin.ticks += 1;
         skin.share = (skin.ticks as f64 / skin.to.ticks as f64).min(1.0);
         let Give { compliance, sunk } = skin.from.give_toward(&skin.to, skin.share);
-        // It gives way through a damper of one tick, for the reason that the coupling does.
+        // It gives way through a damper: of a tick at least, for the reason that the coupling does.
+        let rate = (1.0 + (VISCOSITY * skin.to.ticks as f64).max(1.0)).recip();
         let give = Give {
-            compliance: compliance * 0.5,
-            sunk: sunk - self.sag * 0.5,
+            compliance: compliance * rate,
+            sunk: sunk - self.sag * (1.0 - rate),
         };
         self.proxy = (self.proxy).advanced(&self.probe, device, give, skin, &mut self.nearby);
-        self.sag = (self.sag + compliance * self.proxy.force) * 0.5;
+        self.sag = self.sag.lerp(compliance * self.proxy.force, rate);
         self.proxy
     }
 

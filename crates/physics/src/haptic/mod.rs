@@ -6,6 +6,7 @@
 
 mod coupling;
 mod driver;
+mod levers;
 mod loads;
 mod local;
 mod nearby;

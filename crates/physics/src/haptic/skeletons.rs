@@ -7,6 +7,7 @@ use pliant_collide::Bounds;
 use pliant_mesh::skeleton::{Nodes as Poses, Skin};
 
 use super::coupling::Give;
+use super::levers::{Lever, Levers};
 use super::loads::Loads;
 use super::nearby::{Nearby, Surface};
 use super::pairs::Pairs;
@@ -16,6 +17,8 @@ use crate::{Nodes, Simulation};
 
 /// The share of the footprint that is renewed in a tick.
 const RENEWAL: f64 = 0.1;
+/// A node's share that has faded to this is dropped.
+const FADED: f64 = 1e-9;
 
 /// Why skeletons cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,11 +42,9 @@ pub struct Skeletons {
     pub probe: Probe,
     proxy: Proxy,
     nearby: Nearby,
-    /// Each node's share of the force, and that share times its arm at rest.
-    footprint: Vec<(f64, DVec3)>,
-    fresh: Vec<(f64, DVec3)>,
-    /// The footprint with its arms in the world.
-    levers: Vec<(f64, DVec3)>,
+    footprint: Vec<Lever>,
+    fresh: Vec<Lever>,
+    levers: Levers,
     /// The moves under a unit force along each axis.
     responses: [Vec<DVec3>; 3],
 }
@@ -67,11 +68,10 @@ impl Skeletons {
         probe: Probe,
     ) -> Result<Self, Fault> {
         let stepper = |&body: &usize| {
-            let (skeleton, nodes) = (simulation.skeleton(body)?, simulation.nodes(body)?);
+            let state = simulation.state().motion.bodies[body].skeleton()?;
             Stepper::new(
-                skeleton,
-                nodes,
-                Loads::new(simulation, body, skeleton, nodes),
+                state,
+                Loads::new(simulation, body, &state.skeleton.definition, &state.nodes),
             )
         };
         let steppers: Option<Vec<_>> = bodies.iter().map(stepper).collect();
@@ -87,11 +87,16 @@ impl Skeletons {
             nearby: Nearby::new(skin.triangles().len(), size.length()),
             responses: std::array::from_fn(|_| vec![DVec3::ZERO; steppers[0].rows()]),
             fresh: footprint.clone(),
-            levers: footprint.clone(),
+            levers: Levers::new(&steppers[0]),
             footprint,
             steppers,
             skin,
         })
+    }
+
+    /// Whether the probe presses on the skin.
+    pub fn is_pressed(&self) -> bool {
+        self.proxy.force != DVec3::ZERO
     }
 
     /// Goes on with the probe of an earlier copy of the same bodies.
@@ -110,10 +115,12 @@ impl Skeletons {
         self.ticks += 1;
         // The last force stays on, so that the proxy meets the skin with its dent.
         let held = self.proxy.force;
-        self.turn_levers();
+        if self.is_pressed() {
+            self.turn_levers();
+        }
         for (index, stepper) in self.steppers.iter_mut().enumerate() {
-            let pressed = |row| match index {
-                0 => load(&self.levers, row, -held),
+            let pressed = |row: usize| match index {
+                0 => self.levers.loads[row] * -held,
                 _ => DVec3::ZERO,
             };
             stepper.step(pressed).map_err(|_| Fault::Numbers)?;
@@ -161,10 +168,11 @@ impl Skeletons {
     }
 
     fn turn_levers(&mut self) {
-        let nodes = self.footprint.iter().zip(&self.steppers[0].nodes.rotations);
-        for (lever, (&(share, arm), &rotation)) in self.levers.iter_mut().zip(nodes) {
-            *lever = (share, rotation * arm);
-        }
+        (self.levers).place(
+            &self.footprint,
+            &self.steppers[0],
+            self.proxy.force.length(),
+        );
     }
 
     /// How the footprint answers a force within the tick.
@@ -172,14 +180,13 @@ impl Skeletons {
         let mut compliance = DMat3::ZERO;
         for (axis, rows) in self.responses.iter_mut().enumerate() {
             for (row, own) in rows.iter_mut().enumerate() {
-                *own = load(&self.levers, row, DVec3::AXES[axis]);
+                *own = self.levers.loads[row].col(axis);
             }
         }
         self.steppers[0].solve(self.responses.each_mut().map(Vec::as_mut_slice));
         for (axis, rows) in self.responses.iter().enumerate() {
-            let nodes = rows.as_chunks().0.iter().zip(&self.levers);
             let moves =
-                nodes.map(|(&[shift, turn], &(share, arm))| shift * share + turn.cross(arm));
+                (rows.iter().zip(&self.levers.loads)).map(|(&own, load)| load.transpose() * own);
             *compliance.col_mut(axis) = moves.sum();
         }
         compliance
@@ -199,8 +206,7 @@ impl Skeletons {
         });
         let total: f64 = self.fresh.iter().map(|own| own.0).sum();
         for (own, fresh) in (self.footprint.iter_mut().zip(&self.fresh)).filter(|_| total > 0.0) {
-            // What has faded is dropped before it becomes subnormal, and slow.
-            let kept = if own.0 > 1e-30 { 1.0 - renewal } else { 0.0 };
+            let kept = if own.0 > FADED { 1.0 - renewal } else { 0.0 };
             own.0 = own.0 * kept + fresh.0 * (renewal / total);
             own.1 = own.1 * kept + fresh.1 * (renewal / total);
         }
@@ -215,15 +221,6 @@ pub fn copy_motion(from: &Nodes, to: &mut Nodes) {
     (to.angular_velocities).copy_from_slice(&from.angular_velocities);
     to.accelerations.copy_from_slice(&from.accelerations);
     (to.angular_accelerations).copy_from_slice(&from.angular_accelerations);
-}
-
-/// One row of what a force on the footprint puts on the nodes.
-fn load(levers: &[(f64, DVec3)], row: usize, force: DVec3) -> DVec3 {
-    let (share, arm) = levers[row / 2];
-    match row % 2 {
-        0 => force * share,
-        _ => arm.cross(force),
-    }
 }
 
 impl<'a> Posed<'a> {

@@ -1,12 +1,13 @@
 //! One linearly implicit step of a skeleton, at a fixed cost.
 //!
-//! The nodes coast for a tick `h`, and are then corrected by
+//! The nodes repeat their last move, turned with the body, and are then corrected by
 //!
 //! ```text
-//! d = A^-1 (f - gradient of the links' energy)        A = M / h^2 + H
+//! d = A^-1 (f - M a - gradient of the links' energy)        A = M / h^2 + H
 //! ```
 //!
-//! which is the first Newton iteration of the world's backward Euler step. A small `A` is factored in
+//! which is a Newton iteration of the world's backward Euler step `h`. A straight guess would stretch a
+//! turning body, and the least error in `A` would make motion of such forces in a stiff one. A small `A` is factored in
 //! every tick. A large one is kept, and turned with each node: `R A R^T`. That only changes how fast
 //! rest is reached, never where it is. If the links are stiffer than `A`, as in a membrane that grows
 //! taut, `d` is cut to the point of balance along it, and after a deep cut `A` is factored again.
@@ -21,8 +22,9 @@ use pliant_linear::{
 
 use super::TICK;
 use super::loads::Loads;
+use crate::Nodes;
+use crate::bodies::SkeletonState;
 use crate::skeleton::{Link, Strain};
-use crate::{Nodes, SkeletonDefinition};
 
 /// A factor of up to this many operations is renewed in every tick...
 const SMALL_FLOPS: f64 = 1.5e6;
@@ -37,13 +39,13 @@ pub(super) struct Stepper {
     pub radii: Vec<f64>,
     /// Where the nodes were when the tick began.
     pub start: Vec<DVec3>,
-    links: Vec<Link>,
+    pub links: Vec<Link>,
     /// When the tick began.
     strains: Vec<Strain>,
     /// The damping time over `h`.
     viscosity: f64,
     /// `M / h^2`.
-    inertia: Vec<f64>,
+    pub inertia: Vec<f64>,
     loads: Loads,
     matrix: BlockMatrix,
     factor: Cholesky,
@@ -59,9 +61,9 @@ pub(super) struct Stepper {
 
 impl Stepper {
     /// None if the links are too stiff for their nodes to be factored.
-    pub fn new(skeleton: &SkeletonDefinition, nodes: &Nodes, loads: Loads) -> Option<Self> {
-        let links = skeleton.links.iter();
-        let links = Vec::from_iter(links.map(|link| Link::new(link, &skeleton.nodes)));
+    pub fn new(state: &SkeletonState, loads: Loads) -> Option<Self> {
+        let (skeleton, nodes) = (&state.skeleton.definition, &state.nodes);
+        let links = state.skeleton.links.clone();
         let masses = (skeleton.nodes.iter()).flat_map(|node| [node.mass, node.inertia()]);
         let inertia = Vec::from_iter(masses.map(|mass| mass / (TICK * TICK)));
         // As in the coupling, less damping than this would let the device draw energy.
@@ -70,10 +72,6 @@ impl Stepper {
         let pattern = Arc::new(Pattern::new(inertia.len(), couplings.map(|own| own.1)));
         let analysis = Analysis::new(Arc::clone(&pattern), &cheaper_order(&pattern).0);
         let zeros = vec![DVec3::ZERO; inertia.len()];
-        let strains = links.iter().map(|link| {
-            let (span, rotations) = ends(link, nodes);
-            link.strain(span, rotations)
-        });
         let mut stepper = Self {
             is_small: analysis.factor_flops() <= SMALL_FLOPS,
             is_stale: false,
@@ -81,7 +79,7 @@ impl Stepper {
             nodes: nodes.clone(),
             radii: skeleton.nodes.iter().map(|node| node.radius).collect(),
             start: nodes.positions.clone(),
-            strains: strains.collect(),
+            strains: state.strains().collect(),
             links,
             viscosity,
             inertia,
@@ -134,7 +132,7 @@ impl Stepper {
     pub fn step(&mut self, extra: impl Fn(usize) -> DVec3) -> Result<(), NotPositiveDefinite> {
         for (link, strain) in self.links.iter().zip(&mut self.strains) {
             let (span, rotations) = ends(link, &self.nodes);
-            *strain = link.strain(span, rotations);
+            *strain = link.strain(span, rotations).wound_near(strain.twist);
         }
         self.coast();
         if self.is_small || self.is_stale {
@@ -147,9 +145,7 @@ impl Stepper {
         let before = dot(&direction, &self.residual);
         self.apply(&direction, 1.0);
         self.balance(&extra);
-        let rows = direction.iter().zip(&self.inertia);
-        let inertial: f64 = rows.map(|(own, mass)| own.length_squared() * mass).sum();
-        let after = dot(&direction, &self.residual) - inertial;
+        let after = dot(&direction, &self.residual);
         self.is_stale = false;
         if after < 0.0 && before > 0.0 {
             let kept = before / (before - after);
@@ -199,24 +195,32 @@ impl Stepper {
     fn coast(&mut self) {
         let nodes = &mut self.nodes;
         self.start.copy_from_slice(&nodes.positions);
-        nodes.accelerations.fill(DVec3::ZERO);
+        let weights = || self.inertia.iter().step_by(2);
+        let spins = nodes.angular_velocities.iter().zip(weights());
+        let spin =
+            spins.map(|(&own, &weight)| own * weight).sum::<DVec3>() / weights().sum::<f64>();
+        let turn = DMat3::from_quat(turned(DQuat::IDENTITY, spin * TICK));
         nodes.angular_accelerations.fill(DVec3::ZERO);
         for (node, [moving, turning]) in self.loads.freedoms.as_chunks().0.iter().enumerate() {
             let (velocity, spin) = (
                 *moving * nodes.velocities[node],
                 *turning * nodes.angular_velocities[node],
             );
-            (nodes.velocities[node], nodes.angular_velocities[node]) = (velocity, spin);
-            nodes.positions[node] += velocity * TICK;
+            let guess = *moving * (turn * velocity);
+            (nodes.velocities[node], nodes.angular_velocities[node]) = (guess, spin);
+            nodes.accelerations[node] = (guess - velocity) / TICK;
+            nodes.positions[node] += guess * TICK;
             nodes.rotations[node] = turned(nodes.rotations[node], spin * TICK);
             self.turns[node] = DMat3::from_quat(nodes.rotations[node] * self.unturned[node]);
         }
     }
 
-    /// Finds the force that is left over on each row, inertia apart.
+    /// Finds the force that is left over on each row.
     fn balance(&mut self, extra: &impl Fn(usize) -> DVec3) {
         for (row, own) in self.residual.iter_mut().enumerate() {
-            *own = self.loads.forces[row] + extra(row);
+            let accelerations = [&self.nodes.accelerations, &self.nodes.angular_accelerations];
+            let inertial = accelerations[row % 2][row / 2] * (self.inertia[row] * TICK * TICK);
+            *own = self.loads.forces[row] + extra(row) - inertial;
         }
         for (link, strain) in self.links.iter().zip(&self.strains) {
             let (span, rotations) = ends(link, &self.nodes);

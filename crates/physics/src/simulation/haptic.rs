@@ -40,8 +40,10 @@ impl Simulation {
     pub fn set_motions(&mut self, bodies: &[usize], motions: &[Nodes]) -> Result<(), SetError> {
         let before = self.state.motion.bodies.clone();
         for (&body, motion) in bodies.iter().zip(motions) {
-            self.change_skeleton(body, |state| copy_motion(motion, &mut state.nodes));
-            self.set_rotations(body, &motion.rotations);
+            self.change_skeleton(body, |state| {
+                copy_motion(motion, &mut state.nodes);
+                state.twists = state.strains().map(|strain| strain.twist).collect();
+            });
         }
         let is_moved = |pair: &[usize; 2]| pair.iter().any(|body| bodies.contains(body));
         let pairs = Vec::from_iter(self.colliding_pairs().into_iter().filter(is_moved));

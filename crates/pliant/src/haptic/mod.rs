@@ -33,6 +33,8 @@ const MOST_OVERDUE: f64 = 50.0;
 /// world. No physical device has been tested.
 pub struct HapticLoop {
     model: Arc<Model>,
+    /// Among the loops of its world.
+    number: u64,
     probe: Probe,
     /// It is with the thread while that runs.
     ticker: Option<Ticker>,
@@ -80,7 +82,7 @@ impl HapticLoop {
     pub const TICK: f64 = TICK;
 
     /// A loop for the probe of this name, from the world as it is now. See its
-    /// [`warnings`](Self::warnings).
+    /// [`warnings`](Self::warnings). It takes the world over from any earlier loop.
     pub fn new(world: &mut World, probe: &str) -> Result<Self> {
         let model = Arc::clone(&world.model);
         let own = model.find_probe(probe)?;
@@ -118,8 +120,10 @@ impl HapticLoop {
             }
         };
         let (writer, latest) = exchange(&first);
+        world.haptic_loops += 1;
         Ok(Self {
             model,
+            number: world.haptic_loops,
             probe,
             ticker: Some(Ticker {
                 subject,
@@ -180,6 +184,12 @@ impl HapticLoop {
             let error = Error::scene("the haptic loop was made for another world");
             return Err(error.with_remedy("pass the world that it came from"));
         }
+        if self.number != world.haptic_loops {
+            let error = Error::scene("a newer haptic loop has taken over this world");
+            return Err(
+                error.with_remedy("use that one: a world is touched by one probe at a time")
+            );
+        }
         if self.thread.as_ref().is_some_and(|own| own.0.is_finished()) {
             self.stop()?;
         }
@@ -200,7 +210,7 @@ impl HapticLoop {
                     && let Subject::Skeletons(earlier) = &mut ticker.subject
                 {
                     let (renewed, mut skeletons) = Loan::new(world, loan.bodies[0], self.probe)?;
-                    if !is_moved {
+                    if !is_moved || earlier.is_pressed() {
                         skeletons.inherit(earlier);
                     }
                     (**loan, **earlier) = (renewed, skeletons);

@@ -50,6 +50,8 @@ pub struct World {
     pub(crate) forces: Forces,
     remarks: Remarks,
     pub(crate) pool: Arc<ThreadPool>,
+    /// How many haptic loops have been made for it. Only the last may drive it.
+    pub(crate) haptic_loops: u64,
 }
 
 /// All that can change in a [`World`], settings included, at one moment.
@@ -113,6 +115,7 @@ impl World {
             forces: vec![Vec::new(); model.bodies.len()],
             measures: vec![Measures::default(); model.bodies.len()],
             model: Arc::new(model),
+            haptic_loops: 0,
             simulation,
             remarks,
             pool,
