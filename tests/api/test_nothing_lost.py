@@ -112,6 +112,20 @@ def test_a_longer_duration_extends_a_run(desk):
     assert pliant.World.resume(desk.out / "checkpoint.pliant").time == pytest.approx(0.13)
 
 
+def test_a_scene_that_is_solved_once_keeps_no_factors(tmp_path):
+    scene = pliant.Scene(integrator="static")
+    scene.add_solid("bar", shape={"type": "box", "half_extents": [0.1, 0.02, 0.02], "cells": 3})
+    scene.add_pin("end", body="bar", select={"box": [[-1, -1, -1], [-0.099, 1, 1]]})
+    once = pliant.run(scene, tmp_path / "once", threads=1).folder
+    before, size = contents(once), (once / "checkpoint.pliant").stat().st_size
+    pliant.run(scene, once, resume=True, threads=2)
+    assert contents(once) == before
+    scene.set("world.duration", 0.02)
+    whole = pliant.run(scene, tmp_path / "whole", threads=1).folder
+    assert size < (whole / "checkpoint.pliant").stat().st_size / 2
+    assert_same(pliant.run(scene, once, resume=True, threads=2).folder, whole)
+
+
 @posix
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_leaves_a_whole_run_with_its_report(desk, name):

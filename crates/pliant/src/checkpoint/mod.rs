@@ -40,11 +40,17 @@ impl World {
     /// It holds the scene and its files too. It replaces what is at `path` whole or not at all, and
     /// is on the disk when this returns. Saving does not change the run.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_with(path, &[])
+        self.save_with(path, &[], true)
     }
 
-    /// Also stores bytes of the caller's own.
-    pub(crate) fn save_with(&self, path: impl AsRef<Path>, data: &[u8]) -> Result<()> {
+    /// Also stores bytes of the caller's own. Unless `is_exact`, the solver's cache is left out,
+    /// and the file resumes as that of another build would.
+    pub(crate) fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        data: &[u8],
+        is_exact: bool,
+    ) -> Result<()> {
         let unwritten = |cause| {
             Error::new(
                 ErrorKind::Write,
@@ -54,7 +60,7 @@ impl World {
         let (simulation, cache) = self.simulation.record();
         let state = State {
             version: VERSION.to_owned(),
-            build: BUILD.to_owned(),
+            build: if is_exact { BUILD } else { "" }.to_owned(),
             fillings: self.model.fillings.clone(),
             forces: self.forces.clone(),
             warnings: self.warnings().to_vec(),
@@ -63,7 +69,8 @@ impl World {
         };
         let scene = self.scene().bundle()?;
         let state = rmp_serde::to_vec_named(&state).map_err(unwritten)?;
-        let cache = rmp_serde::to_vec(&cache).map_err(unwritten)?;
+        let cache = is_exact.then(|| rmp_serde::to_vec(&cache)).transpose();
+        let cache = cache.map_err(unwritten)?.unwrap_or_default();
         let parts = [
             ("scene", &*scene),
             ("state", &state),

@@ -128,10 +128,9 @@ impl Run {
             false => folder.check_replaceable(options.overwrite).map(|()| None)?,
         };
         let may_replace = options.overwrite || earlier.is_some();
-        let (world, bookmark) = match (earlier, options.threads) {
-            (Some(earlier), _) => earlier,
-            (None, Some(threads)) => (World::with_threads(scene, threads)?, None),
-            (None, None) => (World::new(scene)?, None),
+        let (world, bookmark) = match earlier {
+            Some(earlier) => earlier,
+            None => (resume::build(scene, options.threads)?, None),
         };
         let schedule = Schedule::of(&scene.world, &world);
         let schedule = schedule.map_err(|error| scene.locate(error.under("world")))?;

@@ -8,7 +8,13 @@ use crate::{Result, Scene, World};
 /// Before anything is recorded there is no bookmark.
 pub(super) fn save(world: &World, folder: &Folder, bookmark: Option<Bookmark>) -> Result<()> {
     let data = rmp_serde::to_vec_named(&bookmark).map_err(write_error)?;
-    world.save_with(folder.file(CHECKPOINT), &data)
+    // No step follows that of a scene which is solved once, and its factors would dwarf its results.
+    let is_solved = world.scene().world.duration.is_none() && world.time() > 0.0;
+    world.save_with(folder.file(CHECKPOINT), &data, !is_solved)
+}
+
+pub(super) fn build(scene: &Scene, threads: Option<usize>) -> Result<World> {
+    threads.map_or_else(|| World::new(scene), |own| World::with_threads(scene, own))
 }
 
 /// Where the run of `scene` in this folder was, or `None` if none has begun.
@@ -37,6 +43,10 @@ pub(super) fn load(
             "the scene, or a file that it reads, has changed since the run in {place} began, and \
              only `duration` may"
         )));
+    }
+    if checkpoint.scene().world.duration.is_none() && scene.world.duration.is_some() {
+        // Its one step is taken again, for want of the factors.
+        return Ok(Some((build(scene, threads)?, None)));
     }
     Ok(Some((checkpoint.world(threads)?, bookmark)))
 }
