@@ -3,7 +3,7 @@
 Each shape is about 1 m tall, and is run at 1.3 MPa and at 1 TPa. The frames are read back with
 meshio and tested for crossing with the IPC Toolkit. Exits with 1 if a run is wrong.
 
-    pip install . --group test --group render
+    pip install . --group test
     python benchmarks/real_input.py --out target/real_input
 """
 

@@ -5,6 +5,7 @@ A `Scene` describes bodies, and a `World` moves them. Units are SI, angles are r
 
 from . import _step as _step  # Tells the engine which Python has gmsh.
 from ._attachments import Joint, Pin
+from ._batch import Batch, BatchError
 from ._body import Body
 from ._errors import Error, MeshError, SceneError, SceneWarning, StepError
 from ._haptic import HapticLoop, HapticReading, ManualDevice, ScriptedDevice
@@ -13,15 +14,16 @@ from ._mesh_topology import Topology
 from ._native import VERSION as _VERSION
 from ._query import ContactPoints, ContactQuery
 from ._readings import Contact, Energy, Pose, SegmentHit, StepReport, Surface
+from ._recording import RecordedBody, RecordedFrame, Recording
+from ._run import Recorder, run
 from ._scene import Scene
-from ._batch import *
-from ._recording import *
-from ._run import *
-from ._sweep import *
+from ._sweep import SweepRun, Table, sweep
 from ._world import Snapshot, World
 
 __version__ = _VERSION
 __all__ = [
+    "Batch",
+    "BatchError",
     "Body",
     "Contact",
     "ContactPoints",
@@ -36,6 +38,10 @@ __all__ = [
     "MeshGroup",
     "Pin",
     "Pose",
+    "RecordedBody",
+    "RecordedFrame",
+    "Recorder",
+    "Recording",
     "Scene",
     "SceneError",
     "SceneWarning",
@@ -45,10 +51,14 @@ __all__ = [
     "StepError",
     "StepReport",
     "Surface",
+    "SweepRun",
+    "Table",
     "TetMesh",
     "TetMeshBuilder",
     "Topology",
     "World",
+    "run",
+    "sweep",
 ]
 
 # Tracebacks and pickles then name a class as users do, and the modules above are free to move.

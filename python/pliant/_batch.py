@@ -12,8 +12,6 @@ from ._readings import StepReport
 from ._scene import Scene
 from ._world import World
 
-__all__ = ["Batch", "BatchError"]
-
 
 class BatchError(StepError):
     """Some worlds of a batch failed. All the others have taken every step."""

@@ -19,8 +19,6 @@ from ._progress import Progress
 from ._readings import Surface
 from ._world import Named
 
-__all__ = ["RecordedBody", "RecordedFrame", "Recording"]
-
 
 def _fields(all_rows: list[tuple[str, Floats]]) -> dict[str, Floats]:
     return {name: rows[:, 0] if rows.shape[1] == 1 else rows for name, rows in all_rows}

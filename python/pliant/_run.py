@@ -14,8 +14,6 @@ from ._recording import Recording
 from ._scene import Scene
 from ._world import World
 
-__all__ = ["Recorder", "run"]
-
 
 def mismatch(name: str, expected: str, found: object) -> SceneError:
     """The error for an argument of the wrong type."""

@@ -25,8 +25,6 @@ from ._sweep_local import LocalPool
 from ._sweep_ray import RayPool
 from ._sweep_table import Table
 
-__all__ = ["SweepRun", "Table", "sweep"]
-
 Row = Mapping[str, Any]
 
 _MOST_ROWS = 1_000_000

@@ -259,3 +259,111 @@ def test_the_example_of_an_organ():
     assert 0.2 < forces[:, 2].max() < 10
     assert not forces[-1].any()
     assert work_on_device(path, forces).max() <= 0
+
+
+@pytest.mark.parametrize("spin", [5, 15])
+def test_a_spinning_skeleton_of_steel_loses_what_backward_euler_does(spin):
+    scene = pliant.Scene(gravity=[0, 0, 0])
+    box = {"type": "box", "half_extents": [0.03, 0.02, 0.01]}
+    scene.add_skeleton("body", shape=box, spheres=100, angular_velocity=[0, 0, spin])
+    scene.add_probe("tip", body="body")
+    world = pliant.World(scene, threads=1)
+    start = world["body"].energy.kinetic
+    follow(pliant.HapticLoop(world, "tip"), (0, [0, 0, 1]), (1.5, [0, 0, 1]))
+    # The spin falls at the rate spin^3 h.
+    right = start / (1 + 2 * spin**2 * 1e-3 * 1.5)
+    assert world["body"].energy.kinetic == pytest.approx(right, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "constants",
+    [{}, {"elongation": 2e4, "flexion": 1e-4}, {"elongation": 200, "flexion": 0, "torsion": 0}],
+)
+def test_a_membrane_of_small_spheres_bears_a_probe_between_its_nodes(constants):
+    sheet = runpy.run_path(str(Path(__file__).parents[2] / "examples/membrane.py"))["grid"]
+    centers, at = sheet(7, 0.02)
+    nodes = [
+        {"position": own, "radius": 0.001, "mass": 0.001, "fixed": i not in at[1:-1, 1:-1]}
+        for i, own in enumerate(centers)
+    ]
+    ends = [own for rows in (at, at.T) for own in zip(rows[:-1].flat, rows[1:].flat, strict=True)]
+    points, at = sheet(19, 0.02 / 3)
+    triangles = np.concatenate(
+        [at[:-1, :-1].reshape(-1, 1) + own for own in ([0, 19, 20], [0, 20, 1])]
+    )
+    skin = {"type": "mesh", "vertices": points, "triangles": triangles}
+    scene = pliant.Scene(gravity=[0, 0, 0])
+    links = [{"nodes": own, **constants} for own in ends]
+    scene.add_skeleton("sheet", nodes=nodes, links=links, material="rubber", skin=skin)
+    scene.add_probe("tip", body="sheet", radius=0.003)
+    loop = pliant.HapticLoop(pliant.World(scene, threads=1), "tip")
+    out, deep = [0.003, 0.002, 0.01], [0.003, 0.002, -0.035]
+    path, forces = follow(loop, (0, out), (0.5, deep), (0.9, deep), (1.4, out))
+    assert forces[900, 2] > 1
+    assert np.ptp(forces[850:900, 2]) < 0.02 * forces[900, 2]
+    assert work_on_device(path, forces).max() <= 0
+    assert not forces[-1].any()
+
+
+@pytest.mark.parametrize("element", ["linear", "quadratic", "grid"])
+def test_v30_a_soft_solid_gives_out_no_energy(element, figure):
+    _, loop = cube(element=element, radius=0.003)
+    heights = 0.0135 - 0.002 * (1 - np.cos(4 * np.pi * np.arange(1001) * 1e-3))
+    path = np.outer(heights, [0, 0, 1])
+    work = work_on_device(path, np.array([loop.tick(position) for position in path]))
+    assert work.min() < -1e-4
+    figure.below("most energy given out, J", work.max(), 1e-12)
+
+
+@pytest.mark.parametrize("change", ["step", "velocity", "fixed"])
+def test_a_change_of_the_world_leaves_the_probe_pressing(change):
+    world, loop = ball(1e5, radius=0.002, friction=1)
+    body, deep = world["body"], [0.002, 0.001, 0.027]
+    before = follow(loop, (0, [0.002, 0.001, 0.034]), (0.1, deep), (0.3, deep))[1][-1]
+    match change:
+        case "step":
+            world.step()
+        case "velocity":
+            body.set_velocities(body.velocities + 1e-9)
+        case "fixed":
+            body.set_fixed(body.positions[:, 2] < -0.004)
+    forces = follow(loop, (0, deep), (0.2, deep))[1]
+    assert forces[:, 2].min() > 0.2 * before[2]
+    assert forces[-1, 2] == pytest.approx(before[2], rel=0.2)
+
+
+@pytest.mark.parametrize("make", [ball, cube])
+def test_only_the_newest_loop_drives_a_world(make):
+    world, first = make(1e5)
+    second = pliant.HapticLoop(world, "tip")
+    with pytest.raises(pliant.SceneError, match="newer haptic loop"):
+        first.tick([0, 0, 1])
+    assert not second.tick([0, 0, 1]).any()
+
+
+def test_the_loop_counts_whole_turns_of_twist():
+    scene = pliant.Scene(gravity=[0, 0, 0])
+    nodes = [{"position": [0.1 * i, 0, 0], "radius": 0.01, "fixed": i == 0} for i in range(2)]
+    links = [{"nodes": [0, 1], "elongation": 1e4, "flexion": 100, "torsion": 1}]
+    scene.add_skeleton("rod", nodes=nodes, links=links, damping_time=0.02)
+    scene.add_probe("tip", body="rod")
+    world = pliant.World(scene, threads=1)
+    world["rod"].set_moments([[0, 0, 0], [8, 0, 0]])
+    follow(pliant.HapticLoop(world, "tip"), (0, [0, 0, 1]), (0.3, [0, 0, 1]))
+    assert world["rod"].energy.elastic == pytest.approx(8**2 / 2, rel=1e-3)
+    world.step(3)
+    assert world["rod"].energy.elastic == pytest.approx(8**2 / 2, rel=1e-3)
+
+
+@pytest.mark.parametrize("young", [1e3, 3e3])
+def test_a_crushed_skin_does_not_hold_the_device_back(young):
+    scene = pliant.Scene(gravity=[0, 0, 0])
+    box = {"type": "box", "half_extents": [0.02, 0.02, 0.01], "cells": [4, 4, 2]}
+    scene.add_skeleton("body", shape=box, spheres=30, material=material(young))
+    scene.add_pin("base", body="body", select=BASE)
+    scene.add_probe("tip", body="body", radius=0.003, friction=0.5)
+    loop = pliant.HapticLoop(pliant.World(scene, threads=1), "tip")
+    out, deep = [0.003, 0.002, 0.03], [0.003, 0.002, -0.02]
+    forces = follow(loop, (0, out), (0.6, deep), (0.8, deep), (1.4, out), (1.6, out))[1]
+    assert forces[:, 2].max() > 1
+    assert not forces[-100:].any()

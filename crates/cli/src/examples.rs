@@ -1,7 +1,7 @@
 //! `pliant examples`, and the files that it writes.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use pliant_formats::write_atomically;

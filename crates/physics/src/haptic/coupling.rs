@@ -83,6 +83,14 @@ impl Probe {
 }
 
 impl Proxy {
+    /// Whether it is pressed from the back of a triangle.
+    pub(super) fn is_behind(&self, surface: &mut impl Surface) -> bool {
+        self.foot.is_some_and(|foot| {
+            let [a, b, c] = surface.corners(foot.triangle);
+            self.force != DVec3::ZERO && (b - a).cross(c - a).dot(foot.normal) < 0.0
+        })
+    }
+
     /// The probe a tick later. `nearby` is left with the triangles around it.
     pub(super) fn advanced(
         mut self,

@@ -35,6 +35,7 @@ pub struct Skeletons {
     steppers: Vec<Stepper>,
     pairs: Pairs,
     skin: Arc<Skin>,
+    is_closed: bool,
     /// Each vertex of the skin, and the last tick in which it was placed.
     placed: Vec<(DVec3, u64)>,
     ticks: u64,
@@ -81,6 +82,7 @@ impl Skeletons {
         Ok(Self {
             pairs: Pairs::new(&steppers, meetings),
             placed: vec![(DVec3::ZERO, 0); skin.rest().len()],
+            is_closed: !skin.neighbours().as_flattened().contains(&u32::MAX),
             ticks: 0,
             probe,
             proxy: Proxy::default(),
@@ -164,6 +166,13 @@ impl Skeletons {
             placed: &mut self.placed,
             tick: self.ticks,
         };
+        // A skin that is crushed folds over, and can shut the proxy in. It would then hold the device back.
+        if self.is_closed && self.proxy.is_behind(&mut surface) {
+            self.nearby.gather_all(&mut surface);
+            if self.nearby.encloses(self.proxy.center) && !self.nearby.encloses(device) {
+                self.proxy = Proxy::default();
+            }
+        }
         (self.proxy).advanced(&self.probe, device, give, &mut surface, &mut self.nearby)
     }
 
