@@ -56,10 +56,11 @@ impl Stepper<'_> {
         }
         for (body, (entry, motion)) in entries.into_iter().zip(motions).enumerate() {
             let mass = self.model.mass(self.parameters, body, time);
-            let spin = 0.5 * mass * motion.angular.dot(motion.inertia * motion.angular);
+            // Round-off can make it negative in a body that is stretched to a needle.
+let spin = (0.5 * mass * motion.angular.dot(motion.inertia * motion.angular)).max(0.0);
             let credit = self.motion.credits[body] - entry.work.min(entry.curved.max(0.0));
             self.motion.credits[body] =
-                credit.clamp(0.0, CREDIT * spin + CREDIT_IN_CONTACT * entry.arcs);
+                credit.min(CREDIT * spin + CREDIT_IN_CONTACT * entry.arcs).max(0.0);
             // A pinned body turns about its pins, and its contacts are no wheel's.
             let is_free = self
                 .model
@@ -100,7 +101,7 @@ impl Stepper<'_> {
                     0.5 * normal.dot(turn.cross(swing)),
                     GIVE * push * mover.scales().elastic_compliance,
                 );
-                sides[side].curved = push * (rise - rise.clamp(-give, give));
+                sides[side].curved = push * (rise - rise.min(give).max(-give));
                 sides[side].arcs = push * swing.length();
             }
         }
