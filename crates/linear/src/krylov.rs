@@ -13,7 +13,7 @@ pub trait System {
     /// Replaces `residual` by `M^-1 residual`.
     fn precondition(&mut self, residual: &mut [DVec3]);
     /// Whether `b - A x` is small enough. Asked after each iteration, never before the first.
-    fn is_solved(&self, residual: &[DVec3]) -> bool;
+    fn is_solved(&mut self, residual: &[DVec3]) -> bool;
 }
 
 /// Scratch memory for systems of any size.
@@ -108,8 +108,14 @@ fn is_zero(vector: &[DVec3]) -> bool {
 
 /// The inner product of two block vectors.
 pub fn dot(a: &[DVec3], b: &[DVec3]) -> f64 {
-    let products = a.iter().zip(b).map(|(&a, &b)| a * b);
-    products.sum::<DVec3>().element_sum()
+    // Four sums, so that an addition need not wait for the one before it.
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut sums = [DVec3::ZERO; 4];
+    for (a, b) in a.iter().zip(b) {
+        (0..4).for_each(|at| sums[at] += a[at] * b[at]);
+    }
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b);
+    (rest.sum::<DVec3>() + (sums[0] + sums[1]) + (sums[2] + sums[3])).element_sum()
 }
 
 fn add_scaled(sum: &mut [DVec3], scale: f64, vector: &[DVec3]) {

@@ -58,6 +58,8 @@ pub trait Finest {
 #[derive(Debug, Default)]
 pub struct Cycles {
     levels: Vec<Vectors>,
+    /// A vector on the nodes of springs.
+    web: Vec<DVec3>,
 }
 
 impl Cycles {
@@ -145,10 +147,7 @@ impl Multigrid {
             }
             self.smoothers
                 .push(Smoother::new(&diagonal, web, old.next(), workspace)?);
-            if depth == 0 && self.smoothing.bottom_sweeps == Some(1) {
-                // A single sweep only scales by its weight, which conjugate gradients do not feel.
-                self.bounds = vec![1.0];
-            } else if self.bounds.len() == level {
+            if !self.is_one_sweep() && self.bounds.len() == level {
                 let vectors = &mut cycles.levels[level];
                 let mut forces = Vec::from_iter((0..).zip(&diagonal).map(random_force));
                 drop(std::mem::take(&mut diagonal));
@@ -176,7 +175,15 @@ impl Multigrid {
         x: &mut [DVec3],
         (cycles, workspace): (&mut Cycles, &mut Workspace),
     ) {
-        self.descend(finest, 0, x, &mut cycles.levels, workspace);
+        match self.is_one_sweep() {
+            true => self.smoothers[0].solve(x, &mut cycles.web, workspace),
+            false => self.descend(finest, 0, x, &mut cycles.levels, workspace),
+        }
+    }
+
+    /// A single sweep only scales by its weight, which conjugate gradients do not feel.
+    fn is_one_sweep(&self) -> bool {
+        self.depth() == 0 && self.smoothing.bottom_sweeps == Some(1)
     }
 
     fn descend(

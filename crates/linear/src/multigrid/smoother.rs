@@ -135,6 +135,17 @@ impl Smoother {
         }
     }
 
+    /// Replaces `x` by `M^-1 x`.
+    pub fn solve(&self, x: &mut [DVec3], part: &mut Vec<DVec3>, workspace: &mut Workspace) {
+        part.clear();
+        part.extend(self.web.nodes.iter().map(|&node| x[node as usize]));
+        (x.iter_mut().zip(&self.inverses)).for_each(|(x, inverse)| *x = times(inverse, *x));
+        if let Some(factor) = &self.factor {
+            factor.solve(part, workspace);
+            self.web.scatter(part, 1.0, x);
+        }
+    }
+
     fn solve_web(&self, residual: &[DVec3], workspace: &mut Workspace) -> Option<Vec<DVec3>> {
         let (factor, mut part) = (self.factor.as_ref()?, self.web.gather(residual));
         factor.solve(&mut part, workspace);

@@ -18,7 +18,7 @@ impl System for Problem {
         }
     }
 
-    fn is_solved(&self, residual: &[DVec3]) -> bool {
+    fn is_solved(&mut self, residual: &[DVec3]) -> bool {
         dot(residual, residual) < 1e-20
     }
 }

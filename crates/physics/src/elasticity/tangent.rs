@@ -3,7 +3,8 @@
 //! Averaging couples the neighbours of a node with each other, which would triple the entries of a
 //! matrix. So that part, `D^T W D` with `D` the gradient of the nodes' dilations, stays a product.
 
-use glam::DVec3;
+use crate::rotation::outer;
+use glam::{DMat3, DVec3};
 use pliant_linear::{BlockMatrix, Pattern};
 
 use super::assembly::assemble;
@@ -42,6 +43,18 @@ impl Tangent {
         self.matrix.multiply_add(x, sum);
         if let Some(nodal) = &self.nodal {
             nodal.rows.multiply_add(x, sum);
+        }
+    }
+
+    /// Adds its blocks on the diagonal to `diagonal`.
+    pub fn add_diagonal(&self, diagonal: &mut [DMat3]) {
+        for (row, block) in diagonal.iter_mut().enumerate() {
+            *block += self.matrix.diagonal(row);
+        }
+        if let Some(Nodal { rows, .. }) = &self.nodal {
+            for (&column, &value) in rows.columns.iter().zip(&rows.values) {
+                diagonal[column as usize] += outer(value, value);
+            }
         }
     }
 

@@ -18,6 +18,9 @@ use crate::StepReport;
 /// How often a cycle that proves not to be positive definite is softened.
 const SOFTENINGS: usize = 4;
 
+/// An iteration with a smoother alone seldom divides the residual by more than this.
+const SMOOTHER_GAIN: f64 = 1.8;
+
 /// Shares of the diagonal that are tried in turn, if round-off spoils a factor.
 const SHIFTS: [f64; 4] = [0.0, 1e-14, 1e-11, 1e-8];
 
@@ -162,6 +165,7 @@ impl Direction {
             factor,
             target,
             workspace: &mut self.workspace,
+            unasked: 0,
         };
         let outcome = conjugate_gradients(
             &mut equations,
@@ -180,6 +184,8 @@ struct Equations<'a, 'b> {
     factor: &'a Factor,
     target: Target<'a>,
     workspace: &'a mut Workspace,
+    /// The iterations that are to pass before the residual is measured again.
+    unasked: u32,
 }
 
 impl pliant_linear::System for Equations<'_, '_> {
@@ -191,7 +197,16 @@ impl pliant_linear::System for Equations<'_, '_> {
         self.factor.solve(self.system, residual, self.workspace);
     }
 
-    fn is_solved(&self, residual: &[DVec3]) -> bool {
-        self.target.balance.measure(self.system, residual) <= self.target.residual
+    /// Measuring costs a third of a smoother's iteration, so it waits for as long as that must still take.
+    fn is_solved(&mut self, residual: &[DVec3]) -> bool {
+        if self.unasked > 0 {
+            self.unasked -= 1;
+            return false;
+        }
+        let left = self.target.balance.measure(self.system, residual);
+        if self.factor.is_smoother() {
+            self.unasked = ((left / self.target.residual).log(SMOOTHER_GAIN) as u32).min(4);
+        }
+        left <= self.target.residual
     }
 }

@@ -3,11 +3,15 @@
 use std::ops::Range;
 
 use glam::{DMat3, DVec3};
+use rayon::prelude::*;
 
 use super::row::Row;
 use super::{Group, Tie};
 use crate::bodies::{AnyMover, Evaluation, Hold};
 use crate::rotation::{outer, positive_part};
+
+/// The fewest blocks, outside an island's largest body, for which it pays to share bodies between threads.
+const SHARED_BLOCKS: usize = 200;
 
 /// A moving body of an island.
 #[derive(Debug)]
@@ -29,12 +33,23 @@ pub(super) struct Iterate {
 impl Iterate {
     pub fn evaluate(&mut self, members: &mut [Member]) {
         self.gradient.resize(self.unknowns.len(), DVec3::ZERO);
-        self.evaluations.clear();
-        for member in members {
-            let blocks = member.blocks.clone();
-            let (unknowns, gradient) = (&self.unknowns[blocks.clone()], &mut self.gradient[blocks]);
+        let evaluate = |(member, gradient): (&mut Member, &mut [DVec3])| {
+            member
+                .mover
+                .evaluate(&self.unknowns[member.blocks.clone()], gradient)
+        };
+        let (is_shared, sizes) = (
+            is_shared(members),
+            members.iter().map(|own| own.blocks.len()),
+        );
+        let gradients = parts(sizes, &mut self.gradient);
+        if is_shared {
+            (members.par_iter_mut().zip(gradients).map(evaluate))
+                .collect_into_vec(&mut self.evaluations);
+        } else {
+            self.evaluations.clear();
             self.evaluations
-                .push(member.mover.evaluate(unknowns, gradient));
+                .extend(members.iter_mut().zip(gradients).map(evaluate));
         }
     }
 
@@ -159,10 +174,14 @@ impl<'a> System<'a> {
 
     /// Brings the Hessian up to date; `projected` makes it positive definite.
     pub fn assemble(&mut self, projected: bool) {
-        for member in &mut self.members {
+        let assemble = |member: &mut Member| {
             member
                 .mover
-                .assemble(&self.current.unknowns[member.blocks.clone()], projected);
+                .assemble(&self.current.unknowns[member.blocks.clone()], projected)
+        };
+        match is_shared(&self.members) {
+            true => self.members.par_iter_mut().for_each(assemble),
+            false => self.members.iter_mut().for_each(assemble),
         }
         self.rows.iter_mut().for_each(Row::stiffen);
         let mut swing = vec![DMat3::ZERO; self.members.len()];
@@ -204,12 +223,17 @@ impl<'a> System<'a> {
 
     /// Overwrites `product` with the Hessian, the constraints' springs aside, times `x`.
     pub fn multiply_bodies(&self, x: &[DVec3], product: &mut [DVec3]) {
-        product.fill(DVec3::ZERO);
-        for member in &self.members {
-            let blocks = member.blocks.clone();
+        let multiply = |(member, product): (&Member, &mut [DVec3])| {
+            product.fill(DVec3::ZERO);
             member
                 .mover
-                .multiply_add(&x[blocks.clone()], &mut product[blocks]);
+                .multiply_add(&x[member.blocks.clone()], product);
+        };
+        if is_shared(&self.members) {
+            let products = parts(self.members.iter().map(|own| own.blocks.len()), product);
+            self.members.par_iter().zip(products).for_each(multiply);
+        } else {
+            (self.members.iter()).for_each(|own| multiply((own, &mut product[own.blocks.clone()])));
         }
         for &(block, stiffness) in &self.swing {
             product[block as usize] += stiffness * x[block as usize];
@@ -252,4 +276,16 @@ pub(super) fn release(holds: &[Hold], vector: &mut [DVec3]) {
     for &(block, free) in holds {
         vector[block as usize] = free * vector[block as usize];
     }
+}
+
+/// Each body's work is its own, so sharing it out changes no bit.
+fn is_shared(members: &[Member]) -> bool {
+    let sizes = || members.iter().map(|member| member.blocks.len());
+    sizes().sum::<usize>() >= sizes().max().unwrap_or(0) + SHARED_BLOCKS
+        && rayon::current_num_threads() > 1
+}
+
+/// Cuts a vector into parts of these sizes.
+fn parts(sizes: impl Iterator<Item = usize>, mut vector: &mut [DVec3]) -> Vec<&mut [DVec3]> {
+    Vec::from_iter(sizes.filter_map(|size| vector.split_off_mut(..size)))
 }

@@ -57,10 +57,11 @@ impl Stepper<'_> {
         for (body, (entry, motion)) in entries.into_iter().zip(motions).enumerate() {
             let mass = self.model.mass(self.parameters, body, time);
             // Round-off can make it negative in a body that is stretched to a needle.
-let spin = (0.5 * mass * motion.angular.dot(motion.inertia * motion.angular)).max(0.0);
+            let spin = (0.5 * mass * motion.angular.dot(motion.inertia * motion.angular)).max(0.0);
             let credit = self.motion.credits[body] - entry.work.min(entry.curved.max(0.0));
-            self.motion.credits[body] =
-                credit.min(CREDIT * spin + CREDIT_IN_CONTACT * entry.arcs).max(0.0);
+            self.motion.credits[body] = credit
+                .min(CREDIT * spin + CREDIT_IN_CONTACT * entry.arcs)
+                .max(0.0);
             // A pinned body turns about its pins, and its contacts are no wheel's.
             let is_free = self
                 .model

@@ -24,7 +24,7 @@ const CYCLED_RATIO: f64 = 10.0;
 const MOST_ROUNDED: f64 = 1e6;
 /// The same for coarse matrices, whose round-off resists a translation too.
 const MOST_ROUNDED_COARSE: f64 = 3e5;
-/// The same for a grid on which the smoother alone is faster than a factor or a cycle.
+/// The same for a solid on which the smoother alone is faster than a factor or a cycle.
 const MOST_LIMP: f64 = 100.0;
 const SWEEPS: usize = 3;
 /// No setting makes more sweeps than this.
@@ -127,7 +127,26 @@ impl Stiffness {
 }
 
 impl SolidMover {
+    /// Whether the nodes are so near to where the tangent was found that it still serves. Most of a step's
+    /// iterations only settle its contacts. The stiffer the body, the less a tangent may be turned before
+    /// its error outweighs inertia.
+    fn keeps_tangent(&self, unknowns: &[DVec3]) -> bool {
+        let moves = || {
+            unknowns
+                .iter()
+                .zip(&self.stiffened_at)
+                .map(|(&now, &then)| now - then)
+        };
+        let mean = moves().sum::<DVec3>() / unknowns.len() as f64;
+        let limit = self.solid.spacing.powi(2) / (1.0 + self.stiffness_over_inertia());
+        !self.stiffened_at.is_empty() && moves().all(|own| own.distance_squared(mean) < limit)
+    }
+
     pub(super) fn stiffen(&mut self, unknowns: &[DVec3], projected: bool) {
+        if projected == self.projected && self.keeps_tangent(unknowns) {
+            return;
+        }
+        unknowns.clone_into(&mut self.stiffened_at);
         let is_precise = self.stiffness_over_inertia() > MOST_ROUNDED;
         let motion = motion(&self.start, unknowns, self.scheme);
         match (&mut self.stiffness, &self.solid.elements) {
@@ -175,7 +194,7 @@ impl SolidMover {
         }
     }
 
-    /// Whether it is a grid that inertia holds about as firmly as anything else does.
+    /// Whether inertia holds it about as firmly as anything else does.
     pub(super) fn is_limp(&self) -> bool {
         self.may_be_limp && self.stiffness_over_inertia() <= MOST_LIMP
     }
@@ -198,8 +217,10 @@ impl SolidMover {
 
 impl Leveled for SolidMover {
     fn add_diagonal(&self, diagonal: &mut [DMat3]) {
-        let (grid, tangent) = self.grid();
-        grid.add_diagonal(tangent, diagonal);
+        match &self.stiffness {
+            Stiffness::Tetrahedra(tangent) => tangent.add_diagonal(diagonal),
+            Stiffness::Grid(tangent, _) => self.grid().0.add_diagonal(tangent, diagonal),
+        }
         for (block, share) in diagonal.iter_mut().zip(&self.density.mass.shares) {
             *block += DMat3::IDENTITY * (self.inertial_stiffness() * share);
         }

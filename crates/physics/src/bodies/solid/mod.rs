@@ -66,9 +66,11 @@ pub(crate) struct SolidMover {
     holds: Vec<Hold>,
     support: Support,
     stiffness: Stiffness,
+    /// The unknowns at which its tangent was found; empty if not yet in this step.
+    stiffened_at: Vec<DVec3>,
     /// None if it is solved by a factor.
     plan: Option<Plan>,
-    /// Whether it is a grid whose levels are left to the solver.
+    /// Whether its masses are lumped, and any levels are left to the solver.
     may_be_limp: bool,
     /// Whether the tangent was made positive definite, and so leaves the pressure out.
     projected: bool,
@@ -87,6 +89,7 @@ impl SolidMover {
             node_stiffness: material.node_stiffness(&solid),
             density: Density::uniform(&solid, density),
             stiffness: Stiffness::new(&solid.elements),
+            stiffened_at: Vec::new(),
             plan: None,
             may_be_limp: is_grid,
             solid,
@@ -136,7 +139,7 @@ impl SolidMover {
             material.incompressibility(&self.solid),
             time,
         );
-        self.may_be_limp = matches!(self.solid.elements, Elements::Grid(_))
+        self.may_be_limp = self.density.mass.is_lumped()
             && settings.levels.is_none()
             && settings.bottom_iterations.is_none();
         if material != self.material {
@@ -160,6 +163,7 @@ impl SolidMover {
         self.pressure.clear();
         self.pulls.clear();
         self.holds.clear();
+        self.stiffened_at.clear();
         self.support = Support::Free;
     }
 

@@ -84,6 +84,11 @@ impl Factor {
         }
     }
 
+    /// Whether it is a smoother with no levels below it, whose iterations are cheap and many.
+    pub(super) fn is_smoother(&self) -> bool {
+        matches!(&self.method, Method::Cycle(cycle) if !cycle.is_worth_keeping())
+    }
+
     /// The most iterations that are worth taking on a fresh one.
     pub(super) fn patience(&self) -> usize {
         match self.method {
@@ -149,7 +154,7 @@ impl Factor {
     }
 }
 
-/// Whether an island has limp grids, and nothing else but rigid bodies.
+/// Whether an island has limp solids, and nothing else but rigid bodies.
 fn is_limp(system: &System) -> bool {
     let solids = system
         .members
