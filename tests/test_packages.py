@@ -1,7 +1,8 @@
 """Each way to install Pliant gives a program that runs the slab example outside the checkout.
 
-Every way compiles Pliant anew. To keep that short, our own crates are not optimised, and the slab falls
-for only two steps. With PLIANT_FULL_PACKAGES=1 both are as a user has them.
+Every way but the wheel compiles Pliant anew. So by default only the source distribution is tried, with our
+own crates not optimised and a slab that falls for two steps. PLIANT_FULL_PACKAGES=1 tries all four as a
+user has them, which takes a quarter of an hour.
 """
 
 import json
@@ -40,8 +41,7 @@ def installed(route, folder):
     env = os.environ | {"TMPDIR": str(folder), "CARGO_TARGET_DIR": str(ROOT / "target")}
     env.pop("PYTHONPATH", None)
     if route == "cargo":
-        # Without Python, its dependencies have other features, and so are compiled anew too.
-        flags = ["--locked", "--root", folder, *["--debug"] * (not FULL)]
+        flags = ["--locked", "--root", folder]
         call("cargo", "install", *flags, "--git", ROOT.as_uri(), "pliant-cli", env=env)
         return folder / "bin/pliant"
     if route == "git":
@@ -62,8 +62,8 @@ def installed(route, folder):
 
 @pytest.mark.parametrize("route", ["wheel", "sdist", "git", "cargo"])
 def test_an_installed_program_runs_the_slab(route, tmp_path):
-    if route in ("git", "cargo") and not (ROOT / ".git").exists():
-        pytest.skip("this is no git checkout")
+    if route in ("git", "cargo") and not FULL:
+        pytest.skip("set PLIANT_FULL_PACKAGES=1 to install from git")
     program = installed(route, tmp_path)
     outside = {"cwd": tmp_path, "env": {"PATH": os.defpath}}
     call(program, "examples", **outside)
@@ -74,7 +74,7 @@ def test_an_installed_program_runs_the_slab(route, tmp_path):
     results = tmp_path / "results/slab"
     summary = json.loads((results / "summary.json").read_text())
     assert (summary["status"], summary["time"]) == ("finished", 2 if is_whole else 0.02)
-    assert "<canvas" in (results / "report.html").read_text()
+    assert "viewer/report/main.js" in (results / "report.html").read_text()
     peak = summary["bodies"]["slab"]["max_contact_force"]["value"]
     assert peak > 2000 * 9.81 if is_whole else summary["bodies"]["slab"]["linear_velocity"][2] < 0
 

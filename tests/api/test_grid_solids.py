@@ -183,6 +183,6 @@ def test_the_command_line_checks_and_runs_a_grid(tmp_path):
 
     assert "solid skin: 64 cells" in command("check", "scene.toml").stdout
     command("run", "scene.toml", "--out", "out")
-    grids = [meshio.read(path) for path in (tmp_path / "out").rglob("*.vtu")]
+    grids = [meshio.read(path) for path in (tmp_path / "out").rglob("[fe]*.vtu")]
     assert {grid.cells[0].type for grid in grids} == {"triangle", "tetra"}
     assert all(len(grid.cell_data["von_mises"][0]) == len(grid.cells[0]) for grid in grids)

@@ -30,9 +30,9 @@ def take_scene(text):
 
 
 def take_commands(text):
-    """Runs those of Pliant, but for the one that waits for a browser."""
+    """Runs those of Pliant, but for synopses and for the one that waits for a browser."""
     for words in (shlex.split(line, comments=True) for line in text.splitlines()):
-        if words[:1] == ["pliant"] and words[1] != "live":
+        if words[:1] == ["pliant"] and words[1] != "live" and "DIR" not in words:
             done = subprocess.run([sys.executable, "-m", *words], capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
 

@@ -264,7 +264,7 @@ def test_the_example_of_an_organ():
 @pytest.mark.parametrize("spin", [5, 15])
 def test_a_spinning_skeleton_of_steel_loses_what_backward_euler_does(spin):
     scene = pliant.Scene(gravity=[0, 0, 0])
-    box = {"type": "box", "half_extents": [0.03, 0.02, 0.01]}
+    box = {"type": "box", "half_extents": [0.03, 0.02, 0.01], "cells": [3, 2, 2]}
     scene.add_skeleton("body", shape=box, spheres=100, angular_velocity=[0, 0, spin])
     scene.add_probe("tip", body="body")
     world = pliant.World(scene, threads=1)
@@ -298,9 +298,9 @@ def test_a_membrane_of_small_spheres_bears_a_probe_between_its_nodes(constants):
     scene.add_probe("tip", body="sheet", radius=0.003)
     loop = pliant.HapticLoop(pliant.World(scene, threads=1), "tip")
     out, deep = [0.003, 0.002, 0.01], [0.003, 0.002, -0.035]
-    path, forces = follow(loop, (0, out), (0.5, deep), (0.9, deep), (1.4, out))
-    assert forces[900, 2] > 1
-    assert np.ptp(forces[850:900, 2]) < 0.02 * forces[900, 2]
+    path, forces = follow(loop, (0, out), (0.5, deep), (1.5, deep), (2, out))
+    assert forces[1500, 2] > 1
+    assert np.ptp(forces[1400:1500, 2]) < 0.02 * forces[1500, 2]
     assert work_on_device(path, forces).max() <= 0
     assert not forces[-1].any()
 

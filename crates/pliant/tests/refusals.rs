@@ -70,7 +70,7 @@ fn the_world() {
             ("time_step = '10 mm'", "is a length, not a time"),
             ("time_step = 0", "must be above 0"),
             ("time_step = nan", "finite"),
-            ("time_step = '1/0 s'", "finite"),
+            ("time_step = '1/0 s'", "divides by 0"),
             ("time_step = { keys = [[0, 1]] }", "cannot be animated"),
             ("timestep = 1", "did you mean `time_step`?"),
             ("gravity = [0, 0, -9,81]", "decimal comma"),

@@ -2,19 +2,19 @@
 //!
 //! A node takes its share of the force, and with it the moment `M = arm x force`. A sphere alone may be
 //! far too weak for that, as in a membrane, and would spin and tear the skin about. Its links hold it,
-//! so they take the moment, each as a pair of forces on its ends. With their directions `t` and weights `k`:
+//! so they take the moment, each as a pair of forces on its ends. With their directions `t` and flexions `k`:
 //!
 //! ```text
 //! K = sum k (1 - t t^T)        a link's couple = k (1 - t t^T) K^-1 M
 //! ```
 //!
 //! The sphere keeps what no link can bear so: the moment about a straight chain, or all if it is alone.
+//! One that swivels freely on its links takes none, and carries the skin without turning it.
 
 use glam::{DMat3, DVec3};
 
 use super::stepper::Stepper;
 use crate::rotation::{cross_matrix, outer};
-use crate::skeleton::Link;
 
 /// Links bear no moment about an axis that has less than this share of the trace of `K`.
 const STRAIGHT: f64 = 0.02;
@@ -27,13 +27,14 @@ pub(super) struct Levers {
     pub loads: Vec<DMat3>,
     /// For each node, `K`, and later `K^-1 M` for those forces.
     tilts: Vec<DMat3>,
-    /// For each node, the moment that its sphere is sure to bear within a tick.
+    /// For each node, the moment that its sphere is sure to bear: by its links, or alone by its inertia.
     strengths: Vec<f64>,
 }
 
 impl Levers {
     pub fn new(stepper: &Stepper) -> Self {
         let mut strengths = Vec::from_iter(stepper.inertia.iter().copied().skip(1).step_by(2));
+        (stepper.links.iter().flat_map(|link| link.nodes)).for_each(|node| strengths[node] = 0.0);
         for link in &stepper.links {
             (link.nodes.iter()).for_each(|&node| strengths[node] += link.flexion.min(link.torsion));
         }
@@ -61,7 +62,7 @@ impl Levers {
         self.tilts.fill(DMat3::ZERO);
         for (link, span) in pressed() {
             let along = span.normalize_or_zero();
-            let own = (DMat3::IDENTITY - outer(along, along)) * weight(link);
+            let own = (DMat3::IDENTITY - outer(along, along)) * link.flexion;
             for node in link.nodes.into_iter().filter(|&node| is_pressed(node)) {
                 self.tilts[node] += own;
             }
@@ -76,21 +77,17 @@ impl Levers {
                 let softened = unit * unit + DMat3::IDENTITY * (STRAIGHT * STRAIGHT);
                 self.tilts[node] = softened.inverse() * unit * moment * trace.recip();
             }
-            let borne = (self.strengths[node] / (force * arm.length())).min(1.0);
+            let borne =
+                (self.strengths[node] / (force * arm.length()).max(f64::MIN_POSITIVE)).min(1.0);
             self.loads[2 * node] = DMat3::IDENTITY * share;
             self.loads[2 * node + 1] = (moment - hold * self.tilts[node]) * borne;
         }
         for (link, span) in pressed() {
             let [first, second] = link.nodes;
-            let lever = span * (weight(link) / span.length_squared().max(f64::MIN_POSITIVE));
+            let lever = span * (link.flexion / span.length_squared().max(f64::MIN_POSITIVE));
             let push = cross_matrix(lever) * (self.tilts[first] + self.tilts[second]);
             self.loads[2 * first] += push;
             self.loads[2 * second] -= push;
         }
     }
-}
-
-/// A sphere turns with the links that hold it most firmly. One without flexion still bears a couple.
-fn weight(link: &Link) -> f64 {
-    link.flexion + 1e-6 * link.elongation * link.length * link.length
 }

@@ -169,7 +169,7 @@ impl Skeletons {
         // A skin that is crushed folds over, and can shut the proxy in. It would then hold the device back.
         if self.is_closed && self.proxy.is_behind(&mut surface) {
             self.nearby.gather_all(&mut surface);
-            if self.nearby.encloses(self.proxy.center) && !self.nearby.encloses(device) {
+            if self.nearby.encloses(self.proxy.center) {
                 self.proxy = Proxy::default();
             }
         }
