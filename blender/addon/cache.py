@@ -98,7 +98,7 @@ def publish(solver: Object, place: Path, outputs: dict[str, Object], first_frame
         if previous.exists():
             previous.rename(own)
         raise
-    old = _played(before)
+    old = _played([*before, *outputs.values()])
     for obj in before:
         playback.detach(obj)
     for stem, obj in outputs.items():

@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from . import cache, meshes, messages, roles
+from . import cache, meshes, messages, roles, staleness
 from .messages import Message, NoDrivenShapeError, RefusalError
 from .scene_file import SceneFile, slug
 
@@ -71,6 +71,7 @@ class Job:
         self._outcome: dict[str, Any] = {}
         self._noise: list[str] = []
         self._read = 0
+        self._setup = staleness.digest(bpy.context.scene, samples.solver)
         self._bodies = {body.name_full: body.session_uid for body in samples.bodies}
         self._outputs = {
             slug(obj.name_full): (obj.session_uid, len(samples.takes[obj].points[0]))
@@ -173,6 +174,7 @@ class Job:
                 raise RefusalError("A mesh was edited or deleted during the bake. Bake again", obj)
         if solver is None:
             raise RefusalError("The solver was deleted during the bake")
+        (self.folder / "cache" / staleness.FILE).write_text(self._setup)
         solver.pliant.world.baked_stress = self._outcome["stress"]
         cache.publish(solver, self.folder, outputs, self.frames[0])
 

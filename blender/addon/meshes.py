@@ -27,7 +27,8 @@ _ATTRIBUTES: dict[str, tuple[str, int, type]] = {
 }
 
 
-def _column(items: Any, field: str, width: int, dtype: type) -> Array:
+def column(items: Any, field: str, width: int, dtype: type = np.float32) -> Array:
+    """A field of each item of a collection, as rows."""
     values: Array = np.empty(len(items) * width, dtype)
     items.foreach_get(field, values)
     return values.reshape(-1, width)
@@ -35,13 +36,18 @@ def _column(items: Any, field: str, width: int, dtype: type) -> Array:
 
 def points(mesh: Mesh) -> Array:
     """Its vertices, in its object's coordinates."""
-    return _column(mesh.vertices, "co", 3, np.float32)
+    return column(mesh.vertices, "co", 3, np.float32)
 
 
 def triangles(mesh: Mesh) -> Array:
     """Its faces, cut as Blender draws them."""
     mesh.calc_loop_triangles()
-    return _column(mesh.loop_triangles, "vertices", 3, np.int32)
+    return column(mesh.loop_triangles, "vertices", 3, np.int32)
+
+
+def is_map(mesh: Mesh, name: str) -> bool:
+    """Whether it has an attribute of numbers by this name."""
+    return name in mesh.attributes and mesh.attributes[name].data_type in _ATTRIBUTES
 
 
 def weights(obj: Object, mesh: Mesh, name: str) -> Array:
@@ -51,14 +57,14 @@ def weights(obj: Object, mesh: Mesh, name: str) -> Array:
         for vertex in mesh.vertices:
             values[vertex.index] = next((g.weight for g in vertex.groups if g.group == group), 0)
         return values
-    attribute = mesh.attributes.get(name)
-    if attribute is None or attribute.data_type not in _ATTRIBUTES:
+    if not is_map(mesh, name):
         raise RefusalError(
             f'"{obj.name}" has no vertex group, and no attribute of numbers, named "{name}". '
             "Add it, or clear the field that names it",
             obj,
         )
-    rows = _column(attribute.data, *_ATTRIBUTES[attribute.data_type]).astype(float)
+    attribute = mesh.attributes[name]
+    rows = column(attribute.data, *_ATTRIBUTES[attribute.data_type]).astype(float)
     rows = _on_points(mesh, attribute.domain, rows)
     return rows if attribute.data_type == "FLOAT_VECTOR" else np.asarray(rows[:, :3].mean(axis=1))
 
@@ -68,11 +74,11 @@ def _on_points(mesh: Mesh, domain: str, rows: Array) -> Array:
     if domain == "POINT":
         return rows
     if domain == "EDGE":
-        owners, rows = _column(mesh.edges, "vertices", 2, np.int32).ravel(), rows.repeat(2, axis=0)
+        owners, rows = column(mesh.edges, "vertices", 2, np.int32).ravel(), rows.repeat(2, axis=0)
     else:
-        owners = _column(mesh.loops, "vertex_index", 1, np.int32).ravel()
+        owners = column(mesh.loops, "vertex_index", 1, np.int32).ravel()
     if domain == "FACE":
-        rows = rows.repeat(_column(mesh.polygons, "loop_total", 1, np.int32).ravel(), axis=0)
+        rows = rows.repeat(column(mesh.polygons, "loop_total", 1, np.int32).ravel(), axis=0)
     sums = np.zeros((len(mesh.vertices), rows.shape[1]))
     np.add.at(sums, owners, rows)
     return np.asarray(sums / np.bincount(owners, minlength=len(sums)).clip(1)[:, None])
@@ -143,12 +149,12 @@ def select(obj: Object, vertices: Sequence[int]) -> bool:
         return False
     chosen = np.zeros(len(mesh.vertices), bool)
     chosen[_origins(obj, vertices)] = True
-    corners = chosen[_column(mesh.loops, "vertex_index", 1, np.int32).ravel()]
-    starts = _column(mesh.polygons, "loop_start", 1, np.int32).ravel()
+    corners = chosen[column(mesh.loops, "vertex_index", 1, np.int32).ravel()]
+    starts = column(mesh.polygons, "loop_start", 1, np.int32).ravel()
     # The attributes are made anew: writing to the old selection of edges can crash Blender 5.0.
     for name, domain, flags in [
         (".select_vert", "POINT", chosen),
-        (".select_edge", "EDGE", chosen[_column(mesh.edges, "vertices", 2, np.int32)].all(axis=1)),
+        (".select_edge", "EDGE", chosen[column(mesh.edges, "vertices", 2, np.int32)].all(axis=1)),
         (".select_poly", "FACE", np.logical_and.reduceat(corners, starts)),
     ]:
         if name in mesh.attributes:

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Panel, UILayout
 
-from . import cache, jobs, messages, playback, roles, sampling, schema
+from . import cache, jobs, messages, playback, roles, sampling, schema, staleness
 
 ICONS = {"INFO": "INFO", "WARNING": "ERROR", "ERROR": "CANCEL"}
 # The keys of a body that are not about its contact.
@@ -142,6 +142,10 @@ def _bake(layout: UILayout, context: Context, solver: Object) -> None:
     file = playback.cache_file(context.object)
     if file and not file.is_file():
         _paragraph(layout, context, f"The cache {file} is missing. Bake again", "ERROR")
+    elif (
+        not job and context.mode in ("OBJECT", "POSE") and staleness.is_stale(context.scene, solver)
+    ):
+        _paragraph(layout, context, staleness.WARNING, "ERROR")
     for message in messages.LAST.get(solver.session_uid, []):
         box = layout.box()
         _paragraph(box, context, message.text, ICONS[message.level])

@@ -23,6 +23,8 @@ class Take:
     triangles: Array = field(default_factory=lambda: np.zeros((0, 3), int))
     maps: dict[str, Array] = field(default_factory=dict)
     values: dict[tuple[str, str], list[Any]] = field(default_factory=dict)
+    # Whether it is a body that nothing pulls, and whose points move after the first frame.
+    deforms: bool = False
 
 
 @dataclass
@@ -111,6 +113,8 @@ def sample(scene: Scene, solver: Object, to_play: bool) -> Generator[float, None
                     _read_values(obj, evaluated.pliant, take)
                 if obj in followed and done > 0:
                     _read_points(obj, evaluated.data, take, frame)
+                elif obj in bodies and not (take.deforms or roles.pulls(obj)):
+                    take.deforms = not np.array_equal(meshes.points(evaluated.data), take.points[0])
                 if to_play and obj in bodies and obj in written:
                     _check_nodes(obj, evaluated.data)
             yield (done + 1) / len(frames)
@@ -118,7 +122,8 @@ def sample(scene: Scene, solver: Object, to_play: bool) -> Generator[float, None
     return Samples(solver, bodies, frames, rate, roles.unit(scene, solver), takes)
 
 
-def _map_names(body: Object) -> Iterator[tuple[Object, str]]:
+def map_names(body: Object) -> Iterator[tuple[Object, str]]:
+    """The groups and attributes that its settings name, each with the object that holds it."""
     for table, keys in offered(body).items():
         group, holder = getattr(body.pliant, table), painted(body, table)
         names = [
@@ -130,7 +135,7 @@ def _map_names(body: Object) -> Iterator[tuple[Object, str]]:
 
 
 def _read_shapes(graph: Depsgraph, takes: dict[Object, Take], bodies: list[Object]) -> None:
-    wanted = [pair for body in bodies for pair in _map_names(body)]
+    wanted = [pair for body in bodies for pair in map_names(body)]
     for obj, take in takes.items():
         if obj.type != "MESH":
             continue

@@ -208,7 +208,7 @@ class SceneFile:
             table |= self._flesh(body)
         self._add_attachments(body, table["position"])
         is_held = roles.pulls(body) or (own.role == "DEFORMABLE" and own.pin.group and own.pin.to)
-        if not is_held and not np.allclose(take.matrices, take.matrices[0]):
+        if not is_held and (take.deforms or not np.allclose(take.matrices, take.matrices[0])):
             self.warnings.append(
                 f'"{body.name}" is animated, but a body takes only its first frame from that. To '
                 "follow the animation, make it a collider, or give it a bone or a target"

@@ -1,5 +1,6 @@
 """The life of a bake and of its cache."""
 
+import copy
 import shutil
 
 import bpy
@@ -14,6 +15,8 @@ from studio import (
     paint,
     played,
     refused,
+    reopen,
+    rig,
     said,
 )
 
@@ -196,3 +199,75 @@ def check_the_result_moves_to_a_new_driven_shape(folder):
     bpy.ops.pliant.bake()
     assert not body.modifiers
     assert abs(played("Body Driven") - before).max() < 1e-6
+
+
+def check_a_changed_set_up_is_told_from_the_baked_one(folder):
+    solver, body = begin(folder), swinging()
+    rig(body)
+    bpy.ops.pliant.make_bone()
+    bpy.ops.pliant.make_driven()
+    key(body.pliant.material, "young", {1: 1e6, 6: 2e6})
+    bpy.ops.pliant.bake()
+
+    def is_stale():
+        bpy.context.view_layer.update()
+        return addon("staleness").is_stale(bpy.context.scene, bpy.data.objects["Pliant Solver"])
+
+    bpy.context.scene.frame_set(4)
+    solver.pliant.world.show_stress = True
+    body.pliant.body.driven.modifiers.new("Smooth", "SUBSURF")
+    add("Bystander", BAR)
+    body.name = "Renamed"
+    assert not is_stale()
+    # Blender moves a mesh's arrays as it evaluates, so each owner is looked up anew.
+    for owner, name, value in [
+        (lambda: body, "location", (0, 0, 1)),
+        (lambda: body.data.vertices[35], "co", (0.5, 0, 0)),
+        (lambda: body.data.vertices[0].groups[0], "weight", 0.2),
+        (lambda: body.pliant.bone, "inset", 0.001),
+        (lambda: bpy.data.objects["Armature"].pose.bones[0], "scale", (2, 2, 2)),
+        (lambda: solver.pliant.world, "substeps", 3),
+        (lambda: bpy.context.scene.render, "fps", 30),
+    ]:
+        before = copy.copy(getattr(owner(), name))
+        setattr(owner(), name, value)
+        body.update_tag()
+        assert is_stale(), name
+        setattr(owner(), name, before)
+        body.update_tag()
+        assert not is_stale(), name
+    reopen()
+    assert not is_stale()
+    key(bpy.data.objects["Armature"].pose.bones[0], "rotation_euler", {6: (0, -0.2, 0)})
+    assert is_stale()
+    bpy.ops.pliant.bake()
+    assert not is_stale()
+    # The file on disk still has the old keyframe, but the cache is the new one.
+    bpy.ops.wm.revert_mainfile()
+    assert is_stale()
+
+
+def check_the_cache_of_a_deleted_solver_goes_with_the_next_bake(folder):
+    solver, body = begin(folder), swinging()
+    solver.name = "Old"
+    bpy.ops.pliant.bake()
+    bpy.data.objects.remove(solver)
+    bpy.ops.pliant.add_solver()
+    body.pliant.solver.pliant.world.cell_size = 0.05
+    bpy.ops.pliant.bake()
+    assert list((folder / "shot_pliant").iterdir()) == [cache_of(body)]
+
+
+def check_a_deformation_that_nothing_follows_is_pointed_out(folder):
+    solver, body = begin(folder), swinging()
+    body.shape_key_add()
+    bulge = body.shape_key_add()
+    bulge.data[35].co.z += 0.02
+    bpy.ops.pliant.bake()
+    assert "is animated" not in said(solver)
+    key(bulge, "value", {1: 0, 6: 1})
+    bpy.ops.pliant.bake()
+    assert "give it a bone" in said(solver)
+    bpy.ops.pliant.make_bone()
+    bpy.ops.pliant.bake()
+    assert "is animated" not in said(solver)
