@@ -3,6 +3,7 @@
 use super::Simulation;
 use crate::contact::Hull;
 use crate::haptic::copy_motion;
+use crate::skeleton::wound_near;
 use crate::state::{dress_hulls, place_hulls};
 use crate::{Nodes, Overlap, SetError};
 
@@ -42,7 +43,13 @@ impl Simulation {
         for (&body, motion) in bodies.iter().zip(motions) {
             self.change_skeleton(body, |state| {
                 copy_motion(motion, &mut state.nodes);
-                state.twists = state.strains().map(|strain| strain.twist).collect();
+                for (link, twist) in state.skeleton.links.iter().zip(&mut state.twists) {
+                    let [a, b] = link.nodes;
+                    *twist = wound_near(
+                        link.twist([motion.rotations[a], motion.rotations[b]]),
+                        *twist,
+                    );
+                }
             });
         }
         let is_moved = |pair: &[usize; 2]| pair.iter().any(|body| bodies.contains(body));

@@ -49,9 +49,7 @@ impl Strain {
     /// The same, with the whole turns that bring its twist nearest to another.
     #[inline(always)]
     pub fn wound_near(mut self, twist: f64) -> Self {
-        if (twist - self.twist).abs() > PI {
-            self.twist += TAU * ((twist - self.twist) / TAU).round();
-        }
+        self.twist = wound_near(self.twist, twist);
         self
     }
 }
@@ -112,6 +110,14 @@ impl Link {
         self.measure(span, rotations).0
     }
 
+    /// `phi`, within half a turn.
+    #[inline(always)]
+    pub fn twist(&self, rotations: [DQuat; 2]) -> f64 {
+        let relative = rotations[0].conjugate() * rotations[1];
+        let along = relative.xyz().dot(self.direction) * relative.w.signum();
+        2.0 * arctangent(along / relative.w.abs().max(FOLDED))
+    }
+
     /// The elastic energy, J.
     #[inline(always)]
     pub fn energy(&self, strain: &Strain) -> f64 {
@@ -163,12 +169,10 @@ impl Link {
             End::new(rotations[1] * self.direction, tangent),
         ];
         let bend = |end: usize| rotations[end].conjugate() * (ends[end].across * ends[end].gain[0]);
-        let relative = rotations[0].conjugate() * rotations[1];
-        let along = relative.xyz().dot(self.direction) * relative.w.signum();
         let strain = Strain {
             stretch: length - self.length,
             bends: [bend(0), bend(1)],
-            twist: 2.0 * arctangent(along / relative.w.abs().max(FOLDED)),
+            twist: self.twist(rotations),
         };
         (strain, tangent, length, ends)
     }
@@ -296,6 +300,15 @@ impl LinkHessian {
             (3, 1) => self.between.transpose(),
             _ => self.turns[row / 2],
         }
+    }
+}
+
+/// An angle, with the whole turns that bring it nearest to another.
+#[inline(always)]
+pub(crate) fn wound_near(angle: f64, other: f64) -> f64 {
+    match (other - angle).abs() > PI {
+        true => angle + TAU * ((other - angle) / TAU).round(),
+        false => angle,
     }
 }
 
