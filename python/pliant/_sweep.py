@@ -18,7 +18,7 @@ from typing import Any
 from ._errors import Error, SceneError
 from ._native import VERSION
 from ._progress import Progress
-from ._run import as_scene, mismatch
+from ._run import _flag, as_scene, mismatch
 from ._scene import Scene
 from ._sweep_job import RESERVED, Job, Result, SweepRun, describe, plain
 from ._sweep_local import LocalPool
@@ -28,6 +28,7 @@ from ._sweep_table import Table
 Row = Mapping[str, Any]
 
 _MOST_ROWS = 1_000_000
+_MOST_THREADS = 1024
 _FORMAT = 1
 
 
@@ -141,6 +142,8 @@ def _check(measure: object, out: object, address: object, **counts: object) -> N
         raise mismatch("measure", "a function of a finished run", measure)
     if not isinstance(out, str | os.PathLike | None):
         raise mismatch("out", "a folder's path", out)
+    if out is not None and "\0" in os.fsdecode(out):
+        raise SceneError(f"out: a folder's path cannot hold a null character, found {out!r}")
     if not isinstance(address, str | None) or address == "":
         raise mismatch("address", 'a Ray cluster\'s "HOST:PORT", or "auto"', address)
     for name, count in counts.items():
@@ -176,6 +179,9 @@ def sweep(
     from ._sweep_measure import pack  # Only sweeps need cloudpickle.
 
     _check(measure, out, address, workers=1 if workers is None else workers, threads=threads)
+    if threads > _MOST_THREADS:
+        raise SceneError(f"threads: expected from 1 to {_MOST_THREADS}, found {threads}")
+    overwrite = _flag("overwrite", overwrite)
     scene, rows, (function, digest) = as_scene(scene), _rows(parameters), pack(measure)
     # From here on, the scene holds its files, and editing them changes no row. If one is missing,
     # each row may yet name another.

@@ -1,8 +1,11 @@
 """Mesh files, against what Gmsh, meshio, VTK and trimesh write and read."""
 
+import base64
 import os
+import struct
 import subprocess
 import sys
+import zlib
 
 import meshio
 import numpy as np
@@ -283,3 +286,21 @@ def test_step_that_cannot_be_read_gets_a_remedy(plate, tmp_path):
         plate.write_text(damaged)
         with pytest.raises(pliant.MeshError, match=cause):
             triangles_of(plate)
+
+
+@pytest.mark.parametrize(
+    ("points", "message"),
+    [(2_666_666, "data are damaged"), (2_666_667, "would unpack to 64000008")],
+)
+def test_a_small_vtu_array_may_not_claim_more_than_64_megabytes(points, message, tmp_path):
+    packed, size = zlib.compress(bytes(24)), 24 * points
+    array = base64.b64encode(struct.pack("<4I", 1, size, size, len(packed)) + packed).decode()
+    (tmp_path / "bomb.vtu").write_text(
+        '<VTKFile type="UnstructuredGrid" byte_order="LittleEndian"'
+        ' compressor="vtkZLibDataCompressor"><UnstructuredGrid>'
+        f'<Piece NumberOfPoints="{points}" NumberOfCells="0"><Points>'
+        f'<DataArray type="Float64" NumberOfComponents="3" format="binary">{array}</DataArray>'
+        "</Points></Piece></UnstructuredGrid></VTKFile>"
+    )
+    with pytest.raises(pliant.MeshError, match=message):
+        pliant.TetMesh.read(tmp_path / "bomb.vtu")

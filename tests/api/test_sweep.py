@@ -225,3 +225,28 @@ def test_a_ray_cluster_that_loses_a_node_gives_the_same_table(scene, tmp_path):
     rows = list(csv.DictReader(Path("ray.csv").read_text().splitlines(keepends=True)))
     assert [bool(row["error"]) for row in rows] == [False] * 6 + [True] * 2
     assert_allclose([float(row["mass"]) for row in rows[:6]], range(1, 7))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("scene", None),
+        ("parameters", None),
+        ("parameters", []),
+        ("parameters", [1]),
+        ("measure", 3),
+        ("out", 3),
+        ("out", "a\0b"),
+        ("workers", 0),
+        ("workers", 1.5),
+        ("threads", -1),
+        ("threads", 1025),
+        ("overwrite", "no"),
+    ],
+)
+def test_a_bad_argument_is_named_before_anything_runs(scene, name, value):
+    good = {"scene": scene, "parameters": {DENSITY: [600]}, "measure": mass}
+    with pytest.raises(pliant.SceneError, match=f"^{name}: "):
+        pliant.sweep(**good | {name: value})
+    assert calls() == []
+    assert not Path("results").exists()
