@@ -31,6 +31,8 @@ const TYPICAL = 0.99;
 const CLASS_SHIFT = 19;
 /** A range is found from at most about this many values of a body. The rest are only searched. */
 const MOST_SAMPLES = 2e6;
+/** As in the engine, a stress below this many pascals is round-off. */
+const LEAST_STRESS = 1e-3;
 
 /**
  * @param {FieldName} field
@@ -62,13 +64,13 @@ export function vectors(field, part, motion = part.motion) {
 }
 
 /**
- * What a field's vector of this length stands for. As in the engine, stress is at least 1e-3 Pa.
+ * What a field's vector of this length stands for.
  * @param {FieldName} field
  * @param {number} length
  * @param {Body} body
  */
 export function valueOf(field, length, { model }) {
-  return field === "safety" ? Math.min(1 / length, (model.strength ?? 0) / 1e-3) : length;
+  return field === "safety" ? Math.min(1 / length, (model.strength ?? 0) / LEAST_STRESS) : length;
 }
 
 /**
@@ -128,13 +130,16 @@ export function range(field, tallies, isTypical) {
     // The weakest place is what is looked for, so it is never clipped.
     return { top: roundUp(Math.max(greatest, 1e-6)), decades: 2, isClipped: false };
   }
+  if (greatest <= (FIELDS[field].unit === "Pa" ? LEAST_STRESS : 0)) {
+    return { top: 1, decades: 0, isClipped: false };
+  }
   const classes = tallies.flatMap((own) => [...own.counts]).sort((a, b) => b[0] - a[0]);
   let spare = isTypical ? (1 - TYPICAL) * classes.reduce((sum, own) => sum + own[1], 0) : 0;
   const [highest] = classes.find(([, count]) => (spare -= count) < 0) ?? [0];
   const [edge] = new Float32Array(Uint32Array.of((highest + 1) << CLASS_SHIFT).buffer);
   // Clipping that gains little is not worth its price.
   const isClipped = isTypical && edge < 0.75 * greatest;
-  return { top: greatest > 0 ? roundOff(isClipped ? edge : greatest) : 1, decades: 0, isClipped };
+  return { top: roundOff(isClipped ? edge : greatest), decades: 0, isClipped };
 }
 
 /**
