@@ -1,4 +1,9 @@
-"""A ball falls into a membrane: a grid of spheres with a fixed rim, under a sheet of triangles."""
+"""A ball falls into a membrane: a grid of spheres with a fixed rim, under a sheet of triangles.
+
+`python examples/membrane.py FOLDER` also records the run there, with its report.
+"""
+
+import sys
 
 import numpy as np
 
@@ -40,9 +45,12 @@ def membrane() -> pliant.World:
 
 if __name__ == "__main__":
     world = membrane()
+    recorder = pliant.Recorder(world, sys.argv[1]) if len(sys.argv) > 1 else None
     for _ in range(8):
-        world.step(10)
+        (recorder or world).step(10)
         hit = world["membrane"].intersect_segment([0, 0, 1], [0, 0, -1])
         assert hit is not None
         force = world.contact_force("ball")[2]
         print(f"{world.time:.1f} s: sags by {-1e3 * hit.point[2]:.1f} mm, bears {force:.3f} N")
+    if recorder:
+        recorder.finish()
