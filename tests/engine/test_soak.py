@@ -9,7 +9,7 @@ from random_scenes import KINDS, MOST_RATIO, case
 from soak import faults, soak
 
 
-@pytest.mark.parametrize("seed", [*range(6), 88, 112])
+@pytest.mark.parametrize("seed", [*range(6), 88, 112, 204, 248, 294])
 def test_a_random_scene_ends_with_no_crossing_and_no_gain_of_energy(seed):
     verdict = soak(seed)
     assert (verdict.error, verdict.faults) == (None, [])

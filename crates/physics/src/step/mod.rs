@@ -177,7 +177,9 @@ impl Stepper<'_> {
         let mut scheme = self.scheme(part);
         let mut answer = self.attempt(part, Pace::Moving(scheme))?;
         let has_impact = self.parameters.integrator == Integrator::Bdf2
-            && (self.has_impact(&answer.contacts) || self.has_jolt(&answer.ties, part));
+            && (self.has_impact(&answer.contacts)
+                || self.has_release(&answer.contacts)
+                || self.has_jolt(&answer.ties, part));
         if has_impact && scheme.carry > 0.0 {
             scheme = Scheme::euler(part.length);
             answer = self.attempt(part, Pace::Moving(scheme))?;

@@ -19,6 +19,8 @@ const FALL: f64 = 0.1;
 const SWINGS: f64 = 100.0;
 /// Nothing sets the time scale of an unloaded rigid body, s.
 const UNLOADED: f64 = 1.0;
+/// A load that has gone counts if it would have moved a body by this share of its travel.
+const KICK: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Pace {
@@ -124,6 +126,27 @@ impl Stepper<'_> {
                 + (external(node) + load) / mass
         };
         (0..nodes).map(|node| at(node).length()).reduce(f64::max)
+    }
+
+    /// Whether a contact has let go within a part, from a load that would still have changed a body's
+    /// speed. The two-step formula would go on pushing, and give it energy from nowhere.
+    pub(super) fn has_release(&self, contacts: &[Group]) -> bool {
+        self.motion.contacts.iter().any(|old| {
+            let now = contacts.binary_search_by_key(&old.bodies, |own| own.bodies);
+            let (before, after) = (
+                old.force().length(),
+                now.map_or(0.0, |at| contacts[at].force().length()),
+            );
+            let is_kicked = |body: usize| {
+                let mover = &self.stage.movers[body];
+                let moves = mover.unknowns().iter().map(|own| own.length());
+                let travel = moves.sum::<f64>() / mover.unknowns().len().max(1) as f64;
+                (before - after) * mover.scales().inertial_compliance > KICK * travel
+            };
+            old.bodies[0] != old.bodies[1]
+                && before > 2.0 * after
+                && old.bodies.into_iter().any(is_kicked)
+        })
     }
 
     /// Whether a body that cannot follow its own rebound has struck something. The two-step formula
