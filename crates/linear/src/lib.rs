@@ -11,8 +11,10 @@ mod matrix;
 pub mod multigrid;
 mod ordering;
 mod pattern;
+pub mod split;
 #[cfg(test)]
 mod tests;
+pub mod threads;
 mod tree;
 
 pub use analysis::Analysis;

@@ -52,8 +52,8 @@ impl BlockMatrix {
         dispatch!(multiply_add(self, x, sum));
     }
 
-    /// Overwrites `rows` with those of `A x`, from the `first` on.
-    pub(crate) fn multiply_rows(
+    /// Adds to `rows` those of `A x`, from the `first` on.
+    pub fn multiply_add_rows(
         &self,
         neighbours: &Neighbours,
         first: usize,
@@ -120,7 +120,7 @@ fn multiply_rows(
                 lanes.combination(lanes.load(block.as_ref()), Quad::splats(x[column as usize]));
             total = lanes.add(total, term);
         }
-        *result =
+        *result +=
             total.vector() + DVec3::from_array(transposed.map(|sum| sum.vector().element_sum()));
     }
 }

@@ -1,96 +1,119 @@
-//! The element kernels on one thread, with vector instructions and without.
+//! The element kernels on one thread, with vector instructions and without, in turn.
 //!
-//! Run with `cargo bench -p pliant-physics --bench elasticity`. An item is an element.
+//! Run with `cargo bench -p pliant-physics --bench elasticity`. Each mesh is a damped cube of ten
+//! cells a side, turned, and strained unevenly by about 10%. A time is the least of many.
 
 use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::time::Instant;
 
-use divan::{Bencher, counter::ItemsCount};
 use glam::{DMat3, DVec3};
+use pliant_physics::GridCells;
 use pliant_physics::MaterialModel::{self, Corotated, NeoHookean};
 use pliant_physics::elasticity::{
-    ElementMaterial, Materials, Motion, Scratch, Tangent, Tetrahedra,
+    ElementMaterial, Grid, GridTangent, Motion, Scratch, Tangent, Tetrahedra,
 };
 
-#[derive(Clone, Copy, Debug)]
-enum Instructions {
-    Vector,
-    Scalar,
+const SIDE: u32 = 11;
+const STRIDES: [u32; 3] = [1, SIDE, SIDE * SIDE];
+const REPEATS: usize = 100;
+const MATERIAL: ElementMaterial = ElementMaterial {
+    lambda: 1.5e6,
+    mu: 1e6,
+    damping_time: 0.01,
+};
+
+/// Finds the gradient, or else the tangent, which is projected or not.
+type Kernels = Box<dyn FnMut(Option<bool>)>;
+
+/// The nodes of the cube, and the first of each cell.
+fn lattice() -> (Vec<DVec3>, Vec<u32>) {
+    let place = |node: u32| glam::UVec3::from(STRIDES.map(|stride| node / stride % SIDE));
+    let nodes = 0..SIDE.pow(3);
+    let firsts = nodes
+        .clone()
+        .filter(|&node| place(node).max_element() < SIDE - 1);
+    (
+        nodes.map(|node| place(node).as_dvec3()).collect(),
+        firsts.collect(),
+    )
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Order {
-    Linear,
-    Quadratic,
+/// Where the nodes start, and how they move.
+fn strained(rest: &[DVec3]) -> [Vec<DVec3>; 2] {
+    let wave = |p: DVec3| DVec3::new(p.y + p.x, p.z - p.y, p.x + p.z).map(f64::sin);
+    let turn = DMat3::from_rotation_y(1.0);
+    [
+        rest.iter().map(|&p| turn * (p + 0.1 * wave(p))).collect(),
+        rest.iter().map(|&p| 0.01 * wave(2.0 * p)).collect(),
+    ]
 }
 
-/// The number is Poisson's ratio: at 0.49 the volume term of linear elements is averaged at nodes.
-type Case = (Order, MaterialModel, f64, Instructions);
-
-const CASES: [Case; 10] = [
-    (Order::Linear, NeoHookean, 0.3, Instructions::Vector),
-    (Order::Linear, NeoHookean, 0.3, Instructions::Scalar),
-    (Order::Linear, NeoHookean, 0.49, Instructions::Vector),
-    (Order::Linear, Corotated, 0.3, Instructions::Vector),
-    (Order::Linear, Corotated, 0.3, Instructions::Scalar),
-    (Order::Linear, Corotated, 0.49, Instructions::Vector),
-    (Order::Quadratic, NeoHookean, 0.3, Instructions::Vector),
-    (Order::Quadratic, NeoHookean, 0.3, Instructions::Scalar),
-    (Order::Quadratic, Corotated, 0.3, Instructions::Vector),
-    (Order::Quadratic, Corotated, 0.3, Instructions::Scalar),
-];
-
-/// A damped cube of 6,000 elements, turned, and strained unevenly by about 10%.
-struct Cube {
-    elements: Tetrahedra,
-    materials: Materials,
-    start: Vec<DVec3>,
-    displacement: Vec<DVec3>,
-}
-
-impl Cube {
-    fn new((order, model, ratio, instructions): Case) -> Self {
-        const SIDE: u32 = 11;
-        let [x, y, z] = [1, SIDE, SIDE * SIDE];
-        let lattice = |node| glam::uvec3(node % SIDE, node / y % SIDE, node / z);
-        let mut rest: Vec<_> = (0..SIDE * z).map(|node| lattice(node).as_dvec3()).collect();
-        let paths = [[x, y], [x, z], [y, x], [y, z], [z, x], [z, y]];
-        let tets: Vec<_> = (0..SIDE * z)
-            .filter(|&node| lattice(node).max_element() < SIDE - 1)
-            .flat_map(|node| paths.map(|[a, b]| [node, node + a, node + a + b, node + x + y + z]))
-            .collect();
-        let elements = match order {
-            Order::Linear => Tetrahedra::new(&rest, &tets),
-            Order::Quadratic => {
-                let mid_nodes = split_edges(&mut rest, &tets);
-                Tetrahedra::quadratic(&rest, &tets, &mid_nodes)
-            }
-        };
-        let elements = match instructions {
-            Instructions::Vector => elements,
-            Instructions::Scalar => elements.without_vector_instructions(),
-        };
-        let materials = elements.materials(model, |_| ElementMaterial {
-            lambda: 2e6 * ratio / (1.0 - 2.0 * ratio),
-            mu: 1e6,
-            damping_time: 0.01,
-        });
-        let wave = |p: DVec3| DVec3::new(p.y + p.x, p.z - p.y, p.x + p.z).map(f64::sin);
-        let turn = DMat3::from_rotation_y(1.0);
-        Self {
-            elements,
-            materials,
-            start: rest.iter().map(|&p| turn * (p + 0.1 * wave(p))).collect(),
-            displacement: rest.iter().map(|&p| 0.01 * wave(2.0 * p)).collect(),
-        }
+fn motion([start, displacement]: &[Vec<DVec3>; 2]) -> Motion<'_> {
+    Motion {
+        start,
+        displacement,
+        time_step: 0.01,
     }
+}
 
-    fn motion(&self) -> Motion<'_> {
-        Motion {
-            start: &self.start,
-            displacement: &self.displacement,
-            time_step: 0.01,
-        }
+fn tetrahedra(is_quadratic: bool, model: MaterialModel, is_scalar: bool) -> Kernels {
+    let ((mut rest, firsts), [x, y, z]) = (lattice(), STRIDES);
+    let paths = [[x, y], [x, z], [y, x], [y, z], [z, x], [z, y]];
+    let split = |node| paths.map(|[a, b]| [node, node + a, node + a + b, node + x + y + z]);
+    let tets = Vec::from_iter(firsts.into_iter().flat_map(split));
+    let mut elements = if is_quadratic {
+        let mid_nodes = split_edges(&mut rest, &tets);
+        Tetrahedra::quadratic(&rest, &tets, &mid_nodes)
+    } else {
+        Tetrahedra::new(&rest, &tets)
+    };
+    if is_scalar {
+        elements = elements.without_vector_instructions();
     }
+    let (materials, fields) = (elements.materials(model, |_| MATERIAL), strained(&rest));
+    let (mut tangent, mut scratch) = (Tangent::new(&elements), Scratch::default());
+    Box::new(move |projected| match projected {
+        Some(projected) => elements.tangent(
+            &materials,
+            motion(&fields),
+            projected,
+            &mut tangent,
+            &mut scratch,
+        ),
+        None => {
+            _ = black_box(elements.gradient(&materials, motion(&fields), &mut rest, &mut scratch))
+        }
+    })
+}
+
+fn grid(model: MaterialModel, is_scalar: bool) -> Kernels {
+    let (mut rest, firsts) = lattice();
+    let offset = |corner: usize| {
+        (0..3)
+            .map(|axis| STRIDES[axis] * (corner as u32 >> axis & 1))
+            .sum::<u32>()
+    };
+    let cells = GridCells {
+        fill: vec![1.0; firsts.len()],
+        cells: Vec::from_iter(
+            firsts
+                .iter()
+                .map(|first| std::array::from_fn(|at| first + offset(at))),
+        ),
+        centroids: Vec::new(),
+        size: 1.0,
+    };
+    let mut grid = Grid::new(&rest, &cells);
+    if is_scalar {
+        grid = grid.without_vector_instructions();
+    }
+    let (materials, fields) = (grid.materials(model, |_| MATERIAL), strained(&rest));
+    let (mut tangent, mut scratch) = (GridTangent::default(), Scratch::default());
+    Box::new(move |projected| match projected {
+        Some(projected) => grid.tangent(&materials, motion(&fields), projected, &mut tangent),
+        None => _ = black_box(grid.gradient(&materials, motion(&fields), &mut rest, &mut scratch)),
+    })
 }
 
 /// Adds a node in the middle of every edge, and returns those of each element.
@@ -106,41 +129,29 @@ fn split_edges(rest: &mut Vec<DVec3>, tets: &[[u32; 4]]) -> Vec<[u32; 6]> {
     tets.iter().map(|tet| edges(tet).map(&mut middle)).collect()
 }
 
-#[divan::bench(args = CASES)]
-fn gradient(bencher: Bencher, case: Case) {
-    let cube = Cube::new(case);
-    let (elements, materials) = (&cube.elements, &cube.materials);
-    let mut gradient = vec![DVec3::ZERO; cube.start.len()];
-    let mut scratch = Scratch::default();
-    bencher
-        .counter(ItemsCount::new(elements.len()))
-        .bench_local(|| elements.gradient(materials, cube.motion(), &mut gradient, &mut scratch));
-}
-
-#[divan::bench(args = CASES)]
-fn exact_tangent(bencher: Bencher, case: Case) {
-    tangent(bencher, case, false);
-}
-
-#[divan::bench(args = CASES)]
-fn projected_tangent(bencher: Bencher, case: Case) {
-    tangent(bencher, case, true);
-}
-
-fn tangent(bencher: Bencher, case: Case, projected: bool) {
-    let cube = Cube::new(case);
-    let (elements, materials, motion) = (&cube.elements, &cube.materials, cube.motion());
-    let mut tangent = Tangent::new(elements);
-    let mut scratch = Scratch::default();
-    bencher
-        .counter(ItemsCount::new(elements.len()))
-        .bench_local(|| elements.tangent(materials, motion, projected, &mut tangent, &mut scratch));
-}
-
-fn main() -> Result<(), rayon::ThreadPoolBuildError> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .build_global()?;
-    divan::main();
-    Ok(())
+fn main() {
+    println!("| Element | Model | Gradient | Hessian | Projected Hessian |\n|---|---|---|---|---|");
+    for (element, count) in [("linear", 6e3), ("quadratic", 6e3), ("grid", 1e3)] {
+        for model in [NeoHookean, Corotated] {
+            let mut both = [false, true].map(|is_scalar| match element {
+                "grid" => grid(model, is_scalar),
+                _ => tetrahedra(element == "quadratic", model, is_scalar),
+            });
+            print!("| {element} | {model:?} |");
+            for kernel in [None, Some(false), Some(true)] {
+                let mut least = [f64::INFINITY; 2];
+                for which in (0..2 * REPEATS).map(|turn| turn % 2) {
+                    let start = Instant::now();
+                    both[which](kernel);
+                    least[which] = least[which].min(start.elapsed().as_secs_f64());
+                }
+                print!(
+                    " {:.1} ({:.0} ns) |",
+                    least[1] / least[0],
+                    1e9 * least[0] / count
+                );
+            }
+            println!();
+        }
+    }
 }

@@ -28,6 +28,13 @@ impl Frames {
         }
     }
 
+    /// Whether they surely stand still from the start of a span of time to its end.
+    pub(crate) fn is_steady(&self, [start, end]: [f64; 2]) -> bool {
+        let last = (self.positions.len() - 1) as f64;
+        let is_over = !self.looped && (start - self.start) * self.rate >= last;
+        last == 0.0 || end <= self.start || is_over
+    }
+
     /// The points at a time.
     pub fn at(&self, time: f64) -> impl ExactSizeIterator<Item = DVec3> + '_ {
         let count = self.positions.len();

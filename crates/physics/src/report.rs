@@ -39,6 +39,17 @@ pub struct StepReport {
 }
 
 impl StepReport {
+    /// Of no work, and no contact.
+    pub(crate) const EMPTY: Self = Self {
+        linear_solves: 0,
+        linear_iterations: 0,
+        factorizations: 0,
+        substeps: 0,
+        residual: 0.0,
+        contacts: 0,
+        min_gap: f64::INFINITY,
+    };
+
     pub(crate) fn add_work(&mut self, other: &Self) {
         self.linear_solves += other.linear_solves;
         self.linear_iterations += other.linear_iterations;

@@ -4,10 +4,12 @@
 //! islands that this has disturbed. It ends when a sweep is clear and disturbs nothing.
 
 use glam::DVec3;
-use rayon::prelude::*;
+use pliant_collide::Bounds;
+use pliant_linear::threads;
 
 use crate::bodies::AnyMover;
-use crate::contact::{Blockage, Hull, Interface, Pairing, Rules};
+use crate::contact::{Blockage, BroadPhase, Hull, Interface, Pairing, Rules};
+use crate::reuse::{emptied, fill, refill};
 use crate::solver::{Accuracy, Failure, Group, Kept, Problem, Progress, Solver};
 use crate::{StepFailure, StepReport};
 
@@ -18,11 +20,41 @@ const STUCK_PASSES: usize = 4;
 const ADVANCE: f64 = 0.8;
 
 /// The bodies during a step. Nothing here lasts from one step to the next but its memory.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Stage {
     pub movers: Vec<AnyMover>,
     pub hulls: Vec<Hull>,
+    pub roles: Vec<Role>,
+    /// The contacts at the answer, in the order of their bodies. Those of sleepers are not among them.
+    pub contacts: Vec<Group>,
+    /// The sleepers that something came near, which leaves the step without an answer.
+    pub disturbed: Vec<usize>,
+    /// One for each pair of bodies that have come near, in their order.
+    pub interfaces: Vec<Interface>,
+    pub progress: Vec<Progress>,
+    /// The interfaces of the attempt before, for their memory.
+    closed: Vec<Interface>,
+    moved: Vec<bool>,
+    blocked: Vec<bool>,
+    broad_phase: BroadPhase,
+    visits: Vec<&'static mut Interface>,
     solver: Solver,
+}
+
+/// The part that a body takes in a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Awake,
+    /// A collider that is as it was, and so wakes nothing.
+    Still,
+    /// It lies in this box. Its mover and the places of its hull mean nothing.
+    Asleep(Bounds),
+}
+
+impl Role {
+    pub fn is_asleep(self) -> bool {
+        matches!(self, Self::Asleep(_))
+    }
 }
 
 /// One step, for movers that have begun it and hulls that are at its start.
@@ -39,176 +71,209 @@ pub(crate) struct Task<'a> {
 impl Stage {
     pub fn new(movers: Vec<AnyMover>, hulls: Vec<Hull>) -> Self {
         Self {
+            roles: vec![Role::Awake; movers.len()],
             movers,
             hulls,
-            solver: Solver::default(),
+            ..Self::default()
         }
     }
 
-    /// Leaves the movers at the answer, and returns the contacts there.
-    pub fn resolve(&mut self, task: Task) -> Result<Vec<Group>, Failure> {
-        let carried = task
-            .contacts
-            .iter()
-            .filter(|group| Hull::meet(&self.hulls, group.bodies));
-        let mut interfaces: Vec<Interface> = carried.cloned().map(Interface::new).collect();
-        let pairs: Vec<[usize; 2]> = Hull::pairs(&self.hulls).collect();
-        let start = |mover: &AnyMover| {
-            if mover.unknowns().is_empty() {
-                Progress::Solved(0.0)
-            } else {
-                Progress::Unsolved
-            }
-        };
-        let mut progress: Vec<Progress> = self.movers.iter().map(start).collect();
-        let (mut moved, mut stuck) = (vec![true; self.movers.len()], 0);
+    pub fn is_asleep(&self, body: usize) -> bool {
+        self.roles[body].is_asleep()
+    }
+
+    /// Whether either of two bodies is.
+    pub fn has_sleeper(&self, bodies: [usize; 2]) -> bool {
+        bodies.into_iter().any(|body| self.is_asleep(body))
+    }
+
+    /// Leaves the movers and the `contacts` at the answer, unless a sleeper is `disturbed`.
+    pub fn resolve(&mut self, task: Task) -> Result<(), Failure> {
+        self.open(task.contacts);
+        let mut stuck = 0;
         for _ in 0..PASSES {
-            self.place(&pairs, &moved);
-            self.pair_up(&pairs, task.rules, &mut interfaces);
-            self.sweep(task.rules, &moved, &mut interfaces);
-            let rough = self.disturb(&interfaces, &mut progress);
-            if !rough.contains(&true) && !progress.contains(&Progress::Unsolved) {
-                return Ok(finish(interfaces, &progress, task.report));
+            self.place();
+            self.pair_up(task.rules);
+            if !self.disturbed.is_empty() {
+                return Ok(());
             }
-            let blockages = || interfaces.iter().filter_map(|interface| interface.blockage);
+            self.sweep(task.rules);
+            self.unsettle();
+            let is_blocked = self.blocked.contains(&true);
+            if !is_blocked && !self.progress.contains(&Progress::Unsolved) {
+                self.finish(task.report);
+                return Ok(());
+            }
+            let blockages = || self.interfaces.iter().filter_map(|own| own.blockage);
             stuck += usize::from(blockages().any(|blockage| blockage.is_stuck));
             if stuck > STUCK_PASSES && !task.rules.is_separating {
                 break;
             }
-            let advances = task.rules.is_separating && stuck > 0 && rough.contains(&true);
+            let advances = task.rules.is_separating && stuck > 0 && is_blocked;
             if advances {
-                let clear = blockages()
-                    .map(|blockage| blockage.fraction)
-                    .fold(1.0, f64::min);
-                self.hulls
-                    .iter_mut()
-                    .for_each(|hull| hull.advance(ADVANCE * clear));
+                let clear = blockages().map(|own| own.fraction).fold(1.0, f64::min);
+                (self.hulls.iter_mut()).for_each(|hull| hull.advance(ADVANCE * clear));
             }
-            let groups = interfaces
-                .iter_mut()
-                .map(|interface| &mut interface.group)
-                .chain(&mut *task.ties)
-                .collect();
-            let (movers, progress, accuracy) = (&mut self.movers, &mut progress, task.accuracy);
+            self.moved.fill(advances);
+            let contacts = self.interfaces.iter_mut().map(|own| &mut own.group);
             let problem = Problem {
-                movers,
-                groups,
-                progress,
-                rough: &rough,
-                accuracy,
+                movers: &mut self.movers,
+                groups: contacts.chain(&mut *task.ties),
+                progress: &mut self.progress,
+                moved: &mut self.moved,
+                rough: &self.blocked,
+                accuracy: task.accuracy,
             };
-            moved.fill(advances);
-            for body in self.solver.solve(problem, task.factors, task.report)? {
-                moved[body] = true;
+            self.solver.solve(problem, task.factors, task.report)?;
+        }
+        Err(deadlock(&self.interfaces))
+    }
+
+    /// Puts the answer's contacts in the place of the `last` ones, but for those of sleepers.
+    pub fn hand_over(&mut self, last: &mut Vec<Group>) {
+        let is_awake = |old: &mut Group| !old.bodies.iter().any(|&at| self.roles[at].is_asleep());
+        for old in last.extract_if(.., is_awake) {
+            if let Ok(place) = find(&self.interfaces, old.bodies) {
+                self.interfaces[place].group = old;
             }
         }
-        Err(deadlock(&interfaces))
+        last.append(&mut self.contacts);
+        last.sort_unstable_by_key(|group| group.bodies);
+    }
+
+    fn open(&mut self, contacts: &[Group]) {
+        std::mem::swap(&mut self.interfaces, &mut self.closed);
+        self.interfaces.clear();
+        self.contacts.clear();
+        self.disturbed.clear();
+        for group in contacts {
+            if !self.has_sleeper(group.bodies) && Hull::meet(&self.hulls, group.bodies) {
+                let mut interface = reopen(&mut self.closed, group.bodies);
+                interface.group.clone_from(group);
+                self.interfaces.push(interface);
+            }
+        }
+        let start = |(mover, role): (&AnyMover, &Role)| match role.is_asleep()
+            || mover.unknowns().is_empty()
+        {
+            true => Progress::Fixed,
+            false => Progress::Unsolved,
+        };
+        refill(
+            &mut self.progress,
+            self.movers.iter().zip(&self.roles).map(start),
+        );
+        fill(&mut self.moved, self.movers.len(), true);
     }
 
     /// Puts the targets of the bodies that collide with anything at the current iterate.
-    fn place(&mut self, pairs: &[[usize; 2]], moved: &[bool]) {
-        let mut wanted = vec![false; moved.len()];
-        pairs
-            .as_flattened()
-            .iter()
-            .for_each(|&body| wanted[body] = moved[body]);
-        let bodies = self.hulls.par_iter_mut().zip(&self.movers).zip(wanted);
-        bodies
-            .filter(|(_, wanted)| *wanted)
-            .for_each(|((hull, mover), _)| mover.place(&hull.shape, &mut hull.target));
-    }
-
-    /// Opens an interface for each pair of bodies whose paths come near.
-    fn pair_up(&self, pairs: &[[usize; 2]], rules: Rules, interfaces: &mut Vec<Interface>) {
-        let bounds: Vec<_> = self
-            .hulls
-            .iter()
-            .map(|hull| hull.path().swept_bounds())
-            .collect();
-        let known = interfaces.len();
-        for &[a, b] in pairs {
-            let margin = DVec3::splat(
-                rules.envelope * (self.hulls[a].thickness() + self.hulls[b].thickness()),
-            );
-            let apart = bounds[a]
-                .zip(bounds[b])
-                .is_some_and(|(a, b)| (a.low - b.high).max(b.low - a.high).cmpgt(margin).any());
-            if !apart
-                && interfaces[..known]
-                    .binary_search_by_key(&[a, b], |each| each.group.bodies)
-                    .is_err()
-            {
-                interfaces.push(Interface::new(Group::new([a, b], None)));
-            }
-        }
-        interfaces.sort_by_key(|interface| interface.group.bodies);
-    }
-
-    fn sweep(&self, rules: Rules, moved: &[bool], interfaces: &mut [Interface]) {
-        interfaces.par_iter_mut().for_each(|interface| {
-            let bodies = interface.group.bodies;
-            interface.changed = false;
-            if interface.visits == 0
-                || interface.blockage.is_some()
-                || bodies.iter().any(|&body| moved[body])
-            {
-                let (hulls, movers) = (
-                    bodies.map(|body| &self.hulls[body]),
-                    bodies.map(|body| &self.movers[body]),
-                );
-                interface.visit(&Pairing {
-                    hulls,
-                    movers,
-                    rules,
-                });
+    fn place(&mut self) {
+        let count = self.hulls.len();
+        let is_wanted = |body: usize| self.moved[body] && !self.roles[body].is_asleep();
+        let sizes = (0..count).filter(|&body| is_wanted(body));
+        let is_worth_sharing = AnyMover::are_worth_sharing(sizes.map(|body| &self.movers[body]));
+        let hulls = self.hulls.iter_mut().enumerate();
+        threads::share_if(is_worth_sharing, hulls, |(body, hull)| {
+            if is_wanted(body) && hull.collides(count) {
+                self.movers[body].place(&hull.shape, &mut hull.target);
             }
         });
     }
 
-    /// Marks the bodies whose constraints have changed, and returns those whose way is blocked.
-    fn disturb(&self, interfaces: &[Interface], progress: &mut [Progress]) -> Vec<bool> {
-        let mut blocked = vec![false; progress.len()];
-        for interface in interfaces {
-            for body in interface
-                .group
-                .bodies
-                .into_iter()
-                .filter(|&body| !self.hulls[body].is_collider)
-            {
-                blocked[body] |= interface.blockage.is_some();
+    /// Opens an interface for each pair of bodies whose paths come near.
+    fn pair_up(&mut self, rules: Rules) {
+        let (hulls, roles, known) = (&self.hulls, &self.roles, self.interfaces.len());
+        let mut meet = |pair: [usize; 2]| {
+            if pair.iter().all(|&body| roles[body] != Role::Awake) || !Hull::meet(hulls, pair) {
+                return;
+            }
+            if let Some(sleeper) = pair.into_iter().find(|&body| roles[body].is_asleep()) {
+                self.disturbed.push(sleeper);
+            } else if find(&self.interfaces[..known], pair).is_err() {
+                self.interfaces.push(reopen(&mut self.closed, pair));
+            }
+        };
+        let boxed = |body: usize| {
+            let margin = DVec3::splat(rules.envelope * hulls[body].thickness());
+            let bounds = match roles[body] {
+                Role::Asleep(bounds) => Some(bounds),
+                _ => hulls[body].path().swept_bounds(),
+            };
+            let grown = |own: Bounds| Bounds {
+                low: own.low - margin,
+                high: own.high + margin,
+            };
+            (bounds.map(grown), body)
+        };
+        let bodies = (0..hulls.len()).filter(|&body| hulls[body].collides(hulls.len()));
+        bodies.clone().for_each(|body| meet([body; 2]));
+        if roles.contains(&Role::Awake) {
+            self.broad_phase.find(bodies.map(boxed), meet);
+        }
+        if self.interfaces.len() > known {
+            self.interfaces.sort_unstable_by_key(|own| own.group.bodies);
+        }
+    }
+
+    fn sweep(&mut self, rules: Rules) {
+        let mut visits: Vec<&mut Interface> = emptied(std::mem::take(&mut self.visits));
+        for interface in &mut self.interfaces {
+            interface.changed = false;
+            let has_moved = interface.group.bodies.iter().any(|&body| self.moved[body]);
+            if has_moved || interface.visits == 0 || interface.blockage.is_some() {
+                visits.push(interface);
+            }
+        }
+        threads::share(visits.iter_mut(), |interface| {
+            let bodies = interface.group.bodies;
+            interface.visit(&Pairing {
+                hulls: bodies.map(|body| &self.hulls[body]),
+                movers: bodies.map(|body| &self.movers[body]),
+                rules,
+            });
+        });
+        self.visits = emptied(visits);
+    }
+
+    /// Marks the bodies whose constraints have changed, and those whose way is blocked.
+    fn unsettle(&mut self) {
+        fill(&mut self.blocked, self.movers.len(), false);
+        for interface in &self.interfaces {
+            let bodies = interface.group.bodies.into_iter();
+            for body in bodies.filter(|&body| !self.hulls[body].is_collider) {
+                self.blocked[body] |= interface.blockage.is_some();
                 if interface.changed {
-                    progress[body] = Progress::Unsolved;
+                    self.progress[body] = Progress::Unsolved;
                 }
             }
         }
-        blocked
+    }
+
+    fn finish(&mut self, report: &mut StepReport) {
+        for progress in &self.progress {
+            if let Progress::Solved(solved) = *progress {
+                report.residual = report.residual.max(solved.residual);
+            }
+        }
+        for interface in &mut self.interfaces {
+            report.contacts += interface.group.loaded();
+            report.min_gap = report.min_gap.min(interface.least_distance());
+            self.contacts.extend(interface.take_group());
+        }
     }
 }
 
-fn finish(
-    interfaces: Vec<Interface>,
-    progress: &[Progress],
-    report: &mut StepReport,
-) -> Vec<Group> {
-    for progress in progress {
-        if let Progress::Solved(residual) = *progress {
-            report.residual = report.residual.max(residual);
-        }
+fn find(interfaces: &[Interface], bodies: [usize; 2]) -> Result<usize, usize> {
+    interfaces.binary_search_by_key(&bodies, |own| own.group.bodies)
+}
+
+/// An interface with no constraints, in the memory of a `closed` one if these bodies had one.
+fn reopen(closed: &mut [Interface], bodies: [usize; 2]) -> Interface {
+    let fresh = Interface::new(bodies);
+    match find(closed, bodies) {
+        Ok(place) => std::mem::replace(&mut closed[place], fresh).cleared(),
+        Err(_) => fresh,
     }
-    let constraints = interfaces
-        .iter()
-        .flat_map(|interface| &interface.group.constraints);
-    report.contacts = report
-        .contacts
-        .max(constraints.filter(|each| each.force != DVec3::ZERO).count());
-    report.min_gap = interfaces
-        .iter()
-        .map(Interface::least_distance)
-        .fold(report.min_gap, f64::min);
-    interfaces
-        .into_iter()
-        .filter_map(Interface::into_group)
-        .collect()
 }
 
 /// Blames the interface that is blocked the soonest, or failing that one that would not settle.

@@ -8,6 +8,8 @@ use crate::bodies::{BodyState, RigidState};
 use crate::contact::{Hull, Reach};
 use crate::joints::{Flight, Link, Mechanism, Seat, Wrench};
 use crate::model::{Body, Kind, Model};
+use crate::rest::Rest;
+use crate::reuse::fill;
 use crate::solver::{Group, Kept};
 use crate::{Integrator, Parameters, PinReaction};
 
@@ -20,6 +22,7 @@ pub struct State {
     /// Shared between clones until one of them changes its own.
     pub(crate) factors: Vec<Kept>,
     pub(crate) readings: Readings,
+    pub(crate) rest: Rest,
 }
 
 /// Counts steps rather than adding them up, so that round-off does not gather.
@@ -53,7 +56,7 @@ impl Clock {
 }
 
 /// What each part of a step changes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Motion {
     pub bodies: Vec<BodyState>,
     /// The pairs inside the envelope, with their forces, in the order of their bodies.
@@ -84,6 +87,30 @@ pub(crate) struct Readings {
 }
 
 impl Motion {
+    /// Becomes a clone of another, in its own memory.
+    pub fn copy(&mut self, source: &Self) {
+        let Self {
+            bodies,
+            contacts,
+            ties,
+            joints,
+            reaches,
+            credits,
+            last_length,
+            restarts,
+        } = source;
+        match self.bodies.len() == bodies.len() {
+            true => (self.bodies.iter_mut().zip(bodies)).for_each(|(own, body)| own.copy(body)),
+            false => self.bodies.clone_from(bodies),
+        }
+        self.contacts.clone_from(contacts);
+        self.ties.clone_from(ties);
+        self.joints.clone_from(joints);
+        self.reaches.clone_from(reaches);
+        self.credits.clone_from(credits);
+        (self.last_length, self.restarts) = (*last_length, *restarts);
+    }
+
     /// A rigid body's or a collider's state.
     pub fn rigid(&self, body: usize) -> &RigidState {
         match &self.bodies[body] {
@@ -100,56 +127,55 @@ impl Motion {
     /// The bodies of a mechanism, with their masses at a time.
     pub fn links(
         &self,
-        model: &Model,
-        parameters: &Parameters,
+        (model, parameters, time): (&Model, &Parameters, f64),
         mechanism: &Mechanism,
-        time: f64,
-    ) -> Vec<Link> {
-        let link = |&body: &usize| Link {
+    ) -> impl Iterator<Item = Link> {
+        mechanism.bodies.iter().map(move |&body| Link {
             state: *self.rigid(body),
             mass: match &model.bodies[body].kind {
                 Kind::Rigid(own) => Some((model.mass(parameters, body, time), own.unit_inertia)),
                 _ => None,
             },
-        };
-        mechanism.bodies.iter().map(link).collect()
+        })
     }
 
-    /// Brings the joints' positions up to date, and takes out of the velocities what they forbid.
-    /// Returns the impulse that this took of each.
-    pub fn restrain(&mut self, model: &Model, parameters: &Parameters, time: f64) -> Vec<Wrench> {
-        let mut blows = vec![Wrench::default(); model.joints.len()];
-        for (index, joint) in model.joints.iter().enumerate() {
-            self.joints[index] = joint.position(
-                joint.bodies().map(|body| self.seat(body)),
-                self.joints[index],
-            );
+    /// Brings the positions of a mechanism's joints up to date, and takes out of the velocities what
+    /// they forbid. Adds the impulse that this took of each to `blows`.
+    pub fn restrain(
+        &mut self,
+        world @ (model, parameters, _): (&Model, &Parameters, f64),
+        mechanism: &Mechanism,
+        flight: &mut Flight,
+        blows: &mut [Wrench],
+    ) {
+        for &index in &mechanism.joints {
+            let joint = &model.joints[index];
+            let seats = joint.bodies().map(|body| self.seat(body));
+            self.joints[index] = joint.position(seats, self.joints[index]);
         }
-        for mechanism in model.mechanisms.iter().filter(|own| !model.is_on_rail(own)) {
-            let links = self.links(model, parameters, mechanism, time);
-            if let Some(mut flight) = Flight::new(mechanism, &model.joints, links) {
-                flight.restrain();
-                flight.add_blows(&mut blows);
-                if parameters.integrator == Integrator::Bdf2 {
-                    flight.restrain_trends();
-                }
-                for (link, &body) in flight.links.iter().zip(&mechanism.bodies) {
-                    self.bodies[body] = BodyState::Rigid(link.state);
-                }
+        if model.is_on_rail(mechanism) {
+            return;
+        }
+        if let Some(mut flight) =
+            flight.start(mechanism, &model.joints, self.links(world, mechanism))
+        {
+            flight.restrain();
+            flight.add_blows(blows);
+            if parameters.integrator == Integrator::Bdf2 {
+                flight.restrain_trends();
+            }
+            for (link, &body) in flight.links().iter().zip(&mechanism.bodies) {
+                self.bodies[body] = BodyState::Rigid(link.state);
             }
         }
-        blows
     }
 }
 
 impl Readings {
     pub fn new(model: &Model) -> Self {
-        Self {
-            contacts: Vec::new(),
-            pins: vec![PinReaction::default(); model.pins.len()],
-            efforts: vec![0.0; model.joints.len()],
-            joints: vec![Wrench::default(); model.joints.len()],
-        }
+        let mut readings = Self::default();
+        readings.reset(model);
+        readings
     }
 
     /// Whether its lists are as long as a model's.
@@ -158,11 +184,12 @@ impl Readings {
             && [self.efforts.len(), self.joints.len()] == [model.joints.len(); 2]
     }
 
-    pub fn clear(&mut self) {
+    /// Leaves no force in them.
+    pub fn reset(&mut self, model: &Model) {
         self.contacts.clear();
-        self.efforts.fill(0.0);
-        self.joints.fill(Wrench::default());
-        self.pins.fill(PinReaction::default());
+        fill(&mut self.pins, model.pins.len(), PinReaction::default());
+        fill(&mut self.efforts, model.joints.len(), 0.0);
+        fill(&mut self.joints, model.joints.len(), Wrench::default());
     }
 }
 

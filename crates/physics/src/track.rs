@@ -177,3 +177,16 @@ where
         (aside(furthest) > from.distance(to) + round_off).then_some(furthest.0)
     }
 }
+
+impl<T: Interpolate + PartialEq> Track<T> {
+    /// Whether it surely has one value from the start of a span of time to its end.
+    pub(crate) fn is_steady(&self, [start, end]: [f64; 2]) -> bool {
+        let is_even = |keys: &[(f64, T)]| keys.iter().all(|key| key.1 == keys[0].1);
+        if self.wave.is_some() {
+            return is_even(&self.keys);
+        }
+        let first = (self.keys.partition_point(|key| key.0 <= start)).saturating_sub(1);
+        let last = (self.keys.partition_point(|key| key.0 < end)).min(self.keys.len() - 1);
+        is_even(&self.keys[first.min(last)..=last])
+    }
+}

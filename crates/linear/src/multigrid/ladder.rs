@@ -1,16 +1,18 @@
-//! A lattice of cubes, and the coarser ones of twice the side, and twice that.
+//! A body's nodes, and ever coarser sets of them. Those of a mesh are [selected](super::selection).
 //!
-//! A coarse cell stands for the fine cells around one node in its middle, and coarse corners are
+//! A lattice of cubes has lattices of twice the side, and twice that. A coarse cell stands for the fine cells around one node in its middle, and coarse corners are
 //! one node only where a fine node lies under both. So pieces of material that are apart on a fine
 //! lattice, such as fingers, are apart on every coarser one, until a cell takes in their joint.
 
 use std::array::from_fn;
 use std::sync::{Arc, OnceLock};
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::selection::{independent, interpolate};
 use super::transfer::Transfer;
-use crate::{Neighbours, Pattern, cheaper_order, z_order};
+use crate::{BlockMatrix, Neighbours, Pattern, cheaper_order, z_order};
 
 /// A lattice of no more nodes than this is not coarsened further, nor one that hardly shrinks.
 const FEWEST_NODES: usize = 40;
@@ -18,7 +20,7 @@ const MOST_KEPT: f64 = 0.9;
 /// Ordering a lattice of up to this many nodes takes no time to speak of.
 const QUICKLY_ORDERED: usize = 4000;
 
-/// Lattices from the finest, which is level 0, to the coarsest. There are two at least.
+/// Levels from the finest, which is 0, to the coarsest. A lattice has two at least.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Ladder {
     levels: Vec<Level>,
@@ -32,6 +34,8 @@ pub struct Ladder {
 struct Level {
     cells: Vec<[u32; 8]>,
     size: usize,
+    /// The pattern, if there are no cells to make it from.
+    given: Option<Arc<Pattern>>,
     #[serde(skip)]
     pattern: OnceLock<Arc<Pattern>>,
     #[serde(skip)]
@@ -72,6 +76,45 @@ impl Ladder {
         }
     }
 
+    /// From a mesh's nodes and the `pattern` of its matrix. The second level has the nodes that are
+    /// `kept`, if those are given. A mesh of up to `fewest` nodes gets no second level.
+    pub fn of_mesh(
+        points: &[DVec3],
+        pattern: &Arc<Pattern>,
+        mut kept: Option<Vec<bool>>,
+        fewest: usize,
+    ) -> Self {
+        let level = |pattern: Arc<Pattern>| Level {
+            size: pattern.size(),
+            given: Some(pattern),
+            ..Level::default()
+        };
+        let mut ladder = Self {
+            levels: vec![level(Arc::clone(pattern))],
+            transfers: Vec::new(),
+            parents: Vec::new(),
+        };
+        let mut points = points.to_vec();
+        while points.len() > FEWEST_NODES && pattern.size() > fewest {
+            let neighbours = ladder.neighbours(ladder.depth());
+            let kept = (kept.take()).unwrap_or_else(|| independent(&points, neighbours));
+            let (transfer, coarse) = interpolate(&points, neighbours, kept);
+            if coarse.len() as f64 > MOST_KEPT * points.len() as f64 {
+                break;
+            }
+            let pattern = transfer.coarse_pattern(neighbours);
+            ladder.levels.push(level(Arc::new(pattern)));
+            ladder.transfers.push(transfer);
+            points = coarse;
+        }
+        ladder
+    }
+
+    /// Galerkin's matrix on the next level, of one on this.
+    pub fn coarsen(&self, level: usize, matrix: &BlockMatrix) -> BlockMatrix {
+        self.transfers[level].coarsen(matrix, self.neighbours(level), self.pattern(level + 1))
+    }
+
     /// The coarsest level.
     pub fn depth(&self) -> usize {
         self.transfers.len()
@@ -102,15 +145,20 @@ impl Ladder {
         let Level {
             cells,
             size,
+            given,
             pattern,
             ..
         } = &self.levels[level];
         let pairs =
             |&cell: &[u32; 8]| (0..8).flat_map(move |b| (0..b).map(move |a| [cell[a], cell[b]]));
-        pattern.get_or_init(|| Arc::new(Pattern::new(*size, cells.iter().flat_map(pairs))))
+        let of_cells = || Arc::new(Pattern::new(*size, cells.iter().flat_map(pairs)));
+        given
+            .as_ref()
+            .unwrap_or_else(|| pattern.get_or_init(of_cells))
     }
 
-    pub(super) fn neighbours(&self, level: usize) -> &Neighbours {
+    /// Whole rows of that pattern.
+    pub fn neighbours(&self, level: usize) -> &Neighbours {
         (self.levels[level].neighbours).get_or_init(|| Neighbours::new(self.pattern(level)))
     }
 
@@ -198,7 +246,7 @@ fn coarsen(places: &[[u32; 3]], cells: &[[u32; 8]]) -> Coarse {
         (0..origins.len() as u32).map(|cell| from_fn(|corner| node_of(8 * cell + corner as u32)));
     Coarse {
         cells: cells.collect(),
-        transfer: Transfer::new(starts, above, roots.len()),
+        transfer: Transfer::new(starts, (above, Vec::new()), roots.len()),
         places: roots.into_iter().map(place).collect(),
         parents,
     }

@@ -1,7 +1,7 @@
 //! A multigrid cycle, as a preconditioner of conjugate gradients for `K + S`.
 //!
 //! `K` has a [`Part`] for each body, and `S` is a sum of [`Spring`]s. The finest level is known only
-//! by its products and its diagonal. Lattices are coarsened by Galerkin's rule, the springs with
+//! by its products and its diagonal. Bodies with a [`Ladder`] are coarsened by Galerkin's rule, the springs with
 //! them, and other parts pass unchanged to the bottom, which is factored. The cycle is symmetric,
 //! and positive definite as long as the smoother converges, however old the coarse matrices are.
 //!
@@ -12,6 +12,7 @@ mod bottom;
 mod ladder;
 mod part;
 mod rounded;
+mod selection;
 mod smoother;
 mod springs;
 mod transfer;
@@ -298,14 +299,10 @@ impl Multigrid {
             let (part, [own, next]) =
                 &ranges[ranges.partition_point(|each| each.1[0].end <= row as usize)];
             let (local, first) = (row - own.start as u32, next.start as u32);
-            let (nodes, weight) = part
-                .transfer(level)
-                .map_or((&[][..], 1.0), |transfer| transfer.above(local as usize));
-            let rows = nodes
-                .iter()
-                .copied()
-                .chain(nodes.is_empty().then_some(local));
-            rows.map(move |node| (first + node, block * weight))
+            let above = part.transfer(level).map(|own| own.above(local as usize));
+            let itself = above.is_none().then_some((local, 1.0));
+            let terms = above.into_iter().flatten().chain(itself);
+            terms.map(move |(node, weight)| (first + node, block * weight))
         };
         for spring in springs {
             *spring = spring.entries().flat_map(restricted).collect();

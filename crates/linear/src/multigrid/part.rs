@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::rounded::Rounded;
 use super::{Ladder, SHARE, Transfer};
 use crate::BlockMatrix;
+use crate::threads::share_runs;
 
 /// A run of the unknowns, which only springs couple to the others.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Part(Kind);
 enum Kind {
     Flat(BlockMatrix, Vec<u32>),
     /// With the matrices from level 1 on.
-    Lattice(Arc<Ladder>, Arc<[Matrix]>),
+    Leveled(Arc<Ladder>, Arc<[Matrix]>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -33,46 +33,41 @@ impl Part {
         Self(Kind::Flat(matrix, order))
     }
 
-    /// A lattice, from its matrix on level 1. It is the same on all levels from `depth` on.
-    pub fn lattice(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize) -> Self {
+    /// One with a ladder, from its matrix on level 1. It is the same on all levels from `depth` on.
+    pub fn leveled(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize) -> Self {
         Self::coarsened(ladder, first, depth, false)
     }
 
     /// The same, with large matrices above the bottom in single precision. Its inertia must be
     /// great enough to outweigh their round-off.
-    pub fn rounded_lattice(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize) -> Self {
+    pub fn rounded(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize) -> Self {
         Self::coarsened(ladder, first, depth, true)
     }
 
     fn coarsened(ladder: Arc<Ladder>, first: BlockMatrix, depth: usize, rounds: bool) -> Self {
         let mut matrices = vec![first];
         for level in 1..depth {
-            let (neighbours, pattern) = (ladder.neighbours(level), ladder.pattern(level + 1));
-            matrices.push(ladder.transfer(level).coarsen(
-                &matrices[level - 1],
-                neighbours,
-                pattern,
-            ));
+            matrices.push(ladder.coarsen(level, &matrices[level - 1]));
         }
         let keep = |(matrix, level)| match rounds && level < depth && ladder.size(level) > SHARE {
             true => Matrix::Rounded(Rounded::new(matrix)),
             false => Matrix::Exact(matrix),
         };
         let matrices = matrices.into_iter().zip(1..).map(keep).collect();
-        Self(Kind::Lattice(ladder, matrices))
+        Self(Kind::Leveled(ladder, matrices))
     }
 
     pub(super) fn depth(&self) -> usize {
         match &self.0 {
             Kind::Flat(..) => 0,
-            Kind::Lattice(_, matrices) => matrices.len(),
+            Kind::Leveled(_, matrices) => matrices.len(),
         }
     }
 
     pub(super) fn size(&self, level: usize) -> usize {
         match &self.0 {
             Kind::Flat(matrix, _) => matrix.pattern().size(),
-            Kind::Lattice(ladder, _) => ladder.size(level.min(self.depth())),
+            Kind::Leveled(ladder, _) => ladder.size(level.min(self.depth())),
         }
     }
 
@@ -80,16 +75,16 @@ impl Part {
     pub(super) fn matrix(&self, level: usize) -> &BlockMatrix {
         match &self.0 {
             Kind::Flat(matrix, _) => matrix,
-            Kind::Lattice(_, matrices) => match &matrices[level.min(self.depth()) - 1] {
+            Kind::Leveled(_, matrices) => match &matrices[level.min(self.depth()) - 1] {
                 Matrix::Exact(matrix) => matrix,
                 Matrix::Rounded(_) => unreachable!("a rounded matrix is only smoothed"),
             },
         }
     }
 
-    fn rounded(&self, level: usize) -> Option<&Rounded> {
+    fn rounded_on(&self, level: usize) -> Option<&Rounded> {
         match &self.0 {
-            Kind::Lattice(_, matrices) => match matrices.get(level - 1)? {
+            Kind::Leveled(_, matrices) => match matrices.get(level - 1)? {
                 Matrix::Rounded(matrix) => Some(matrix),
                 Matrix::Exact(_) => None,
             },
@@ -99,7 +94,7 @@ impl Part {
 
     /// The blocks on the diagonal of a level above 0.
     pub(super) fn diagonal(&self, level: usize) -> impl Iterator<Item = DMat3> {
-        (0..self.size(level)).map(move |row| match self.rounded(level) {
+        (0..self.size(level)).map(move |row| match self.rounded_on(level) {
             Some(matrix) => matrix.diagonal(row),
             None => self.matrix(level).diagonal(row),
         })
@@ -109,30 +104,31 @@ impl Part {
     pub(super) fn order(&self) -> &[u32] {
         match &self.0 {
             Kind::Flat(_, order) => order,
-            Kind::Lattice(ladder, _) => &ladder.order(self.depth()).0,
+            Kind::Leveled(ladder, _) => &ladder.order(self.depth()).0,
         }
     }
 
     /// Onto a level from the next; none if they are the same.
     pub(super) fn transfer(&self, level: usize) -> Option<&Transfer> {
         match &self.0 {
-            Kind::Lattice(ladder, _) if level < self.depth() => Some(ladder.transfer(level)),
+            Kind::Leveled(ladder, _) if level < self.depth() => Some(ladder.transfer(level)),
             _ => None,
         }
     }
 
     /// Overwrites `product` with its matrix on a level above 0, times `x`.
     pub(super) fn multiply(&self, level: usize, x: &[DVec3], product: &mut [DVec3]) {
-        if let Some(matrix) = self.rounded(level) {
+        if let Some(matrix) = self.rounded_on(level) {
             return matrix.multiply(x, product);
         }
         let matrix = self.matrix(level);
         match &self.0 {
             // Whole rows take more work than one triangle does, but threads can share them.
-            Kind::Lattice(ladder, _) if x.len() > SHARE => {
+            Kind::Leveled(ladder, _) if x.len() > SHARE => {
                 let neighbours = ladder.neighbours(level.min(self.depth()));
-                (product.par_chunks_mut(SHARE / 8).enumerate()).for_each(|(index, rows)| {
-                    matrix.multiply_rows(neighbours, index * (SHARE / 8), x, rows);
+                share_runs(product, SHARE / 8, |first, rows| {
+                    rows.fill(DVec3::ZERO);
+                    matrix.multiply_add_rows(neighbours, first, x, rows);
                 });
             }
             _ => {

@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Lanes, Quad, dispatch};
+use crate::threads::share;
 use crate::{BlockMatrix, Pattern, prefetch};
 
 const BAND: usize = 512;
@@ -76,7 +76,11 @@ impl Rounded {
             (rows.iter_mut().zip(&sums)).for_each(|(row, sum)| *row = sum.vector());
             Vec::from_iter(sums[rows.len()..].iter().map(|sum| sum.vector()))
         };
-        let spills: Vec<_> = product.par_chunks_mut(BAND).enumerate().map(band).collect();
+        let mut spills = vec![Vec::new(); self.beyond.len()];
+        share(
+            product.chunks_mut(BAND).enumerate().zip(&mut spills),
+            |(rows, spill)| *spill = band(rows),
+        );
         for (rows, spill) in self.beyond.iter().zip(spills) {
             (rows.iter().zip(spill)).for_each(|(&row, part)| product[row as usize] += part);
         }

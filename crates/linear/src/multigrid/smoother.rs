@@ -7,11 +7,11 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::SHARE;
 use super::springs::Web;
+use crate::threads::{share, share_runs};
 use crate::{Analysis, Cholesky, NotPositiveDefinite, Workspace, dot, minimum_degree};
 
 const LANCZOS_STEPS: usize = 10;
@@ -71,11 +71,11 @@ impl Smoother {
                 old.factor.map(|factor| Arc::clone(factor.analysis())),
             )
         });
-        diagonal
-            .par_iter()
-            .with_min_len(SHARE)
-            .map(inverse)
-            .collect_into_vec(&mut inverses);
+        inverses.resize(diagonal.len(), [0.0; 6]);
+        share_runs(&mut inverses, SHARE / 4, |first, inverses| {
+            (inverses.iter_mut().zip(&diagonal[first..]))
+                .for_each(|(own, block)| *own = inverse(block));
+        });
         if inverses.iter().any(|inverse| inverse[0].is_nan()) {
             return Err(NotPositiveDefinite);
         }
@@ -111,14 +111,12 @@ impl Smoother {
         workspace: &mut Workspace,
     ) {
         let [residual, change, product] = vectors.parts();
-        let written = (
-            residual.par_chunks_mut(SHARE),
-            change.par_chunks_mut(SHARE),
-            solution.par_chunks_mut(SHARE),
-        );
-        let read = (product.par_chunks(SHARE), self.inverses.par_chunks(SHARE));
-        (written, read).into_par_iter().for_each(
-            |((residual, change, solution), (product, inverses))| {
+        let written = (residual.chunks_mut(SHARE).zip(change.chunks_mut(SHARE)))
+            .zip(solution.chunks_mut(SHARE));
+        let read = product.chunks(SHARE).zip(self.inverses.chunks(SHARE));
+        share(
+            written.zip(read),
+            |(((residual, change), solution), (product, inverses))| {
                 let nodes = residual.iter_mut().zip(change).zip(solution);
                 for (((residual, change), solution), (product, inverse)) in
                     nodes.zip(product.iter().zip(inverses))

@@ -5,6 +5,7 @@ mod factor;
 mod krylov;
 mod lanes;
 mod multigrid;
+mod split;
 mod structure;
 mod update;
 

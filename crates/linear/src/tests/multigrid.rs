@@ -47,7 +47,7 @@ fn prongs_that_touch_stay_apart_on_every_level() {
     assert_eq!(places[tips[0] as usize], places[tips[1] as usize]);
     let mut above = tips.map(|tip| vec![tip]);
     for level in 0..3 {
-        let up = |&node: &u32| ladder.transfer(level).above(node as usize).0.to_vec();
+        let up = |&node: &u32| ladder.transfer(level).above(node as usize).map(|own| own.0);
         above = above.map(|nodes| nodes.iter().flat_map(up).collect());
         assert!(
             above[0].iter().all(|node| !above[1].contains(node)),
@@ -70,7 +70,7 @@ fn coarse_matrices_and_restriction_follow_from_interpolation() {
     let [mut restricted, mut product] = [(); 2].map(|()| vec![DVec3::ZERO; x.len()]);
     let y = prolonged(&ladder, 0, &x);
     fine.multiply_add(&y, &mut image);
-    fine.multiply_rows(&Neighbours::new(fine.pattern()), 0, &y, &mut by_rows);
+    fine.multiply_add_rows(&Neighbours::new(fine.pattern()), 0, &y, &mut by_rows);
     transfer.restrict(&image, &mut restricted);
     coarse.multiply_add(&x, &mut product);
     for (a, b) in restricted
@@ -154,7 +154,7 @@ impl Problem {
             add(&mut matrix, cell, &|a, b| blocks[a] * blocks[b].transpose());
             springs.push(cell.iter().copied().zip(blocks).collect());
         }
-        let part = Part::lattice(ladder.clone(), first, ladder.depth());
+        let part = Part::leveled(ladder.clone(), first, ladder.depth());
         let (mut multigrid, mut scratch) = (
             Multigrid::new(vec![part], smoothing),
             <(Cycles, Workspace)>::default(),

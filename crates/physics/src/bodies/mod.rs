@@ -4,6 +4,7 @@
 //! round-off does not depend on where the body is. Contact and the solver see a body only as a
 //! [`Mover`].
 
+mod holds;
 mod rigid;
 mod rigid_fit;
 mod scheme;
@@ -18,6 +19,7 @@ use pliant_linear::BlockMatrix;
 use pliant_linear::multigrid::Part;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use holds::{Hold, cut_loose, loosened};
 pub(crate) use rigid::{RigidMover, RigidState};
 pub(crate) use rigid_fit::RigidFit;
 pub(crate) use scheme::{Scheme, Trend};
@@ -27,6 +29,9 @@ pub(crate) use solid::{
     Density, Pinned, Plan, SolidMaterial, SolidMover, SolidState, pull_stiffness,
 };
 pub(crate) use state::BodyState;
+
+/// The fewest blocks for which it pays to hand bodies to another thread.
+const SHARED_BLOCKS: usize = 200;
 
 /// A body's share of the energy that a step minimises: inertia, applied forces and strain.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,9 +74,6 @@ pub(crate) struct Scales {
     pub radius: f64,
 }
 
-/// A block with the projector onto the directions in which it is free to move.
-pub(crate) type Hold = (u32, DMat3);
-
 /// What a body offers to the step.
 pub(crate) trait Mover: Send + Sync {
     /// The current iterate; empty for a body that no force moves.
@@ -79,6 +81,9 @@ pub(crate) trait Mover: Send + Sync {
 
     /// Takes a new iterate, with the whole gradient there, which at held blocks is the reaction.
     fn accept(&mut self, unknowns: &[DVec3], gradient: &[DVec3]);
+
+    /// Offers what [`evaluate`](Self::evaluate) gave at that iterate, to spare the next solve the work.
+    fn remember(&mut self, _evaluation: Evaluation, _gradient: &[DVec3]) {}
 
     /// The energy at `unknowns`; overwrites `gradient`.
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation;
@@ -108,13 +113,8 @@ pub(crate) trait Mover: Send + Sync {
     /// The order in which a factor should take the blocks.
     fn order(&self) -> &[u32];
 
-    /// How it is coarsened, if it is too large to factor. It then has no matrix and no order.
+    /// How it is coarsened, if it is too large to factor. It then has no order, and a grid no matrix.
     fn levels(&self) -> Option<(Plan, &dyn Leveled)> {
-        None
-    }
-
-    /// Itself, if it is so soft for its inertia that its diagonal is a good preconditioner.
-    fn limp(&self) -> Option<&dyn Leveled> {
         None
     }
 
@@ -147,8 +147,9 @@ pub(crate) trait Leveled {
     /// Adds its blocks on the diagonal to `diagonal`.
     fn add_diagonal(&self, diagonal: &mut [DMat3]);
 
-    /// Its matrices from level 1 to `depth`, given that diagonal.
-    fn coarsen(&self, depth: usize, diagonal: &[DMat3]) -> Part;
+    /// Its matrices from level 1 to `depth`, given that diagonal. If it has a matrix of its own, `whole`
+    /// gives that with its inertia and its holds.
+    fn coarsen(&self, depth: usize, diagonal: &[DMat3], whole: &dyn Fn() -> BlockMatrix) -> Part;
 }
 
 /// Vertices of a surface with their weights.
@@ -160,6 +161,23 @@ pub(crate) enum AnyMover {
     Solid(Box<SolidMover>),
     Rigid(Box<RigidMover>),
     Skeleton(Box<SkeletonMover>),
+}
+
+impl AnyMover {
+    /// Itself, if it is a solid so soft for its inertia that its diagonal is a good preconditioner.
+    pub fn limp(&self) -> Option<&SolidMover> {
+        match self {
+            Self::Solid(solid) if solid.is_limp() => Some(solid),
+            _ => None,
+        }
+    }
+
+    /// Whether there are enough blocks outside the largest of these to pay for another thread.
+    pub fn are_worth_sharing<'a>(movers: impl Iterator<Item = &'a Self>) -> bool {
+        let sizes = movers.map(|mover| mover.unknowns().len());
+        let (sum, most) = sizes.fold((0, 0), |(sum, most), size| (sum + size, size.max(most)));
+        sum >= most + SHARED_BLOCKS
+    }
 }
 
 impl std::ops::Deref for AnyMover {

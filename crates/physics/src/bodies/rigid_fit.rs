@@ -17,6 +17,21 @@ pub(crate) struct RigidFit {
     pub mass: f64,
 }
 
+/// The second moment of some masses, and their angular momentum.
+struct Moments(DMat3, DVec3);
+
+impl Default for Moments {
+    fn default() -> Self {
+        Self(DMat3::ZERO, DVec3::ZERO)
+    }
+}
+
+impl std::ops::AddAssign for Moments {
+    fn add_assign(&mut self, other: Self) {
+        (self.0, self.1) = (self.0 + other.0, self.1 + other.1);
+    }
+}
+
 impl RigidFit {
     /// Fits the motion of points with these weights; with a `pivot`, by a turn about it alone.
     pub fn new(
@@ -46,17 +61,12 @@ impl RigidFit {
     }
 
     /// Fits the motion of a solid's nodes by its own mass matrix, for a density of 1.
-    pub fn exact(mass: &Mass, positions: &[DVec3], motion: &[DVec3]) -> Self {
-        let (center, linear) = (mass.mean(positions), mass.mean(motion));
-        let arms: Vec<DVec3> = positions
-            .iter()
-            .map(|&position| position - center)
-            .collect();
-        let (mut second_moment, mut spin) = (DMat3::ZERO, DVec3::ZERO);
-        for ((moment, &arm), &velocity) in mass.times(&arms).into_iter().zip(&arms).zip(motion) {
-            second_moment += outer(moment, arm);
-            spin += moment.cross(velocity - linear);
-        }
+    pub fn exact(mass: &Mass, position: impl Fn(usize) -> DVec3, motion: &[DVec3]) -> Self {
+        let (center, linear) = (mass.mean_of(&position), mass.mean(motion));
+        let Moments(second_moment, spin) = mass.bilinear(
+            |node| [position(node) - center, motion[node] - linear],
+            |[moment, _], [arm, velocity]| Moments(outer(moment, arm), moment.cross(velocity)),
+        );
         Self::from_moments(center, linear, mass.volume, second_moment, spin)
     }
 

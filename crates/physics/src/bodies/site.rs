@@ -1,9 +1,15 @@
 //! Material points, as functions of their bodies' unknowns.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DVec3};
 use smallvec::SmallVec;
 
+use crate::model::{Skin, blend};
 use crate::rotation::{Turn, cross_matrix};
+
+/// A point on the side of an element has weights up to this on the other nodes, by round-off.
+const NO_WEIGHT: f64 = 1e-13;
 
 /// Blocks with their weights.
 pub(crate) type Terms = SmallVec<[(u32, f64); 4]>;
@@ -21,6 +27,8 @@ pub(crate) struct Site {
 pub(crate) enum Carrier {
     /// As a weighted sum of blocks.
     Nodes(Terms),
+    /// As a weighted sum of up to three points, each of which is one of blocks.
+    Skin(Arc<Skin>, SmallVec<[(u32, f64); 3]>),
     /// With a rigid frame, whose blocks are a translation and a rotation vector, at the end of an
     /// arm.
     Frame(DVec3),
@@ -37,6 +45,28 @@ impl Site {
         Self { start, carrier }
     }
 
+    /// A weighted mean of nodes that start at these `positions`, or of the points of a `skin` on them.
+    pub fn among(
+        skin: Option<&Arc<Skin>>,
+        terms: impl Iterator<Item = (u32, f64)>,
+        positions: &[DVec3],
+    ) -> Self {
+        let Some(skin) = skin else {
+            let terms: Terms = terms.collect();
+            let start = blend(&terms, |node| positions[node]);
+            return Self {
+                start,
+                carrier: Carrier::Nodes(terms),
+            };
+        };
+        let mut site = Self {
+            start: DVec3::ZERO,
+            carrier: Carrier::Skin(Arc::clone(skin), terms.collect()),
+        };
+        site.start = site.displacement(positions);
+        site
+    }
+
     /// How far it has moved.
     #[inline]
     pub fn displacement(&self, unknowns: &[DVec3]) -> DVec3 {
@@ -45,6 +75,9 @@ impl Site {
                 .iter()
                 .map(|&(node, weight)| unknowns[node as usize] * weight)
                 .sum(),
+            Carrier::Skin(ref skin, ref points) => blend(points, |point| {
+                blend(skin.terms(point as u32), |node| unknowns[node])
+            }),
             Carrier::Frame(arm) => unknowns[0] + Turn::new(unknowns[1]).movement(arm),
             Carrier::Rolling(arm) => unknowns[0] + unknowns[1].cross(arm),
             Carrier::Driven(movement) => movement,
@@ -56,6 +89,15 @@ impl Site {
         match self.carrier {
             Carrier::Rolling(_) => self.start + unknowns[0],
             _ => self.start + self.displacement(unknowns),
+        }
+    }
+
+    /// If its displacement is an affine function of the unknowns, that where they are zero.
+    pub fn offset(&self) -> Option<DVec3> {
+        match self.carrier {
+            Carrier::Frame(_) => None,
+            Carrier::Driven(movement) => Some(movement),
+            Carrier::Nodes(_) | Carrier::Skin(..) | Carrier::Rolling(_) => Some(DVec3::ZERO),
         }
     }
 
@@ -78,6 +120,14 @@ impl Site {
                         .map(|&(node, weight)| (first + node, sign * weight)),
                 );
             }
+            Carrier::Skin(ref skin, ref points) => {
+                for &(point, share) in points {
+                    for &(node, weight) in skin.terms(point) {
+                        stencil.add_weight(first + node, sign * share * weight);
+                    }
+                }
+                return;
+            }
             Carrier::Frame(arm) => {
                 let turn = Turn::new(unknowns[1]);
                 cross_matrix(turn.apply(arm) * -sign) * turn.jacobian()
@@ -94,7 +144,7 @@ impl Site {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stencil {
     weights: Terms,
-    levers: SmallVec<[(u32, DMat3); 2]>,
+    levers: SmallVec<[(u32, DMat3); 4]>,
 }
 
 impl Stencil {
@@ -113,6 +163,21 @@ impl Stencil {
             .extend(weights.map(|(block, weight)| (block, matrix * weight)));
     }
 
+    fn add_weight(&mut self, block: u32, weight: f64) {
+        if weight.abs() > NO_WEIGHT {
+            match self.weights.iter_mut().find(|own| own.0 == block) {
+                Some(own) => own.1 += weight,
+                None => self.weights.push((block, weight)),
+            }
+        }
+    }
+
+    /// The blocks that enter by a matrix.
+    #[inline]
+    pub fn levers(&self) -> &[(u32, DMat3)] {
+        &self.levers
+    }
+
     /// Adds to the part of `J` on a block that has no plain weight.
     pub fn add_lever(&mut self, block: u32, lever: DMat3) {
         match self.levers.iter_mut().find(|own| own.0 == block) {
@@ -125,6 +190,20 @@ impl Stencil {
     #[inline]
     pub fn weights(&self) -> &[(u32, f64)] {
         &self.weights
+    }
+
+    /// The blocks of the island that it depends on. Self contact may name one twice.
+    #[inline]
+    pub fn nodes(&self) -> impl Iterator<Item = u32> + Clone {
+        (self.weights.iter().map(|own| own.0)).chain(self.levers.iter().map(|own| own.0))
+    }
+
+    /// The blocks of `J`.
+    #[inline]
+    pub fn blocks(&self) -> impl Iterator<Item = (u32, DMat3)> + Clone {
+        let weights = self.weights().iter();
+        (weights.map(|&(block, weight)| (block, DMat3::IDENTITY * weight)))
+            .chain(self.levers.iter().copied())
     }
 
     /// `J x`.

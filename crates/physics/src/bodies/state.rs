@@ -24,6 +24,29 @@ impl BodyState {
         }
     }
 
+    /// Becomes a clone of another, in its own memory.
+    pub fn copy(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::Solid(own), Self::Solid(source)) => own.copy(source),
+            (Self::Skeleton(own), Self::Skeleton(source)) => own.copy(source),
+            (own, source) => *own = source.clone(),
+        }
+    }
+
+    /// Leaves it no motion, and no memory of any.
+    pub fn stop(&mut self) {
+        self.move_rigidly(DVec3::ZERO, DVec3::ZERO, DVec3::ZERO);
+        match self {
+            Self::Solid(solid) => solid.trends.fill(Default::default()),
+            Self::Rigid(rigid) => rigid.trends = Default::default(),
+            Self::Skeleton(state) => {
+                state.trends.fill(Default::default());
+                state.nodes.accelerations.fill(DVec3::ZERO);
+                state.nodes.angular_accelerations.fill(DVec3::ZERO);
+            }
+        }
+    }
+
     pub fn skeleton(&self) -> Option<&SkeletonState> {
         match self {
             Self::Skeleton(state) => Some(state),

@@ -136,6 +136,12 @@ impl Hull {
         anchor.advance(&self.shape, &self.target, fraction);
     }
 
+    /// Whether it may meet anything, among so many bodies.
+    pub fn collides(&self, bodies: usize) -> bool {
+        let extents = [&self.reach.bodies, &self.reach.colliders];
+        self.reach.itself || (bodies > 1 && extents != [&Extent::Nothing; 2])
+    }
+
     /// Whether two of these hulls, or one with itself, collide.
     pub fn meet(hulls: &[Self], [a, b]: [usize; 2]) -> bool {
         let (first, second) = (&hulls[a], &hulls[b]);

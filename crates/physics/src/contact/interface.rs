@@ -6,12 +6,11 @@
 //! is hit again after that did meet in the middle of the step, wherever it ends. It becomes an
 //! impact, which stays as it is until the step is over.
 
-use std::collections::BTreeSet;
-
 use glam::DVec3;
 
 use super::Pairing;
 use super::survey::Survey;
+use crate::reuse::refill;
 use crate::solver::{Constraint, Features, Group, Key, Law};
 
 /// How far a linearised gap may be from the true one, as a share of the resting gap.
@@ -45,29 +44,80 @@ pub(crate) struct Interface {
     /// How often it has been visited in this step.
     pub visits: u32,
     /// The pairs that have been hit in this step.
-    struck: BTreeSet<Features>,
+    struck: Pairs,
     /// The pairs that have been dropped under load in this step.
-    dropped: BTreeSet<Features>,
+    dropped: Pairs,
     /// The pairs that have been linearised anew under load in this step.
-    renewed: BTreeSet<Features>,
+    renewed: Pairs,
     /// How many visits in this step have dropped a pair under load.
     peelings: u32,
     survey: Survey,
+    room: Room,
+}
+
+/// A set of pairs, sorted.
+#[derive(Debug, Default)]
+struct Pairs(Vec<Features>);
+
+impl Pairs {
+    fn contains(&self, pair: &Features) -> bool {
+        self.0.binary_search(pair).is_ok()
+    }
+
+    /// Whether it is new.
+    fn insert(&mut self, pair: Features) -> bool {
+        (self
+            .0
+            .binary_search(&pair)
+            .map_err(|place| self.0.insert(place, pair)))
+        .is_err()
+    }
+
+    /// Whether it was there.
+    fn remove(&mut self, pair: &Features) -> bool {
+        (self.0.binary_search(pair).map(|place| self.0.remove(place))).is_ok()
+    }
+}
+
+/// Scratch memory for a visit.
+#[derive(Debug, Default)]
+struct Room {
+    kept: Vec<Constraint>,
+    /// The loaded constraints whose pairs have gone.
+    orphans: Vec<Constraint>,
+    solved: Vec<bool>,
+    places: Vec<DVec3>,
 }
 
 impl Interface {
-    /// Takes over a group from the last step, whose keys and forces alone still mean something.
-    pub fn new(group: Group) -> Self {
+    /// Its group may be given the last step's, whose keys and forces alone still mean something.
+    pub fn new(bodies: [usize; 2]) -> Self {
         Self {
-            group,
+            group: Group::new(bodies, None),
             blockage: None,
             changed: false,
             visits: 0,
-            struck: BTreeSet::new(),
-            dropped: BTreeSet::new(),
-            renewed: BTreeSet::new(),
+            struck: Pairs::default(),
+            dropped: Pairs::default(),
+            renewed: Pairs::default(),
             peelings: 0,
             survey: Survey::default(),
+            room: Room::default(),
+        }
+    }
+
+    /// As if new, but for its memory.
+    pub fn cleared(mut self) -> Self {
+        for pairs in [&mut self.struck, &mut self.dropped, &mut self.renewed] {
+            pairs.0.clear();
+        }
+        self.group.reset(self.group.bodies, None);
+        Self {
+            blockage: None,
+            changed: false,
+            visits: 0,
+            peelings: 0,
+            ..self
         }
     }
 
@@ -76,29 +126,34 @@ impl Interface {
     }
 
     /// The group, if the bodies press on each other or are inside the envelope.
-    pub fn into_group(self) -> Option<Group> {
+    pub fn take_group(&mut self) -> Option<Group> {
         let touches =
             self.least_distance().is_finite() || self.group.constraints.iter().any(is_loaded);
-        (touches && !self.group.constraints.is_empty()).then_some(self.group)
+        let empty = Group::new(self.group.bodies, None);
+        (touches && !self.group.constraints.is_empty())
+            .then(|| std::mem::replace(&mut self.group, empty))
     }
 
     /// Sweeps to the present targets, and brings the constraints up to date.
     pub fn visit(&mut self, pairing: &Pairing) {
         self.survey.take(pairing);
-        let ends = std::mem::take(&mut self.survey.ends);
+        let (mut ends, mut room) = (
+            std::mem::take(&mut self.survey.ends),
+            std::mem::take(&mut self.room),
+        );
         let first = self.survey.hits.first().copied();
         let mut is_stuck = false;
         self.changed = if first.is_some() && !pairing.is_signed() {
-            is_stuck = self.admit_hits(pairing, ends);
+            is_stuck = self.admit_hits(pairing, &mut ends, &mut room);
             true
         } else if self.visits == 0 {
-            self.replace(pairing, ends);
+            self.replace(pairing, &mut ends, &mut room);
             self.group
                 .constraints
                 .iter()
                 .any(|each| self.matters(pairing, each))
         } else {
-            let changed = self.reconcile(pairing, ends);
+            let changed = self.reconcile(pairing, &mut ends, &mut room);
             is_stuck = !changed;
             changed
         };
@@ -107,11 +162,17 @@ impl Interface {
             is_stuck,
             near: pairing.locate(hit.near.features),
         });
+        (self.survey.ends, self.room) = (ends, room);
         self.visits += 1;
     }
 
     /// Adds the pairs in the way. Returns whether all of them were impacts already.
-    fn admit_hits(&mut self, pairing: &Pairing, ends: Vec<Constraint>) -> bool {
+    fn admit_hits(
+        &mut self,
+        pairing: &Pairing,
+        ends: &mut Vec<Constraint>,
+        room: &mut Room,
+    ) -> bool {
         let old = if self.visits > 0 {
             &self.group.constraints[..]
         } else {
@@ -135,34 +196,45 @@ impl Interface {
                 key.impact = self.visits;
             }
         }
-        constraints.extend(ends);
+        constraints.append(ends);
         constraints.extend(old.iter().map(|old| Constraint {
             force: DVec3::ZERO,
             ..old.clone()
         }));
-        constraints.sort_by_key(|each| each.key);
+        constraints.sort_by_cached_key(|each| each.key);
         constraints.dedup_by_key(|each| each.key);
-        self.replace(pairing, constraints);
+        self.replace(pairing, &mut constraints, room);
         is_stuck
     }
 
     /// Puts new constraints, sorted by key, in place of the old ones, and hands the forces on.
-    fn replace(&mut self, pairing: &Pairing, mut constraints: Vec<Constraint>) {
-        let mut orphans = Vec::new();
+    fn replace(&mut self, pairing: &Pairing, constraints: &mut Vec<Constraint>, room: &mut Room) {
+        room.orphans.clear();
         for old in self.group.constraints.iter().filter(|old| is_loaded(old)) {
-            match find(&constraints, old.key) {
+            match find(constraints, old.key) {
                 Some(place) => constraints[place].force = old.force,
-                None => orphans.push(old.clone()),
+                None => room.orphans.push(old.clone()),
             }
         }
-        hand_over(pairing, &orphans, &mut constraints);
-        self.group.constraints = constraints;
+        hand_over(pairing, room, constraints);
+        std::mem::swap(&mut self.group.constraints, constraints);
     }
 
     /// Holds the constraints against the pairs that are near at a target which can be reached.
-    fn reconcile(&mut self, pairing: &Pairing, mut fresh: Vec<Constraint>) -> bool {
-        let lenience = self.lenience();
-        let (mut changed, mut kept, mut orphans) = (false, Vec::new(), Vec::new());
+    fn reconcile(
+        &mut self,
+        pairing: &Pairing,
+        fresh: &mut Vec<Constraint>,
+        room: &mut Room,
+    ) -> bool {
+        let (lenience, mut changed) = (self.lenience(), false);
+        let Room {
+            kept,
+            orphans,
+            solved,
+            ..
+        } = room;
+        orphans.clear();
         let keeps_cushions = self.visits > CUSHION_VISITS;
         if keeps_cushions {
             let is_cushioned = |key| {
@@ -171,11 +243,11 @@ impl Interface {
             };
             fresh.retain(|new| compliance(new) == 0.0 && !is_cushioned(new.key));
         }
-        let mut solved = vec![false; fresh.len()];
+        refill(solved, fresh.iter().map(|_| false));
         for old in &self.group.constraints {
             let agrees =
                 |new: &Constraint| normal(new).distance(normal(old)) <= NORMAL_ERROR * lenience;
-            let stays = match find(&fresh, old.key) {
+            let stays = match find(fresh, old.key) {
                 Some(place) if is_loaded(old) => {
                     let softness = [old, &fresh[place]].map(compliance);
                     solved[place] = (softness[0] - softness[1]).abs()
@@ -219,17 +291,20 @@ impl Interface {
         if !orphans.is_empty() {
             self.peelings += 1;
             if self.peelings > 1 && self.peelings.is_power_of_two() {
-                self.forget_idle_hits(&mut kept);
+                self.forget_idle_hits(kept);
             }
         }
-        let mut unsolved = fresh.iter().zip(solved).filter(|(_, solved)| !solved);
+        let mut unsolved = fresh.iter().zip(solved).filter(|(_, solved)| !**solved);
         changed |= !orphans.is_empty() || unsolved.any(|(each, _)| self.matters(pairing, each));
-        self.dropped
-            .extend(orphans.iter().map(|each| each.key.features));
-        fresh.extend(kept);
-        fresh.sort_by_key(|each| each.key);
-        hand_over(pairing, &orphans, &mut fresh);
-        self.group.constraints = fresh;
+        for orphan in orphans {
+            self.dropped.insert(orphan.key.features);
+        }
+        if !kept.is_empty() {
+            fresh.append(kept);
+            fresh.sort_unstable_by_key(|each| each.key);
+        }
+        hand_over(pairing, room, fresh);
+        std::mem::swap(&mut self.group.constraints, fresh);
         changed
     }
 
@@ -279,19 +354,20 @@ impl Interface {
 
 /// Gives the force of each pair that has gone to the nearest one that pushes the same way. That
 /// starts the next solve well, and carries the history of friction across the edges of faces.
-fn hand_over(pairing: &Pairing, orphans: &[Constraint], heirs: &mut [Constraint]) {
+fn hand_over(pairing: &Pairing, room: &mut Room, heirs: &mut [Constraint]) {
+    let (orphans, places) = (&room.orphans, &mut room.places);
     if orphans.is_empty() {
         return;
     }
-    let places: Vec<DVec3> = heirs
-        .iter()
-        .map(|heir| pairing.locate(heir.key.features))
-        .collect();
+    refill(
+        places,
+        heirs.iter().map(|heir| pairing.locate(heir.key.features)),
+    );
     for orphan in orphans {
         let place = pairing.locate(orphan.key.features);
         let alike = heirs
             .iter_mut()
-            .zip(&places)
+            .zip(&*places)
             .filter(|(heir, _)| normal(heir).dot(normal(orphan)) > 0.7);
         let nearest = alike.min_by(|a, b| {
             a.1.distance_squared(place)

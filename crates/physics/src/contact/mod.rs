@@ -11,6 +11,7 @@
 //! way cannot be cleared is divided instead.
 
 mod area;
+mod broad_phase;
 mod coat;
 mod front;
 mod hull;
@@ -21,6 +22,7 @@ mod reach;
 mod survey;
 
 pub(crate) use area::{Sharing, vertex_area};
+pub(crate) use broad_phase::BroadPhase;
 pub(crate) use coat::Coat;
 pub(crate) use hull::Hull;
 pub(crate) use interface::{Blockage, Interface};

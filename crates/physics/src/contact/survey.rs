@@ -21,6 +21,7 @@ pub(super) struct Hit {
 #[derive(Debug, Default)]
 pub(super) struct Survey {
     candidates: Vec<Features>,
+    near: Vec<Proximity>,
     /// The earliest first.
     pub hits: Vec<Hit>,
     /// The pairs that end inside the envelope and pass the filter, sorted by key.
@@ -61,7 +62,8 @@ impl Survey {
         }
         self.hits.clear();
         self.least_distance = f64::INFINITY;
-        let (signed, mut ends) = (pairing.is_signed(), Vec::new());
+        let (signed, mut ends) = (pairing.is_signed(), std::mem::take(&mut self.near));
+        ends.clear();
         for &features in &self.candidates {
             let (swept, gap) = (!signed || pairing.has_plane(), pairing.least_gap(features));
             if let Some(time) = swept.then(|| first_contact(paths, features, gap)).flatten() {
@@ -82,7 +84,7 @@ impl Survey {
         }
         self.hits.sort_by(|a, b| a.time.total_cmp(&b.time));
         keep_front(pairing, &mut self.hits, &mut ends);
-        ends.sort_by_key(|near| near.features);
+        ends.sort_unstable_by_key(|near| near.features);
         ends.dedup_by_key(|near| near.features);
         // Where the surfaces have crossed, a pair may be near from behind.
         if !(signed || self.hits.is_empty()) {
@@ -90,12 +92,12 @@ impl Survey {
         }
         self.ends.clear();
         if pairing.is_soft() {
-            return self.cushion(pairing, &ends);
+            self.cushion(pairing, &ends);
+        } else {
+            let constraint = |near| pairing.constraint(near, pairing.filter(near, 1.0)?);
+            self.ends.extend(ends.iter().filter_map(constraint));
         }
-        self.ends.extend(
-            ends.iter()
-                .filter_map(|near| pairing.constraint(near, pairing.filter(near, 1.0)?)),
-        );
+        self.near = ends;
     }
 
     /// Takes the pairs that bear soft layers, and the others as hard stops.

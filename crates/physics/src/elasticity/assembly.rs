@@ -6,7 +6,7 @@
 use std::ops::AddAssign;
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
+use pliant_linear::threads;
 
 use super::averaging::{NodalVolume, SlopePair};
 use super::layout::Chunk;
@@ -67,9 +67,12 @@ impl Entry for DMat3 {
     }
 }
 
+/// Fewer chunks than this take no longer than handing them round.
+const LEAST_CHUNKS: usize = 4;
+
 /// Whether handing the chunks to the thread pool can gain anything.
 pub fn is_parallel<B>(chunks: &[Chunk<B>]) -> bool {
-    chunks.len() > 1 && rayon::current_num_threads() > 1
+    chunks.len() >= LEAST_CHUNKS && threads::count() > 1
 }
 
 /// Overwrites `result` with the sum of what `evaluate` adds to each chunk's buffer, and returns the
@@ -140,17 +143,16 @@ fn sum_up<T: Entry, B: Sync>(
             energy + partial.energy
         });
     }
-    let work = chunks.par_iter().zip(&mut *partials);
-    work.for_each(|(chunk, partial)| fill(chunk, partial));
-    let share = result.len().div_ceil(rayon::current_num_threads());
+    let work = chunks.iter().zip(&mut *partials);
+    threads::share(work, |(chunk, partial)| fill(chunk, partial));
+    let share = result.len().div_ceil(threads::count());
     let share = share.max(LEAST_SHARE_BYTES / size_of::<T>());
-    let windows = result.par_chunks_mut(share).enumerate();
-    windows.for_each(|(index, window)| {
+    threads::share_runs(result, share, |first, window| {
         if overwrites {
             window.fill(T::ZERO);
         }
         for (chunk, partial) in chunks.iter().zip(&*partials) {
-            merge(chunk, partial, index * share, window);
+            merge(chunk, partial, first, window);
         }
     });
     partials.iter().fold(0.0, |sum, part| sum + part.energy)

@@ -39,6 +39,20 @@ impl<S: Simd> Lane<S> {
         Self { simd, values }
     }
 
+    /// From a register of the same width.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn from_register(simd: S, register: impl bytemuck::Pod) -> Self {
+        let values = bytemuck::cast(register);
+        Self { simd, values }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn register<T: bytemuck::Pod>(self) -> T {
+        bytemuck::cast(self.values)
+    }
+
     #[inline(always)]
     fn with(self, values: S::f64s) -> Self {
         Self { values, ..self }

@@ -27,6 +27,7 @@ mod neo_hookean;
 mod quadratic;
 mod readings;
 mod shape_functions;
+mod shuffle;
 mod stiffness;
 mod sweep;
 mod tangent;

@@ -165,11 +165,21 @@ pub fn excess_over_logarithm<S: Simd>(x: Lane<S>) -> Lane<S> {
     const TERMS: u32 = 11;
     let z = x / (x + 2.0);
     let square = z * z;
-    let mut series = x.constant(0.0);
+    // Four sums, so that a product need not wait for the one before it.
+    let (mut sums, fourth) = ([x.constant(0.0); 4], square * square);
     for term in (0..TERMS).rev() {
-        let coefficient = 2.0 / f64::from(2 * term + 3);
-        series = x.constant(coefficient).add_product(series, square);
+        let (coefficient, sum) = (
+            x.constant(2.0 / f64::from(2 * term + 3)),
+            &mut sums[term as usize % 4],
+        );
+        *sum = if term + 4 < TERMS {
+            coefficient.add_product(*sum, fourth * fourth)
+        } else {
+            coefficient
+        };
     }
+    let series = (sums[0].add_product(sums[1], square))
+        .add_product(sums[2].add_product(sums[3], square), fourth);
     let mut excess = z * x.sub_product(series, square);
     if z.abs().exceeds(z.constant(REACH)).any() {
         for element in 0..S::F64_LANES {

@@ -78,7 +78,7 @@ impl<E, K: Kernel<E>> WithSimd for Sweep<'_, E, K> {
 
 /// The elements of a batch that share a register, at one of their integration points.
 pub struct Group<'a, S: Simd, E = Linear> {
-    simd: S,
+    pub simd: S,
     pub batch: &'a E,
     /// Of the batch, in the mesh.
     pub index: usize,
@@ -177,14 +177,9 @@ where
     /// A nodal field at one of each element's nodes.
     #[inline(always)]
     pub fn at_node(self, field: &[DVec3], node: usize) -> Vector<S> {
-        let mut vector = Vector([Lane::splat(self.simd, 0.0); 3]);
-        for element in 0..S::F64_LANES {
-            let value = field[self.batch.nodes[self.place(element)][node] as usize];
-            vector[0].set(element, value.x);
-            vector[1].set(element, value.y);
-            vector[2].set(element, value.z);
-        }
-        vector
+        Vector::read(self.simd, field, |element| {
+            self.batch.nodes[self.place(element)][node] as usize
+        })
     }
 
     /// The index in the mesh of one of each element's nodes.
@@ -200,18 +195,16 @@ where
     /// Adds to one of each element's nodes, among those of its chunk.
     #[inline(always)]
     pub fn add_at_node(self, node: usize, share: &Vector<S>, field: &mut [DVec3]) {
-        for element in 0..S::F64_LANES {
-            let target = self.batch.local_nodes[self.place(element)][node];
-            field[usize::from(target)] += share.get(element);
-        }
+        share.add_to(field, |element| {
+            self.batch.local_nodes[self.place(element)][node].into()
+        });
     }
 
     /// Adds one of each element's blocks to those of its chunk.
     #[inline(always)]
     pub fn scatter(self, which: usize, block: &Matrix<S>, blocks: &mut [DMat3]) {
-        for element in 0..S::F64_LANES {
-            let target = self.batch.local_slots[self.place(element)][which];
-            blocks[usize::from(target)] += block.get(element);
-        }
+        block.add_to(self.simd, blocks, |element| {
+            self.batch.local_slots[self.place(element)][which].into()
+        });
     }
 }

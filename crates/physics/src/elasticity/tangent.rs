@@ -3,14 +3,20 @@
 //! Averaging couples the neighbours of a node with each other, which would triple the entries of a
 //! matrix. So that part, `D^T W D` with `D` the gradient of the nodes' dilations, stays a product.
 
-use crate::rotation::outer;
+use std::sync::{Mutex, PoisonError};
+
 use glam::{DMat3, DVec3};
-use pliant_linear::{BlockMatrix, Pattern};
+use pliant_linear::threads::share_runs;
+use pliant_linear::{BlockMatrix, Neighbours, Pattern};
 
 use super::assembly::assemble;
 use super::averaging::{NodalVolume, SlopePair, Slopes, StandIn};
 use super::sweep::{sweep, sweep_linear};
 use super::{Materials, Motion, Scratch, Tetrahedra, kernels};
+use crate::rotation::outer;
+
+/// The rows that a thread takes at a time.
+const RUN: usize = 256;
 
 /// The derivative of a mesh's [gradient](Tetrahedra::gradient) at one motion.
 #[derive(Debug)]
@@ -44,6 +50,34 @@ impl Tangent {
         if let Some(nodal) = &self.nodal {
             nodal.rows.multiply_add(x, sum);
         }
+    }
+
+    /// The same by whole rows, which is more work, but threads can share it.
+    pub fn multiply_add_by_rows(&self, neighbours: &Neighbours, x: &[DVec3], sum: &mut [DVec3]) {
+        let rows = self.nodal.as_ref().map(|nodal| &nodal.rows);
+        let mut changes =
+            rows.map(|own| own.changes.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some((rows, changes)) = rows.zip(changes.as_mut()) {
+            share_runs(changes, RUN, |first, changes| {
+                (first..)
+                    .zip(changes)
+                    .for_each(|(node, own)| *own = rows.change(node, x));
+            });
+        }
+        let nodal = rows.zip(changes.as_deref());
+        share_runs(sum, RUN, |first, sums| {
+            self.matrix.multiply_add_rows(neighbours, first, x, sums);
+            if let Some((rows, changes)) = nodal {
+                (first..)
+                    .zip(sums)
+                    .for_each(|(node, sum)| *sum += rows.force(node, changes));
+            }
+        });
+    }
+
+    /// Whether its [`compact`](Self::compact) matrix is all of it.
+    pub fn is_compact(&self) -> bool {
+        self.nodal.is_none()
     }
 
     /// Adds its blocks on the diagonal to `diagonal`.
@@ -158,6 +192,10 @@ struct Rows {
     /// Twice the slot of an entry's [`SlopePair`], plus its place in the pair.
     sources: Vec<u32>,
     values: Vec<DVec3>,
+    /// For each entry, the one across the diagonal from it.
+    mirrored: Vec<DVec3>,
+    /// Room for its product with a vector.
+    changes: Mutex<Vec<f64>>,
 }
 
 impl Rows {
@@ -179,37 +217,63 @@ impl Rows {
             columns: entries.iter().map(|entry| entry[1]).collect(),
             sources: entries.iter().map(|entry| entry[2]).collect(),
             values: vec![DVec3::ZERO; entries.len()],
+            mirrored: vec![DVec3::ZERO; entries.len()],
+            changes: Mutex::new(vec![0.0; pattern.size()]),
         }
     }
 
     fn fill(&mut self, nodes: &[NodalVolume], pairs: &[SlopePair]) {
-        for (node, bounds) in nodes.iter().zip(self.starts.windows(2)) {
-            let scale = if node.weight > 0.0 {
+        let changes = self.changes.get_mut();
+        let scales = changes.unwrap_or_else(PoisonError::into_inner);
+        for (scale, node) in scales.iter_mut().zip(nodes) {
+            *scale = if node.weight > 0.0 {
                 node.weight.sqrt().recip()
             } else {
                 0.0
             };
+        }
+        for (row, bounds) in self.starts.windows(2).enumerate() {
             for entry in bounds[0]..bounds[1] {
-                let source = self.sources[entry] as usize;
-                self.values[entry] = pairs[source / 2].0[source % 2] * scale;
+                let (source, column) = (self.sources[entry] as usize, self.columns[entry] as usize);
+                let (pair, across) = (pairs[source / 2].0, source ^ usize::from(column != row));
+                self.values[entry] = pair[source % 2] * scales[row];
+                self.mirrored[entry] = pair[across % 2] * scales[column];
             }
         }
     }
 
+    #[inline]
+    fn entries<'a>(
+        &'a self,
+        node: usize,
+        values: &'a [DVec3],
+    ) -> impl Iterator<Item = (usize, DVec3)> {
+        let row = self.starts[node]..self.starts[node + 1];
+        let entries = self.columns[row.clone()].iter().zip(&values[row]);
+        entries.map(|(&column, &value)| (column as usize, value))
+    }
+
+    /// One entry of its product with `x`.
+    #[inline]
+    fn change(&self, node: usize, x: &[DVec3]) -> f64 {
+        let products = self
+            .entries(node, &self.values)
+            .map(|(at, value)| value * x[at]);
+        products.sum::<DVec3>().element_sum()
+    }
+
+    /// One block of the product of its transpose with those.
+    #[inline]
+    fn force(&self, node: usize, changes: &[f64]) -> DVec3 {
+        let entries = self.entries(node, &self.mirrored);
+        entries.map(|(at, value)| value * changes[at]).sum()
+    }
+
     /// Adds `D^T W D x` to `sum`.
     fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
-        for bounds in self.starts.windows(2) {
-            let row = bounds[0]..bounds[1];
-            let entries = || {
-                self.columns[row.clone()]
-                    .iter()
-                    .zip(&self.values[row.clone()])
-            };
-            let products = entries().map(|(&column, &value)| value * x[column as usize]);
-            let change = products.sum::<DVec3>().element_sum();
-            for (&column, &value) in entries() {
-                sum[column as usize] += value * change;
-            }
+        for node in 0..x.len() {
+            let change = self.change(node, x);
+            (self.entries(node, &self.values)).for_each(|(at, value)| sum[at] += value * change);
         }
     }
 }

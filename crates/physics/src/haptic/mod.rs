@@ -19,7 +19,7 @@ mod stepper;
 pub use coupling::{Probe, Proxy};
 pub use driver::SolidDriver;
 pub use local::{Forecast, LocalModel};
-pub use skeletons::{Fault, Skeletons, copy_motion};
+pub use skeletons::{Fault, Skeletons};
 
 /// The length of a tick, s.
 pub const TICK: f64 = 1e-3;

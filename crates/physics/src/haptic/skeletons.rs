@@ -222,16 +222,6 @@ impl Skeletons {
     }
 }
 
-/// Copies all but what loads and fixes the nodes, without allocating.
-pub fn copy_motion(from: &Nodes, to: &mut Nodes) {
-    to.positions.copy_from_slice(&from.positions);
-    to.rotations.copy_from_slice(&from.rotations);
-    to.velocities.copy_from_slice(&from.velocities);
-    (to.angular_velocities).copy_from_slice(&from.angular_velocities);
-    to.accelerations.copy_from_slice(&from.accelerations);
-    (to.angular_accelerations).copy_from_slice(&from.angular_accelerations);
-}
-
 impl<'a> Posed<'a> {
     fn poses(&self) -> Poses<'a> {
         Poses {

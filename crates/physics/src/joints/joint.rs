@@ -166,7 +166,7 @@ impl Joint {
         Constraint {
             key: Key::numbered(key),
             sites,
-            gauge: gauge.map(Box::new),
+            gauge,
             law,
             length: LENGTH * self.lever,
             force: DVec3::ZERO,

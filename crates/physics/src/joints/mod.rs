@@ -4,12 +4,13 @@
 mod flight;
 mod joint;
 mod link;
+mod lock;
 mod mechanism;
 mod motor;
 mod seat;
 mod wrench;
 
-pub(crate) use flight::Flight;
+pub(crate) use flight::{Flight, Flying};
 pub(crate) use joint::Joint;
 pub(crate) use link::Link;
 pub(crate) use mechanism::Mechanism;

@@ -39,14 +39,18 @@ impl Demand<'_> {
         }))
     }
 
-    /// Its constraints. `mobility` gives the joint's acceleration for a unit of effort.
-    pub fn constraints(&self, seats: [Seat; 2], mobility: impl FnOnce() -> f64) -> Vec<Constraint> {
+    /// Adds its constraints. `mobility` gives the joint's acceleration for a unit of effort.
+    pub fn constrain(
+        &self,
+        seats: [Seat; 2],
+        mobility: impl FnOnce() -> f64,
+        constraints: &mut Vec<Constraint>,
+    ) {
         let drive =
             |key: u32, change: f64, bounds: [f64; 2]| self.joint.drive(key, seats, change, bounds);
         if let Some(change) = self.certain_change() {
-            return vec![drive(EFFORT, change, [f64::NEG_INFINITY, f64::INFINITY])];
+            return constraints.push(drive(EFFORT, change, [f64::NEG_INFINITY, f64::INFINITY]));
         }
-        let mut constraints = Vec::new();
         if let Some(motor) = self.motor {
             let [start, end] = self.span;
             let most = (motor.max_effort.as_ref()).map_or(f64::INFINITY, |most| most.at(end));
@@ -67,7 +71,6 @@ impl Demand<'_> {
                 [f64::NEG_INFINITY, 0.0],
             ));
         }
-        constraints
     }
 
     /// The change of position that it asks for, if it can brake with this `deceleration`.

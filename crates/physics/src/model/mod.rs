@@ -19,9 +19,35 @@ pub(crate) struct Model {
     pub loads: Vec<LoadDefinition>,
     pub joints: Vec<Joint>,
     pub mechanisms: Vec<Mechanism>,
+    /// By body.
+    pub attached: Vec<Attached>,
+}
+
+/// The indices of what takes hold of a body, on either side; ascending.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Attached {
+    pub pins: Vec<usize>,
+    pub loads: Vec<usize>,
+    pub joints: Vec<usize>,
 }
 
 impl Model {
+    /// Lists what is attached to each body.
+    pub fn index(&mut self) {
+        self.attached = vec![Attached::default(); self.bodies.len()];
+        for (index, pin) in self.pins.iter().enumerate() {
+            let sides = pin.definition.to.into_iter().chain([pin.definition.body]);
+            sides.for_each(|body| self.attached[body].pins.push(index));
+        }
+        for (index, load) in self.loads.iter().enumerate() {
+            self.attached[load.body].loads.push(index);
+        }
+        for (index, joint) in self.joints.iter().enumerate() {
+            let sides = joint.bodies().into_iter().flatten();
+            sides.for_each(|body| self.attached[body].joints.push(index));
+        }
+    }
+
     /// The pins that hold a body at a time, each after its index.
     pub fn pins_on(
         &self,
@@ -29,7 +55,7 @@ impl Model {
         body: usize,
         time: f64,
     ) -> impl Iterator<Item = (usize, &Pin)> {
-        let pins = self.pins.iter().enumerate();
+        let pins = (self.attached[body].pins.iter()).map(|&index| (index, &self.pins[index]));
         pins.filter(move |(index, pin)| {
             pin.definition.body == body && parameters.attachments.pins[*index].enabled.at(time)
         })
@@ -37,8 +63,7 @@ impl Model {
 
     /// The joints of a body, on either side, each after its index.
     pub fn joints_of(&self, body: usize) -> impl Iterator<Item = (usize, &Joint)> {
-        let joints = self.joints.iter().enumerate();
-        joints.filter(move |(_, joint)| joint.bodies().contains(&Some(body)))
+        (self.attached[body].joints.iter()).map(|&index| (index, &self.joints[index]))
     }
 
     /// A body's first slider to the world. It is met exactly, by taking unknowns away.
@@ -59,8 +84,7 @@ impl Model {
 
     /// Whether a pin or a joint takes hold of a body.
     pub fn is_attached(&self, body: usize) -> bool {
-        let mut pins = self.pins.iter().map(|pin| &pin.definition);
-        self.joints_of(body).next().is_some()
-            || pins.any(|pin| pin.body == body || pin.to == Some(body))
+        let Attached { pins, joints, .. } = &self.attached[body];
+        !(pins.is_empty() && joints.is_empty())
     }
 }

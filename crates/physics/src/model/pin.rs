@@ -1,7 +1,11 @@
 //! What never changes in a pin.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DVec3};
 
+use super::Skin;
+use crate::bodies::Site;
 use crate::joints::Seat;
 use crate::{PinDefinition, Track};
 
@@ -12,16 +16,43 @@ pub(crate) struct Pin {
     homes: Vec<DVec3>,
     /// The world's axes at the start, in the axes of that.
     pub axes_in_seat: DMat3,
+    /// The held points, if they lie between nodes.
+    embedded: Option<Arc<Skin>>,
 }
 
 impl Pin {
     /// A pin whose points start here, on a seat that starts there.
     pub fn new(definition: PinDefinition, points: impl Iterator<Item = DVec3>, seat: Seat) -> Self {
+        let most = definition.embedded.iter().map(|terms| terms.len()).max();
+        let padded = definition.embedded.iter().map(|terms| {
+            let mut terms = terms.to_vec();
+            terms.resize(most.unwrap_or(0), (terms[0].0, 0.0));
+            terms
+        });
         Self {
+            embedded: Skin::of(padded).map(Arc::new),
             definition,
             homes: points.map(|point| seat.arm_to(point)).collect(),
             axes_in_seat: seat.rotation.transpose(),
         }
+    }
+
+    /// How many points it holds.
+    pub fn len(&self) -> usize {
+        self.homes.len()
+    }
+
+    /// One of those, on a solid or a skeleton whose nodes start here.
+    pub fn site(&self, place: usize, positions: &[DVec3]) -> Site {
+        let point = match self.embedded {
+            Some(_) => place as u32,
+            None => self.definition.vertices[place],
+        };
+        Site::among(
+            self.embedded.as_ref(),
+            std::iter::once((point, 1.0)),
+            positions,
+        )
     }
 
     /// 1 on each held axis, and 0 on the others.

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod solid;
+mod steady;
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};

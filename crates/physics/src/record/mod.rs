@@ -12,6 +12,7 @@ mod settings;
 use serde::{Deserialize, Serialize};
 
 use crate::contact::Reach;
+use crate::rest::Rest;
 use crate::solver::Kept;
 use crate::state::{Clock, Motion, Readings, State};
 use crate::{Definition, Parameters, Simulation, StartError};
@@ -40,6 +41,7 @@ pub struct Record {
 pub struct Cache {
     factors: Vec<Kept>,
     reaches: Vec<Reach>,
+    rest: Rest,
 }
 
 /// Why a record is not one of a simulation.
@@ -71,6 +73,7 @@ impl Simulation {
             motion,
             factors,
             readings,
+            rest,
         } = &self.state;
         let Motion {
             bodies,
@@ -97,8 +100,15 @@ impl Simulation {
             restarts: *restarts,
             readings: readings.clone(),
         };
-        let (factors, reaches) = (factors.clone(), reaches.clone());
-        (record, Cache { factors, reaches })
+        let (factors, reaches, rest) = (factors.clone(), reaches.clone(), rest.clone());
+        (
+            record,
+            Cache {
+                factors,
+                reaches,
+                rest,
+            },
+        )
     }
 
     /// The world at time 0, with its bodies where a recorded one began, so that pins and joints hold
@@ -141,11 +151,19 @@ impl Simulation {
                 contacts.push(own.group(model)?);
             }
         }
-        cache.take_if(|own| own.reaches.len() != count || same_surfaces.contains(&false));
+        cache.take_if(|own| {
+            [own.reaches.len(), own.rest.bodies.len()] != [count; 2]
+                || same_surfaces.contains(&false)
+        });
         // Bodies that are known to be clear of nothing are searched for crossings by the next step.
-        let Cache { factors, reaches } = cache.unwrap_or_else(|| Cache {
+        let Cache {
+            factors,
+            reaches,
+            rest,
+        } = cache.unwrap_or_else(|| Cache {
             factors: Vec::new(),
             reaches: vec![Reach::default(); count],
+            rest: Rest::new(count),
         });
         let motion = Motion {
             bodies,
@@ -163,6 +181,7 @@ impl Simulation {
             motion,
             factors,
             readings: record.readings,
+            rest,
         };
         Ok(())
     }

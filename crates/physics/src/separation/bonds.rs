@@ -74,10 +74,10 @@ impl Bonds {
                     axes: DMat3::from_cols(x, y, axis),
                     separation: DVec3::ZERO,
                 };
-                Box::new(Gauge {
+                Gauge {
                     measure,
                     driven: Some(DVec3::ZERO),
-                })
+                }
             });
             let constraint = Constraint {
                 key: Key::numbered(0),

@@ -107,7 +107,7 @@ fn sweep_out(stage: &mut Stage, ties: &mut [Group]) -> Result<(), Failure> {
         factors: &mut Vec::new(),
         report: &mut StepReport::default(),
     };
-    stage.resolve(task).map(drop)
+    stage.resolve(task)
 }
 
 /// Lets the solids among the wedged bodies deform, or failing those any that touch something.

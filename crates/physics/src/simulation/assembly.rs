@@ -5,9 +5,9 @@ use glam::DVec3;
 use super::Simulation;
 use crate::bodies::{BodyState, RigidState};
 use crate::contact::Hull;
-use crate::joints::{Joint, Mechanism};
+use crate::joints::{Flight, Joint, Mechanism, Wrench};
 use crate::model::{Body, Model, Pin, blend};
-use crate::state::Motion;
+use crate::state::{Motion, State};
 use crate::{JointDefinition, JointKind, Notice, PinDefinition};
 
 /// The share of a starting motion that joints may take away without a word.
@@ -107,6 +107,7 @@ pub(super) fn attach(
     }
     let moves = Vec::from_iter(model.bodies.iter().map(|body| !body.is_collider()));
     model.mechanisms = Mechanism::gather(&model.joints, &moves);
+    model.index();
     notices
 }
 
@@ -128,9 +129,19 @@ impl Simulation {
             self.set_rigid_velocity(body, linear, angular);
         }
         let given = self.state.motion.bodies.clone();
-        self.state
-            .motion
-            .restrain(&self.model, &self.state.parameters, 0.0);
+        let State {
+            motion, parameters, ..
+        } = &mut self.state;
+        let mut blows = vec![Wrench::default(); self.model.joints.len()];
+        for mechanism in &self.model.mechanisms {
+            let flight = &mut Flight::new(mechanism);
+            motion.restrain(
+                (&self.model, parameters, 0.0),
+                mechanism,
+                flight,
+                &mut blows,
+            );
+        }
         let mut notices = Vec::new();
         for (body, states) in given.iter().zip(&self.state.motion.bodies).enumerate() {
             if let (BodyState::Rigid(given), BodyState::Rigid(kept)) = states {

@@ -15,7 +15,12 @@ use crate::{Grip, SkeletonDefinition, StepError};
 impl Simulation {
     /// Advances by one time step under a grip, and returns the grip's force at the end of it.
     pub fn step_with(&mut self, grip: &Grip) -> Result<DVec3, StepError> {
-        step(&self.model, &mut self.stage, &mut self.state, Some(grip))?;
+        step(
+            &self.model,
+            (&mut self.stage, &mut self.scratch),
+            &mut self.state,
+            Some(grip),
+        )?;
         let mut ties = self.state.motion.ties.iter();
         Ok((ties.find(|own| own.tie == Some(Tie::Grip))).map_or(DVec3::ZERO, Group::force))
     }
@@ -37,6 +42,6 @@ impl Simulation {
         state.skeleton = Arc::clone(&skeleton);
         self.model.bodies[body].kind = Kind::Skeleton(skeleton);
         self.state.factors.clear();
-        self.forget_trends();
+        self.note_motion(body);
     }
 }

@@ -2,7 +2,6 @@
 
 use super::Simulation;
 use crate::contact::Hull;
-use crate::haptic::copy_motion;
 use crate::skeleton::wound_near;
 use crate::state::{dress_hulls, place_hulls};
 use crate::{Nodes, Overlap, SetError};
@@ -42,7 +41,7 @@ impl Simulation {
         let before = self.state.motion.bodies.clone();
         for (&body, motion) in bodies.iter().zip(motions) {
             self.change_skeleton(body, |state| {
-                copy_motion(motion, &mut state.nodes);
+                state.nodes.copy_motion(motion);
                 for (link, twist) in state.skeleton.links.iter().zip(&mut state.twists) {
                     let [a, b] = link.nodes;
                     *twist = wound_near(
@@ -67,7 +66,7 @@ impl Simulation {
         for (reach, hull) in motion.reaches.iter_mut().zip(&*hulls) {
             reach.narrow(&hull.reach);
         }
-        motion.contacts.retain(|group| !is_moved(&group.bodies));
+        self.drop_contacts(is_moved);
         Ok(())
     }
 }

@@ -17,10 +17,11 @@ use crate::bodies::BodyState;
 use crate::bodies::{AnyMover, RigidMover, SkeletonMover, SolidMover};
 use crate::contact::Hull;
 use crate::model::{Body, Model};
+use crate::rest::{Repose, Rest};
 use crate::separation::{Bonds, separate};
 use crate::stage::Stage;
 use crate::state::{Clock, Motion, Readings, State, dress_hulls};
-use crate::step::step;
+use crate::step::{Scratch, step};
 use crate::{
     BodyKind, Definition, Notice, Parameters, RigidShape, StartError, StepError, StepReport,
 };
@@ -33,6 +34,7 @@ pub struct Simulation {
     /// Where the bodies were when their pins and joints took hold.
     pub(crate) start: Vec<BodyState>,
     stage: Stage,
+    scratch: Scratch,
 }
 
 impl Simulation {
@@ -76,7 +78,9 @@ impl Simulation {
             loads,
             joints: Vec::new(),
             mechanisms: Vec::new(),
+            attached: Vec::new(),
         };
+        model.index();
         let mut hulls = hulls(&model, &parameters, &ignored);
         assembly::spare(&model.bodies, &pins, &joints, &mut hulls);
         let mut notices = leave_out_self_crossings(&model, &states, &mut hulls);
@@ -116,8 +120,10 @@ impl Simulation {
             motion,
             factors: Vec::new(),
             readings: Readings::new(&model),
+            rest: Rest::new(model.bodies.len()),
         };
         let mut simulation = Self {
+            scratch: Scratch::new(&model),
             model,
             start: state.motion.bodies.clone(),
             state,
@@ -129,12 +135,22 @@ impl Simulation {
 
     /// Advances by one time step.
     pub fn step(&mut self) -> Result<StepReport, StepError> {
-        step(&self.model, &mut self.stage, &mut self.state, None)
+        step(
+            &self.model,
+            (&mut self.stage, &mut self.scratch),
+            &mut self.state,
+            None,
+        )
     }
 
     /// The time, s.
     pub fn time(&self) -> f64 {
         self.state.clock.time()
+    }
+
+    /// Whether a body is at rest, and steps skip it until something changes.
+    pub fn is_asleep(&self, body: usize) -> bool {
+        matches!(self.state.rest.bodies[body], Repose::Asleep(_))
     }
 
     /// The state, to be cloned as a snapshot.
@@ -154,6 +170,7 @@ impl Simulation {
 
     /// The changeable settings, for the next step. The lists must keep their lengths and kinds.
     pub fn parameters_mut(&mut self) -> &mut Parameters {
+        self.state.rest.remember(&self.state.parameters);
         &mut self.state.parameters
     }
 }

@@ -7,7 +7,7 @@ use crate::bodies::BodyState;
 use crate::bodies::RigidState;
 use crate::contact::Hull;
 use crate::joints::Seat;
-use crate::state::{dress_hulls, place, place_hulls};
+use crate::state::{State, dress_hulls, place, place_hulls};
 use crate::{Overlap, Placing, Pose, SetError, Track};
 
 /// How far a pose may open a joint, in radians and as a share of its lever.
@@ -40,12 +40,13 @@ impl Simulation {
         });
         if let BodyState::Solid(solid) = &mut self.state.motion.bodies[body] {
             solid.velocities.copy_from_slice(velocities);
-            self.forget_trends();
+            self.note_motion(body);
         }
     }
 
     /// Sets a force on each node of a solid or a skeleton, which acts until it is set again.
     pub fn set_forces(&mut self, body: usize, forces: &[DVec3]) {
+        self.state.rest.stir(body);
         match &mut self.state.motion.bodies[body] {
             BodyState::Solid(solid) => forces.clone_into(&mut solid.forces),
             BodyState::Skeleton(state) => state.nodes.forces.copy_from_slice(forces),
@@ -64,7 +65,7 @@ impl Simulation {
         }
         let center = self.rigid_motion(body).center;
         self.state.motion.bodies[body].move_rigidly(center, linear, angular);
-        self.forget_trends();
+        self.note_motion(body);
     }
 
     /// Puts a body somewhere at once. A collider's placing becomes that pose, and a solid's nodes go
@@ -142,16 +143,30 @@ impl Simulation {
         for (reach, hull) in motion.reaches.iter_mut().zip(&*hulls) {
             reach.narrow(&hull.reach);
         }
-        motion
-            .contacts
-            .retain(|group| !group.bodies.contains(&body));
         motion.bodies[body] = moved;
-        self.forget_trends();
+        self.drop_contacts(|pair| pair.contains(&body));
+        self.note_motion(body);
         Ok(())
     }
 
+    /// Forgets the contacts between some pairs of bodies.
+    pub(super) fn drop_contacts(&mut self, is_dropped: impl Fn(&[usize; 2]) -> bool) {
+        let State { motion, rest, .. } = &mut self.state;
+        for group in motion
+            .contacts
+            .extract_if(.., |own| is_dropped(&own.bodies))
+        {
+            let moving = group
+                .bodies
+                .into_iter()
+                .filter(|&at| !self.model.bodies[at].is_collider());
+            moving.for_each(|body| rest.stir(body));
+        }
+    }
+
     /// The last step says nothing about motion that has been set since.
-    pub(super) fn forget_trends(&mut self) {
+    pub(super) fn note_motion(&mut self, body: usize) {
+        self.state.rest.stir(body);
         self.state.motion.restarts = self.state.motion.restarts.max(1);
     }
 }

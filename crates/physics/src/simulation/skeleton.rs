@@ -37,6 +37,7 @@ impl Simulation {
     pub fn set_moments(&mut self, body: usize, moments: &[DVec3]) {
         if let BodyState::Skeleton(state) = &mut self.state.motion.bodies[body] {
             state.nodes.moments.copy_from_slice(moments);
+            self.state.rest.stir(body);
         }
     }
 
@@ -49,7 +50,7 @@ impl Simulation {
         if let BodyState::Skeleton(state) = &mut self.state.motion.bodies[body] {
             change(state);
             state.restrain();
-            self.forget_trends();
+            self.note_motion(body);
         }
     }
 

@@ -44,4 +44,14 @@ impl Nodes {
             fixed: nodes.iter().map(|node| node.fixed).collect(),
         }
     }
+
+    /// Takes the motion of as many others, and keeps its own loads. It does not allocate.
+    pub fn copy_motion(&mut self, from: &Self) {
+        self.positions.copy_from_slice(&from.positions);
+        self.rotations.copy_from_slice(&from.rotations);
+        self.velocities.copy_from_slice(&from.velocities);
+        (self.angular_velocities).copy_from_slice(&from.angular_velocities);
+        self.accelerations.copy_from_slice(&from.accelerations);
+        (self.angular_accelerations).copy_from_slice(&from.angular_accelerations);
+    }
 }

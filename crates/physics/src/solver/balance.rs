@@ -78,6 +78,18 @@ impl Balance {
         self.measure(system, &system.residual)
     }
 
+    /// The size of the forces on a body, of which those that cancel count for less.
+    pub fn forces(&self, member: usize) -> f64 {
+        let Yardstick {
+            own,
+            contact,
+            pressure,
+            reaction,
+            ..
+        } = self.yardsticks[member];
+        own + CLAMPING_SHARE * (contact + pressure + reaction)
+    }
+
     /// The largest relative size of a body's part of `residual`.
     pub fn measure(&self, system: &System, residual: &[DVec3]) -> f64 {
         let ratios =

@@ -5,6 +5,7 @@
 
 use super::{Constraint, Group, Law};
 use crate::bodies::AnyMover;
+use crate::reuse::refill;
 
 /// A group with more constraints than this is crowded.
 const CROWD: usize = 48;
@@ -14,28 +15,30 @@ const RUNS: usize = 16;
 /// are called in together, so that flat faces share their load.
 const SLIGHT: f64 = 2e-3;
 
-/// For each group, the constraints that wait; sorted by key.
-pub(super) struct Bench(Vec<Vec<Constraint>>);
+#[derive(Debug, Default)]
+pub(super) struct Bench {
+    /// For each group, the constraints that wait; sorted by key.
+    waiting: Vec<Vec<Constraint>>,
+    slacks: Vec<f64>,
+}
 
 /// The moving bodies of an island, ascending.
 type Movers<'a, 'b> = &'a [(usize, &'b mut AnyMover)];
 
 impl Bench {
     /// Takes the idle constraints out of crowded groups.
-    pub fn new(groups: &mut [&mut Group], movers: Movers) -> Self {
+    pub fn fill(&mut self, groups: &mut [&mut Group], movers: Movers) {
         let is_idle = |own: &mut Constraint| {
             matches!(own.law, Law::Contact { cushion: None, .. }) && own.force == glam::DVec3::ZERO
         };
-        let waiting = groups.iter_mut().map(|group| {
+        (self.waiting).resize_with(self.waiting.len().max(groups.len()), Vec::new);
+        for (group, waiting) in groups.iter_mut().zip(&mut self.waiting) {
             let deforms = |&body: &usize| matches!(find(movers, body), Some(AnyMover::Solid(_)));
-            if group.constraints.len() <= CROWD || group.bodies.iter().any(deforms) {
-                return Vec::new();
+            if group.constraints.len() > CROWD && !group.bodies.iter().any(deforms) {
+                waiting.extend(group.constraints.extract_if(.., is_idle));
             }
-            group.constraints.extract_if(.., is_idle).collect()
-        });
-        let mut bench = Self(waiting.collect());
-        bench.call_in(groups, movers, SLIGHT);
-        bench
+        }
+        self.call_in(groups, movers, SLIGHT);
     }
 
     /// Gives back the worst of those that are violated at the movers' iterate. False if none is.
@@ -44,14 +47,14 @@ impl Bench {
     }
 
     /// Gives back all of them.
-    pub fn dismiss(self, groups: &mut [&mut Group]) {
+    pub fn dismiss(&mut self, groups: &mut [&mut Group]) {
         for (group, waiting) in groups
             .iter_mut()
-            .zip(self.0)
+            .zip(&mut self.waiting)
             .filter(|own| !own.1.is_empty())
         {
-            group.constraints.extend(waiting);
-            group.constraints.sort_by_key(|own| own.key);
+            group.constraints.append(waiting);
+            group.constraints.sort_unstable_by_key(|own| own.key);
         }
     }
 
@@ -59,12 +62,16 @@ impl Bench {
         let mut called = false;
         for (group, waiting) in groups
             .iter_mut()
-            .zip(&mut self.0)
+            .zip(&mut self.waiting)
             .filter(|own| !own.1.is_empty())
         {
             let unknowns =
                 (group.bodies).map(|body| find(movers, body).map_or(&[][..], |own| own.unknowns()));
-            let slacks = Vec::from_iter(waiting.iter().map(|own| own.slack(unknowns) / own.length));
+            let slacks = &mut self.slacks;
+            refill(
+                slacks,
+                waiting.iter().map(|own| own.slack(unknowns) / own.length),
+            );
             let mut chosen = slacks.chunks(slacks.len().div_ceil(RUNS)).flat_map(|run| {
                 let worst = run.iter().copied().fold(f64::INFINITY, f64::min);
                 run.iter()
@@ -74,7 +81,7 @@ impl Bench {
             group
                 .constraints
                 .extend(waiting.extract_if(.., |_| chosen.next() == Some(true)));
-            group.constraints.sort_by_key(|own| own.key);
+            group.constraints.sort_unstable_by_key(|own| own.key);
             called |= group.constraints.len() > before;
         }
         called

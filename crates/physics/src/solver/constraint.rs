@@ -79,7 +79,7 @@ impl Law {
 pub(crate) struct Constraint {
     pub key: Key,
     pub sites: [Site; 2],
-    pub gauge: Option<Box<Gauge>>,
+    pub gauge: Option<Gauge>,
     pub law: Law,
     /// The length against which its error is judged: a contact's resting gap.
     pub length: f64,
@@ -105,6 +105,11 @@ impl Constraint {
         if let Some(gauge) = &self.gauge {
             gauge.linearize(unknowns, self.moved(unknowns), firsts, stencil);
         }
+    }
+
+    /// If `u` is an affine function of the unknowns, its value where they are zero.
+    pub fn offset(&self) -> Option<DVec3> {
+        (self.gauge.is_none()).then(|| Some(self.sites[0].offset()? - self.sites[1].offset()?))?
     }
 
     /// Whether it is a tie whose force along z is strictly within its bounds.
@@ -154,7 +159,7 @@ impl Tie {
 }
 
 /// The constraints between two bodies, or of one pin or joint, which share a penalty.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Group {
     /// Ascending for contact. The same body twice for self contact, and for a tie to the world.
     pub bodies: [usize; 2],
@@ -165,6 +170,21 @@ pub(crate) struct Group {
     pub constraints: Vec<Constraint>,
 }
 
+impl Clone for Group {
+    fn clone(&self) -> Self {
+        let constraints = self.constraints.clone();
+        Self {
+            constraints,
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        (self.bodies, self.tie, self.penalty) = (source.bodies, source.tie, source.penalty);
+        self.constraints.clone_from(&source.constraints);
+    }
+}
+
 impl Group {
     pub fn new(bodies: [usize; 2], tie: Option<Tie>) -> Self {
         Self {
@@ -173,6 +193,21 @@ impl Group {
             penalty: 0.0,
             constraints: Vec::new(),
         }
+    }
+
+    /// As if new, but for its memory.
+    pub fn reset(&mut self, bodies: [usize; 2], tie: Option<Tie>) {
+        (self.bodies, self.tie, self.penalty) = (bodies, tie, 0.0);
+        self.constraints.clear();
+    }
+
+    /// How many of its constraints carry force.
+    pub fn loaded(&self) -> usize {
+        (self
+            .constraints
+            .iter()
+            .filter(|own| own.force != DVec3::ZERO))
+        .count()
     }
 
     /// Starts a tie from its forces and its penalty among the `old` ones, which are sorted.

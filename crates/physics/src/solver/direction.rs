@@ -12,14 +12,12 @@ use serde::{Deserialize, Serialize};
 use super::Factor;
 use super::balance::Balance;
 use super::factor::Workspace;
+use super::limp::Limp;
 use super::system::System;
 use crate::StepReport;
 
 /// How often a cycle that proves not to be positive definite is softened.
 const SOFTENINGS: usize = 4;
-
-/// An iteration with a smoother alone seldom divides the residual by more than this.
-const SMOOTHER_GAIN: f64 = 1.8;
 
 /// Shares of the diagonal that are tried in turn, if round-off spoils a factor.
 const SHIFTS: [f64; 4] = [0.0, 1e-14, 1e-11, 1e-8];
@@ -39,6 +37,7 @@ pub(super) struct Direction {
     pub vector: Vec<DVec3>,
     krylov: Krylov,
     workspace: Workspace,
+    limp: Limp,
 }
 
 /// What a direction must achieve.
@@ -54,6 +53,11 @@ pub(super) struct Target<'a> {
 }
 
 impl Direction {
+    /// To be called before each solve.
+    pub fn restart(&mut self) {
+        self.limp.restart();
+    }
+
     /// Finds a direction of descent, and says whether it took the projected Hessian. `None` if even
     /// that has no factor.
     pub fn find(
@@ -74,8 +78,12 @@ impl Direction {
                 projected,
                 ..target
             };
-            let mut end = self.try_kept(system, kept, target, work);
-            if !(end == Some(End::Solved) || (end == Some(End::Indefinite) && !projected)) {
+            let mut end = match system.is_limp {
+                true => self.limp.solve(system, target, &mut self.vector, work),
+                false => self.try_kept(system, kept, target, work),
+            };
+            let is_spoilt = end == Some(End::Indefinite) || (system.is_limp && end.is_none());
+            if !(end == Some(End::Solved) || (is_spoilt && !projected)) {
                 end = self.try_fresh(system, kept, target, work);
             }
             if end.is_some_and(|end| projected || end != End::Indefinite) {
@@ -92,7 +100,7 @@ impl Direction {
         target: Target,
         work: &mut StepReport,
     ) -> Option<End> {
-        Factor::prepare(system, target.projected);
+        system.prepare_matrices(target.projected, |_| true);
         let shifts = if target.projected {
             &SHIFTS[..]
         } else {
@@ -105,13 +113,16 @@ impl Direction {
         })?;
         let mut outcome = self.iterate(system, &factor, target, factor.patience(), work);
         for _ in 0..SOFTENINGS {
-            if target.projected && outcome.end == End::Indefinite && factor.soften() {
+            if target.projected
+                && outcome.end == End::Indefinite
+                && Arc::make_mut(&mut factor).soften()
+            {
                 outcome = self.iterate(system, &factor, target, factor.patience(), work);
             }
         }
         let pace = outcome.iterations.saturating_sub(1) as f64 / target.digits;
         *kept = Some(Kept {
-            factor: Arc::new(factor),
+            factor,
             waste: 0.0,
             pace,
         });
@@ -165,7 +176,6 @@ impl Direction {
             factor,
             target,
             workspace: &mut self.workspace,
-            unasked: 0,
         };
         let outcome = conjugate_gradients(
             &mut equations,
@@ -184,8 +194,6 @@ struct Equations<'a, 'b> {
     factor: &'a Factor,
     target: Target<'a>,
     workspace: &'a mut Workspace,
-    /// The iterations that are to pass before the residual is measured again.
-    unasked: u32,
 }
 
 impl pliant_linear::System for Equations<'_, '_> {
@@ -197,16 +205,7 @@ impl pliant_linear::System for Equations<'_, '_> {
         self.factor.solve(self.system, residual, self.workspace);
     }
 
-    /// Measuring costs a third of a smoother's iteration, so it waits for as long as that must still take.
     fn is_solved(&mut self, residual: &[DVec3]) -> bool {
-        if self.unasked > 0 {
-            self.unasked -= 1;
-            return false;
-        }
-        let left = self.target.balance.measure(self.system, residual);
-        if self.factor.is_smoother() {
-            self.unasked = ((left / self.target.residual).log(SMOOTHER_GAIN) as u32).min(4);
-        }
-        left <= self.target.residual
+        self.target.balance.measure(self.system, residual) <= self.target.residual
     }
 }

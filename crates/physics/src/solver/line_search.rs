@@ -7,7 +7,8 @@
 use glam::DVec3;
 use pliant_linear::dot;
 
-use super::system::{Iterate, System};
+use super::system::{Iterate, System, is_shared, release};
+use crate::reuse::{fill, refill};
 
 /// The share of the decrease that the slope promises which a step must deliver.
 const SUFFICIENT: f64 = 1e-4;
@@ -25,7 +26,8 @@ pub(super) struct Stride {
 #[derive(Debug, Default)]
 pub(super) struct LineSearch {
     trial: Iterate,
-    product: Vec<DVec3>,
+    /// Each row's relative displacement there.
+    relatives: Vec<DVec3>,
     /// The change of each row's relative displacement over the whole direction.
     changes: Vec<DVec3>,
 }
@@ -37,24 +39,19 @@ impl LineSearch {
         self.changes
             .extend(system.rows.iter().map(|row| row.stencil.apply(direction)));
         let slope = -dot(&system.residual, direction);
-        let penalties: f64 = system
-            .rows
-            .iter()
-            .map(|row| row.respond(row.relative).0)
-            .sum();
-        let (start, noise) = (
-            system.current.energy() + penalties,
-            noise(system, penalties),
-        );
-        let proposed = self.propose(system, direction, slope);
+        let penalties = system.penalties;
+        let start = system.current.energy() + penalties;
+        let proposed = self.propose(system, slope);
         let mut length = proposed;
         for _ in 0..BACKTRACKS {
             let rise = self.energy_at(system, direction, length) - start;
-            if rise <= SUFFICIENT * length * slope + noise {
+            let wanted = SUFFICIENT * length * slope;
+            if rise <= wanted || rise <= wanted + noise(system, penalties) {
                 std::mem::swap(&mut system.current, &mut self.trial);
-                for (row, &change) in system.rows.iter_mut().zip(&self.changes) {
+                let ends = self.changes.iter().zip(&self.relatives);
+                for (row, (&change, &relative)) in system.rows.iter_mut().zip(ends) {
                     row.advance_dual(change * length);
-                    row.move_to(&system.current.unknowns);
+                    row.move_to(&system.current.unknowns, relative);
                 }
                 return Stride {
                     proposed,
@@ -76,13 +73,20 @@ impl LineSearch {
     }
 
     /// The whole step if the model finds it good, and otherwise the model's minimum.
-    fn propose(&mut self, system: &System, direction: &[DVec3], slope: f64) -> f64 {
+    fn propose(&self, system: &System, slope: f64) -> f64 {
         if system.rows.is_empty() {
             return 1.0;
         }
-        self.product.resize(direction.len(), DVec3::ZERO);
-        system.multiply_bodies(direction, &mut self.product);
-        let curvature = dot(direction, &self.product);
+        // An iterate of conjugate gradients has the least quadratic energy along itself.
+        let springs = system
+            .rows
+            .iter()
+            .zip(&self.changes)
+            .filter(|own| !own.0.is_slack());
+        let stiffness: f64 = springs
+            .map(|(row, &change)| row.resist(change).dot(change))
+            .sum();
+        let curvature = (-slope - stiffness).max(0.0);
         let slope_at = |length: f64| {
             let rows = system.rows.iter().zip(&self.changes);
             let resisted = rows.map(|(row, &change)| {
@@ -113,20 +117,37 @@ impl LineSearch {
 
     fn energy_at(&mut self, system: &mut System, direction: &[DVec3], length: f64) -> f64 {
         self.trial.unknowns.resize(direction.len(), DVec3::ZERO);
-        for member in &system.members {
-            let blocks = member.blocks.clone();
-            let (from, to) = (
-                &system.current.unknowns[blocks.clone()],
-                &mut self.trial.unknowns[blocks.clone()],
-            );
-            member.mover.advance(from, &direction[blocks], length, to);
-        }
+        system.for_members(
+            is_shared(&system.members),
+            &mut self.trial.unknowns,
+            |member, to| {
+                let (blocks, from) = (member.blocks.clone(), &system.current.unknowns);
+                member
+                    .mover
+                    .advance(&from[blocks.clone()], &direction[blocks], length, to);
+            },
+        );
         self.trial.evaluate(&mut system.members);
-        let penalties = system
-            .rows
-            .iter()
-            .map(|row| row.respond(row.relative_at(&self.trial.unknowns)).0);
+        refill(
+            &mut self.relatives,
+            system
+                .rows
+                .iter()
+                .map(|row| row.relative_at(&self.trial.unknowns)),
+        );
+        let penalties =
+            (system.rows.iter().zip(&self.relatives)).map(|(row, &own)| row.respond(own).0);
         self.trial.energy() + penalties.sum::<f64>()
+    }
+
+    /// The bodies' own energy where they began the step. Its gradient is less that at the present iterate.
+    pub fn at_start(&mut self, system: &mut System) -> &Iterate {
+        fill(&mut self.trial.unknowns, system.size(), DVec3::ZERO);
+        self.trial.evaluate(&mut system.members);
+        let gradients = self.trial.gradient.iter_mut().zip(&system.current.gradient);
+        gradients.for_each(|(start, &now)| *start -= now);
+        release(&system.holds, &mut self.trial.gradient);
+        &self.trial
     }
 }
 

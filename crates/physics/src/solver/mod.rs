@@ -11,6 +11,7 @@ mod direction;
 mod factor;
 mod gauge;
 mod island;
+mod limp;
 mod line_search;
 mod newton;
 mod penalty;

@@ -12,7 +12,9 @@ use super::line_search::LineSearch;
 use super::penalty::{Fit, Penalty};
 use super::relaxation::Relaxation;
 use super::row::Row;
-use super::system::{Span, System};
+use super::system::{Member, Span, System};
+use crate::bodies::AnyMover;
+use crate::reuse::refill;
 use crate::{StepFailure, StepReport};
 
 const NEWTON_STEPS: usize = 300;
@@ -29,6 +31,20 @@ const ARRIVED: f64 = 0.02;
 const STRUGGLE: usize = 15;
 /// After this many updates of the multipliers from then on, constraints need only be within their limits.
 const PATIENCE: usize = 20;
+
+/// A calm body moves less than this share of its radius in a step, and it would take less than this
+/// share of the tolerance of its forces to stop it.
+const CALM_MOVE: f64 = 1e-7;
+const CALM_FORCE: f64 = 0.01;
+
+/// A finished solve.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Solved {
+    /// Relative.
+    pub residual: f64,
+    /// Whether the island has next to no speed, and would pass the test of balance where it began.
+    pub is_calm: bool,
+}
 
 /// What is asked of a solve.
 #[derive(Clone, Copy, Debug)]
@@ -65,16 +81,18 @@ pub(super) struct Buffers {
     balance: Balance,
     direction: Direction,
     line_search: LineSearch,
+    penalties: Vec<Penalty>,
+    relaxation: Relaxation,
+    /// The friction bounds before a review.
+    bounds: Vec<f64>,
 }
 
 pub(super) struct Newton<'a, 'b> {
     system: &'a mut System<'b>,
     buffers: &'a mut Buffers,
     accuracy: Accuracy,
-    penalties: Vec<Penalty>,
     /// The relative residual at the current iterate.
     residual: f64,
-    relaxation: Relaxation,
     /// Newton steps since the last review, or since penalties were last softened.
     unreviewed: usize,
     /// Of the multipliers.
@@ -95,15 +113,15 @@ impl<'a, 'b> Newton<'a, 'b> {
         let penalties = groups
             .iter()
             .enumerate()
-            .map(|(span, group)| Penalty::start(system, span, group))
-            .collect();
+            .map(|(span, group)| Penalty::start(system, span, group));
+        refill(&mut buffers.penalties, penalties);
+        buffers.relaxation.restart();
+        buffers.direction.restart();
         Self {
             system,
             buffers,
             accuracy,
-            penalties,
             residual: f64::INFINITY,
-            relaxation: Relaxation::default(),
             unreviewed: 0,
             hardenings: 0,
             updates: 0,
@@ -111,19 +129,22 @@ impl<'a, 'b> Newton<'a, 'b> {
         }
     }
 
-    /// Returns the relative residual of a finished solve, or `None` for a rough one.
+    /// `None` for a rough solve.
     pub fn solve(
         &mut self,
         kept: &mut Option<Kept>,
         work: &mut StepReport,
-    ) -> Result<Option<f64>, Failure> {
+    ) -> Result<Option<Solved>, Failure> {
         let tolerance = self.accuracy.tolerance;
         let mut settled = AT_REST * tolerance;
         self.weigh()?;
         for step in 0..NEWTON_STEPS {
             if self.residual <= settled {
                 match self.review()? {
-                    Fit::Tight => return Ok(Some(self.residual)),
+                    Fit::Tight => {
+                        let (residual, is_calm) = (self.residual, self.is_calm());
+                        return Ok(Some(Solved { residual, is_calm }));
+                    }
                     Fit::Rough => return Ok(None),
                     _ => settled = (0.3 * self.residual).min(0.5 * ROUGH).max(tolerance),
                 }
@@ -133,6 +154,34 @@ impl<'a, 'b> Newton<'a, 'b> {
             self.step(kept, work)?;
         }
         Err(self.failure())
+    }
+
+    fn is_calm(&mut self) -> bool {
+        let (system, tolerance) = (&mut *self.system, self.accuracy.tolerance);
+        let has_stayed = |member: &Member| {
+            let (moves, radius) = (
+                &system.current.unknowns[member.blocks.clone()],
+                member.mover.scales().radius,
+            );
+            match member.mover {
+                AnyMover::Rigid(_) => moves[0].length() / radius + moves[1].length() <= CALM_MOVE,
+                _ => moves.iter().all(|own| own.length() <= CALM_MOVE * radius),
+            }
+        };
+        if !system.members.iter().all(has_stayed) {
+            return false;
+        }
+        let (start, balance) = (
+            self.buffers.line_search.at_start(system),
+            &self.buffers.balance,
+        );
+        let is_slow = |member: usize| {
+            let inertial =
+                start.evaluations[member].inertial + system.current.evaluations[member].inertial;
+            inertial <= CALM_FORCE * tolerance * balance.forces(member)
+        };
+        (0..system.members.len()).all(is_slow)
+            && self.residual + balance.measure(system, &start.gradient) <= tolerance
     }
 
     fn weigh(&mut self) -> Result<(), Failure> {
@@ -148,21 +197,26 @@ impl<'a, 'b> Newton<'a, 'b> {
     /// Says `Tight` if the solve is finished, `Rough` if it may pause, and otherwise sets it going.
     fn review(&mut self) -> Result<Fit, Failure> {
         self.unreviewed = 0;
-        let bounds: Vec<f64> = self.system.rows.iter().map(|row| row.bound).collect();
+        refill(
+            &mut self.buffers.bounds,
+            self.system.rows.iter().map(|row| row.bound),
+        );
         self.system
             .rows
             .iter_mut()
             .for_each(|row| row.refresh_bound());
-        if self.accuracy.last_resort && self.relaxation.is_exhausted() {
+        if self.accuracy.last_resort && self.buffers.relaxation.is_exhausted() {
             self.system
                 .rows
                 .iter_mut()
-                .zip(&bounds)
+                .zip(&self.buffers.bounds)
                 .for_each(|(row, &before)| row.bound = row.bound.min(before));
         }
-        self.system.renew();
-        self.weigh()?;
-        let spans = self.penalties.iter_mut().zip(&self.system.spans);
+        let mut bounds = self.system.rows.iter().zip(&self.buffers.bounds);
+        if bounds.any(|(row, &before)| row.bound != before) | self.system.renew() {
+            self.weigh()?;
+        }
+        let spans = self.buffers.penalties.iter_mut().zip(&self.system.spans);
         let fits = spans.map(|(penalty, span)| penalty.judge(&self.system.rows[span.rows.clone()]));
         let fit = fits.max().unwrap_or(Fit::Tight);
         let met = fit == Fit::Tight || (fit == Fit::Acceptable && self.hardenings >= PATIENCE);
@@ -172,9 +226,11 @@ impl<'a, 'b> Newton<'a, 'b> {
         if self.accuracy.rough && fit <= Fit::Rough && self.residual <= 3.0 * ROUGH {
             return Ok(Fit::Rough);
         }
-        self.relaxation.apply(&mut self.system.rows, &bounds);
+        self.buffers
+            .relaxation
+            .apply(&mut self.system.rows, &self.buffers.bounds);
         if !met {
-            let mut spans = self.penalties.iter().zip(&self.system.spans);
+            let mut spans = self.buffers.penalties.iter().zip(&self.system.spans);
             if spans
                 .any(|(penalty, span)| penalty.is_hopeless(&self.system.rows[span.rows.clone()]))
             {
@@ -183,7 +239,7 @@ impl<'a, 'b> Newton<'a, 'b> {
             let arrived = self.residual <= ARRIVED.max(self.accuracy.tolerance);
             self.updates += 1;
             self.hardenings += usize::from(arrived || self.updates > PATIENCE);
-            for (penalty, span) in self.penalties.iter_mut().zip(&self.system.spans) {
+            for (penalty, span) in self.buffers.penalties.iter_mut().zip(&self.system.spans) {
                 penalty.update(&mut self.system.rows[span.rows.clone()], arrived);
             }
         }
@@ -196,6 +252,7 @@ impl<'a, 'b> Newton<'a, 'b> {
             balance,
             direction,
             line_search,
+            ..
         } = self.buffers;
         let enough = 0.3 * self.residual.min(self.accuracy.tolerance);
         let residual = (FORCING * self.residual.min(10.0)).max(enough);
@@ -220,7 +277,7 @@ impl<'a, 'b> Newton<'a, 'b> {
         if stride.taken < 0.3 * stride.proposed && (self.updates == 0 || self.unreviewed > STRUGGLE)
         {
             self.unreviewed = 0;
-            for (penalty, span) in self.penalties.iter().zip(&self.system.spans) {
+            for (penalty, span) in self.buffers.penalties.iter().zip(&self.system.spans) {
                 relaxed |= penalty.relax(&mut self.system.rows[span.rows.clone()]);
             }
         }
@@ -232,7 +289,7 @@ impl<'a, 'b> Newton<'a, 'b> {
 
     /// Blames the constraint that is furthest from being met, or failing that the forces.
     fn failure(&self) -> Failure {
-        let spans = self.penalties.iter().zip(&self.system.spans);
+        let spans = self.buffers.penalties.iter().zip(&self.system.spans);
         let is_squeezed = |(penalty, span): &(&Penalty, &Span)| {
             penalty.fit > Fit::Acceptable
                 || penalty.is_hopeless(&self.system.rows[span.rows.clone()])
@@ -263,6 +320,7 @@ impl<'a, 'b> Newton<'a, 'b> {
             .map_or(StepFailure::Crushed { near }, super::Tie::failure);
         let mut bodies = span.bodies.to_vec();
         let squeezing = self
+            .buffers
             .penalties
             .iter()
             .zip(&self.system.spans)

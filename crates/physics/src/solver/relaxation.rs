@@ -22,6 +22,11 @@ pub(super) struct Relaxation {
 }
 
 impl Relaxation {
+    pub fn restart(&mut self) {
+        (self.rounds, self.share) = (0, 0.0);
+        self.asked.clear();
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.rounds > EXHAUSTED
     }

@@ -18,11 +18,12 @@
 
 use std::ops::Range;
 
-use glam::{BVec3, DVec3};
+use glam::{BVec3, DMat3, DVec3};
 
 use super::constraint::bounded;
 use super::{Constraint, Cushion, Law};
 use crate::bodies::Stencil;
+use crate::rotation::outer;
 
 /// `k_t / k`.
 const TANGENTIAL_SHARE: f64 = 0.25;
@@ -45,48 +46,71 @@ pub(super) struct Row {
     pub stencil: Stencil,
     /// The stiffness is the sum of `s s^T` over these.
     pub springs: [DVec3; 3],
+    /// If `u` is an affine function of the unknowns, its value where they are zero.
+    offset: Option<DVec3>,
 }
 
 impl Row {
-    pub fn new(constraint: Constraint, blocks: [Range<usize>; 2]) -> Self {
-        let (mut bound, mut dual) = (0.0, DVec3::ZERO);
-        if let Law::Contact {
-            normal, friction, ..
-        } = constraint.law
-        {
-            bound = friction * normal.dot(constraint.force).max(0.0);
-            if bound > 0.0 {
-                dual =
-                    (constraint.force.reject_from_normalized(normal) / bound).clamp_length_max(1.0);
-            }
-        }
+    /// It means nothing until it has [begun](Self::begin).
+    pub fn new(constraint: Constraint) -> Self {
         Self {
             constraint,
-            blocks,
+            blocks: [0..0, 0..0],
             penalty: 0.0,
-            bound,
-            dual,
+            bound: 0.0,
+            dual: DVec3::ZERO,
             relative: DVec3::ZERO,
             force: DVec3::ZERO,
             stencil: Stencil::default(),
             springs: [DVec3::ZERO; 3],
+            offset: None,
         }
+    }
+
+    /// Takes on a constraint, at the island's first iterate.
+    pub fn begin(
+        &mut self,
+        constraint: &Constraint,
+        blocks: [Range<usize>; 2],
+        unknowns: &[DVec3],
+    ) {
+        self.constraint.clone_from(constraint);
+        (self.blocks, self.bound, self.dual, self.offset) = (blocks, 0.0, DVec3::ZERO, None);
+        if let Law::Contact {
+            normal, friction, ..
+        } = constraint.law
+        {
+            self.bound = friction * normal.dot(constraint.force).max(0.0);
+            if self.bound > 0.0 {
+                let rubbing = constraint.force.reject_from_normalized(normal);
+                self.dual = (rubbing / self.bound).clamp_length_max(1.0);
+            }
+        }
+        self.linearize(unknowns);
+        self.offset = constraint.offset();
+        self.relative = self.relative_at(unknowns);
     }
 
     /// `u` at these unknowns of the island.
     #[inline]
     pub fn relative_at(&self, unknowns: &[DVec3]) -> DVec3 {
-        self.constraint.relative(self.sides(unknowns))
+        match self.offset {
+            Some(offset) => offset + self.stencil.apply(unknowns),
+            None => self.constraint.relative(self.sides(unknowns)),
+        }
     }
 
-    /// Moves to a new iterate.
-    pub fn move_to(&mut self, unknowns: &[DVec3]) {
-        let (sides, firsts) = (
-            self.sides(unknowns),
-            [0, 1].map(|side| self.blocks[side].start as u32),
-        );
-        self.relative = self.constraint.relative(sides);
-        self.constraint.linearize(sides, firsts, &mut self.stencil);
+    /// Moves to a new iterate, where `u` is `relative`.
+    pub fn move_to(&mut self, unknowns: &[DVec3], relative: DVec3) {
+        self.relative = relative;
+        if self.offset.is_none() {
+            self.linearize(unknowns);
+        }
+    }
+
+    fn linearize(&mut self, unknowns: &[DVec3]) {
+        let firsts = [0, 1].map(|side| self.blocks[side].start as u32);
+        (self.constraint).linearize(self.sides(unknowns), firsts, &mut self.stencil);
     }
 
     /// Each side's part of the island's unknowns.
@@ -278,6 +302,12 @@ impl Row {
             .iter()
             .map(|&spring| spring * spring.dot(change))
             .sum()
+    }
+
+    /// The same as a matrix.
+    #[inline]
+    pub fn stiffness(&self) -> DMat3 {
+        self.springs.iter().map(|&own| outer(own, own)).sum()
     }
 
     pub fn is_slack(&self) -> bool {

@@ -3,15 +3,13 @@
 use std::ops::Range;
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
+use pliant_linear::threads;
 
 use super::row::Row;
 use super::{Group, Tie};
 use crate::bodies::{AnyMover, Evaluation, Hold};
+use crate::reuse::{emptied, fill};
 use crate::rotation::{outer, positive_part};
-
-/// The fewest blocks, outside an island's largest body, for which it pays to share bodies between threads.
-const SHARED_BLOCKS: usize = 200;
 
 /// A moving body of an island.
 #[derive(Debug)]
@@ -33,24 +31,16 @@ pub(super) struct Iterate {
 impl Iterate {
     pub fn evaluate(&mut self, members: &mut [Member]) {
         self.gradient.resize(self.unknowns.len(), DVec3::ZERO);
-        let evaluate = |(member, gradient): (&mut Member, &mut [DVec3])| {
-            member
+        self.evaluations
+            .resize(members.len(), Evaluation::default());
+        let is_shared = is_shared(members);
+        let work = members.iter_mut().zip(&mut self.evaluations);
+        let parts = Parts::new(work, |own| own.0.blocks.len(), &mut self.gradient);
+        threads::share_if(is_shared, parts, |((member, evaluation), gradient)| {
+            *evaluation = member
                 .mover
-                .evaluate(&self.unknowns[member.blocks.clone()], gradient)
-        };
-        let (is_shared, sizes) = (
-            is_shared(members),
-            members.iter().map(|own| own.blocks.len()),
-        );
-        let gradients = parts(sizes, &mut self.gradient);
-        if is_shared {
-            (members.par_iter_mut().zip(gradients).map(evaluate))
-                .collect_into_vec(&mut self.evaluations);
-        } else {
-            self.evaluations.clear();
-            self.evaluations
-                .extend(members.iter_mut().zip(gradients).map(evaluate));
-        }
+                .evaluate(&self.unknowns[member.blocks.clone()], gradient);
+        });
     }
 
     pub fn energy(&self) -> f64 {
@@ -68,7 +58,7 @@ pub(super) struct Span {
     pub tie: Option<Tie>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct System<'a> {
     pub members: Vec<Member<'a>>,
     pub spans: Vec<Span>,
@@ -76,28 +66,55 @@ pub(super) struct System<'a> {
     /// By the island's blocks, ascending.
     pub holds: Vec<Hold>,
     pub current: Iterate,
+    /// The constraints' energy.
+    pub penalties: f64,
     /// The gradient of the whole energy, held blocks included.
     pub gradient: Vec<DVec3>,
     /// The force left over in the free directions: minus the gradient there.
     pub residual: Vec<DVec3>,
     /// The stiffness that forces on a rigid body's arms give to its rotation block.
     pub swing: Vec<(u32, DMat3)>,
+    /// Whether it has limp solids, and nothing else but rigid bodies.
+    pub is_limp: bool,
 }
 
 impl<'a> System<'a> {
-    /// Gathers bodies, given in ascending order, and the groups between them.
-    pub fn new(movers: Vec<(usize, &'a mut AnyMover)>, groups: &[&mut Group]) -> Self {
-        let (mut current, mut holds) = (Iterate::default(), Vec::new());
-        let mut members = Vec::with_capacity(movers.len());
+    /// Lets go of the bodies, and keeps the memory.
+    pub fn emptied<'b>(self) -> System<'b> {
+        System {
+            members: emptied(self.members),
+            spans: self.spans,
+            rows: self.rows,
+            holds: self.holds,
+            current: self.current,
+            gradient: self.gradient,
+            residual: self.residual,
+            swing: self.swing,
+            penalties: 0.0,
+            is_limp: false,
+        }
+    }
+
+    /// Takes bodies, given in ascending order, and the groups between them.
+    pub fn gather(
+        &mut self,
+        movers: impl Iterator<Item = (usize, &'a mut AnyMover)>,
+        groups: &[&mut Group],
+    ) {
+        let Self {
+            members,
+            spans,
+            rows,
+            holds,
+            current,
+            ..
+        } = self;
+        current.unknowns.clear();
+        holds.clear();
         for (body, mover) in movers {
             let first = current.unknowns.len();
             current.unknowns.extend_from_slice(mover.unknowns());
-            holds.extend(
-                mover
-                    .holds()
-                    .iter()
-                    .map(|&(block, free)| (block + first as u32, free)),
-            );
+            holds.extend((mover.holds().iter()).map(|&(block, free)| (block + first as u32, free)));
             let blocks = first..current.unknowns.len();
             members.push(Member {
                 body,
@@ -105,49 +122,43 @@ impl<'a> System<'a> {
                 blocks,
             });
         }
-        let (mut spans, mut rows) = (Vec::new(), Vec::new());
+        spans.clear();
+        let mut count = 0;
         for group in groups {
-            let sides = group
-                .bodies
-                .map(|body| members.binary_search_by_key(&body, |m| m.body).ok());
+            let sides =
+                (group.bodies).map(|body| members.binary_search_by_key(&body, |m| m.body).ok());
             let blocks =
                 sides.map(|side| side.map_or(0..0, |member| members[member].blocks.clone()));
-            let first = rows.len();
-            rows.extend(
-                group
-                    .constraints
-                    .iter()
-                    .map(|each| Row::new(each.clone(), blocks.clone())),
-            );
+            let first = count;
+            for constraint in &group.constraints {
+                if count == rows.len() {
+                    rows.push(Row::new(constraint.clone()));
+                }
+                rows[count].begin(constraint, blocks.clone(), &current.unknowns);
+                count += 1;
+            }
             spans.push(Span {
-                rows: first..rows.len(),
+                rows: first..count,
                 members: sides,
                 bodies: group.bodies,
                 tie: group.tie,
             });
         }
-        current.evaluate(&mut members);
-        rows.iter_mut()
-            .for_each(|row| row.move_to(&current.unknowns));
-        let (gradient, residual, swing) = (Vec::new(), Vec::new(), Vec::new());
-        Self {
-            members,
-            spans,
-            rows,
-            holds,
-            current,
-            gradient,
-            residual,
-            swing,
-        }
+        rows.truncate(count);
+        current.evaluate(members);
+        let deforming = members
+            .iter()
+            .filter(|own| !matches!(own.mover, AnyMover::Rigid(_)));
+        let mut limp = deforming.map(|member| member.mover.limp().is_some());
+        self.is_limp = limp.next() == Some(true) && limp.all(|is_limp| is_limp);
     }
 
     pub fn size(&self) -> usize {
         self.current.unknowns.len()
     }
 
-    /// Renews the bodies' forces that have no potential.
-    pub fn renew(&mut self) {
+    /// Renews the bodies' forces that have no potential. False if there are none.
+    pub fn renew(&mut self) -> bool {
         let mut renewed = false;
         for member in &mut self.members {
             renewed |= member
@@ -157,14 +168,20 @@ impl<'a> System<'a> {
         if renewed {
             self.current.evaluate(&mut self.members);
         }
+        renewed
     }
 
     /// Brings the constraints' forces, the gradient and the residual up to date.
     pub fn respond(&mut self) {
         self.gradient.clone_from(&self.current.gradient);
+        self.penalties = 0.0;
         for row in &mut self.rows {
-            row.force = row.respond(row.relative).1;
-            row.stencil.scatter(-row.force, &mut self.gradient);
+            let energy;
+            (energy, row.force) = row.respond(row.relative);
+            if row.force != DVec3::ZERO {
+                self.penalties += energy;
+                row.stencil.scatter(-row.force, &mut self.gradient);
+            }
         }
         self.residual.clear();
         self.residual
@@ -174,20 +191,24 @@ impl<'a> System<'a> {
 
     /// Brings the Hessian up to date; `projected` makes it positive definite.
     pub fn assemble(&mut self, projected: bool) {
-        let assemble = |member: &mut Member| {
-            member
-                .mover
-                .assemble(&self.current.unknowns[member.blocks.clone()], projected)
-        };
-        match is_shared(&self.members) {
-            true => self.members.par_iter_mut().for_each(assemble),
-            false => self.members.iter_mut().for_each(assemble),
-        }
+        threads::share_if(
+            is_shared(&self.members),
+            self.members.iter_mut(),
+            |member| {
+                (member.mover).assemble(&self.current.unknowns[member.blocks.clone()], projected);
+                if let (true, AnyMover::Solid(solid)) = (self.is_limp, &mut *member.mover) {
+                    solid.split();
+                }
+            },
+        );
         self.rows.iter_mut().for_each(Row::stiffen);
-        let mut swing = vec![DMat3::ZERO; self.members.len()];
+        let swing = &mut self.swing;
+        fill(swing, self.members.len(), (0, DMat3::ZERO));
         for span in &self.spans {
             for (side, sign) in [(0, 1.0), (1, -1.0)] {
-                let Some(member) = span.members[side] else {
+                let is_rigid =
+                    |&member: &usize| matches!(self.members[member].mover, AnyMover::Rigid(_));
+                let Some(member) = span.members[side].filter(is_rigid) else {
                     continue;
                 };
                 let unknowns = &self.current.unknowns[self.members[member].blocks.clone()];
@@ -196,53 +217,51 @@ impl<'a> System<'a> {
                         let second = row.sides(&self.current.unknowns)[1];
                         let force = row.constraint.in_world(row.force, second) * sign;
                         let symmetric = (outer(force, arm) + outer(arm, force)) * 0.5;
-                        swing[member] += DMat3::IDENTITY * force.dot(arm) - symmetric;
+                        swing[member].1 += DMat3::IDENTITY * force.dot(arm) - symmetric;
                     }
                 }
             }
         }
-        self.swing.clear();
-        let swinging = self
-            .members
-            .iter()
-            .zip(swing)
-            .filter(|(_, swing)| *swing != DMat3::ZERO);
-        self.swing.extend(
-            swinging.map(|(member, swing)| (member.blocks.start as u32 + 1, positive_part(swing))),
-        );
+        let mut members = self.members.iter();
+        swing.retain_mut(|(block, stiffness)| {
+            let member = members.next().filter(|_| *stiffness != DMat3::ZERO);
+            member
+                .inspect(|own| {
+                    (*block, *stiffness) = (own.blocks.start as u32 + 1, positive_part(*stiffness))
+                })
+                .is_some()
+        });
     }
 
-    /// Brings the bodies' matrices up to date, after `assemble`.
-    pub fn prepare_matrices(&mut self, projected: bool) {
-        for member in &mut self.members {
-            member
-                .mover
-                .prepare_matrix(&self.current.unknowns[member.blocks.clone()], projected);
+    /// Brings up to date the matrices of the bodies that are `wanted`, after `assemble`.
+    pub fn prepare_matrices(&mut self, projected: bool, wanted: impl Fn(&AnyMover) -> bool) {
+        for member in self.members.iter_mut().filter(|own| wanted(own.mover)) {
+            (member.mover).prepare_matrix(&self.current.unknowns[member.blocks.clone()], projected);
         }
     }
 
-    /// Overwrites `product` with the Hessian, the constraints' springs aside, times `x`.
-    pub fn multiply_bodies(&self, x: &[DVec3], product: &mut [DVec3]) {
-        let multiply = |(member, product): (&Member, &mut [DVec3])| {
-            product.fill(DVec3::ZERO);
-            member
-                .mover
-                .multiply_add(&x[member.blocks.clone()], product);
-        };
-        if is_shared(&self.members) {
-            let products = parts(self.members.iter().map(|own| own.blocks.len()), product);
-            self.members.par_iter().zip(products).for_each(multiply);
-        } else {
-            (self.members.iter()).for_each(|own| multiply((own, &mut product[own.blocks.clone()])));
-        }
-        for &(block, stiffness) in &self.swing {
-            product[block as usize] += stiffness * x[block as usize];
-        }
+    /// Does `work` for each member, with its part of a vector.
+    pub fn for_members<T: Send>(
+        &self,
+        is_shared: bool,
+        vector: &mut [T],
+        work: impl Fn(&Member, &mut [T]) + Sync,
+    ) {
+        let parts = Parts::new(self.members.iter(), |own| own.blocks.len(), vector);
+        threads::share_if(is_shared, parts, |(member, part)| work(member, part));
     }
 
     /// Overwrites `product` with the Hessian times `x`, in the free directions.
     pub fn multiply(&self, x: &[DVec3], product: &mut [DVec3]) {
-        self.multiply_bodies(x, product);
+        self.for_members(is_shared(&self.members), product, |member, product| {
+            product.fill(DVec3::ZERO);
+            member
+                .mover
+                .multiply_add(&x[member.blocks.clone()], product);
+        });
+        for &(block, stiffness) in &self.swing {
+            product[block as usize] += stiffness * x[block as usize];
+        }
         for row in self.rows.iter().filter(|row| !row.is_slack()) {
             row.stencil
                 .scatter(row.resist(row.stencil.apply(x)), product);
@@ -252,8 +271,11 @@ impl<'a> System<'a> {
 
     /// Hands the iterate back to the bodies, and the forces and penalties to the groups.
     pub fn commit(&mut self, groups: &mut [&mut Group]) {
-        for member in &mut self.members {
+        for (member, &evaluation) in self.members.iter_mut().zip(&self.current.evaluations) {
             let blocks = member.blocks.clone();
+            member
+                .mover
+                .remember(evaluation, &self.current.gradient[blocks.clone()]);
             member.mover.accept(
                 &self.current.unknowns[blocks.clone()],
                 &self.gradient[blocks],
@@ -279,13 +301,43 @@ pub(super) fn release(holds: &[Hold], vector: &mut [DVec3]) {
 }
 
 /// Each body's work is its own, so sharing it out changes no bit.
-fn is_shared(members: &[Member]) -> bool {
-    let sizes = || members.iter().map(|member| member.blocks.len());
-    sizes().sum::<usize>() >= sizes().max().unwrap_or(0) + SHARED_BLOCKS
-        && rayon::current_num_threads() > 1
+pub(super) fn is_shared(members: &[Member]) -> bool {
+    members.len() > 1 && AnyMover::are_worth_sharing(members.iter().map(|member| &*member.mover))
 }
 
-/// Cuts a vector into parts of these sizes.
-fn parts(sizes: impl Iterator<Item = usize>, mut vector: &mut [DVec3]) -> Vec<&mut [DVec3]> {
-    Vec::from_iter(sizes.filter_map(|size| vector.split_off_mut(..size)))
+/// Items, each with its part of a vector.
+struct Parts<'a, I: Iterator, T> {
+    items: I,
+    size: fn(&I::Item) -> usize,
+    rest: &'a mut [T],
 }
+
+impl<'a, I: Iterator, T> Parts<'a, I, T> {
+    fn new(items: I, size: fn(&I::Item) -> usize, rest: &'a mut [T]) -> Self {
+        Self { items, size, rest }
+    }
+}
+
+impl<'a, I: Iterator, T> Iterator for Parts<'a, I, T> {
+    type Item = (I::Item, &'a mut [T]);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let item = self.items.next()?;
+        let part = self.rest.split_off_mut(..(self.size)(&item))?;
+        Some((item, part))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.size_hint()
+    }
+}
+
+impl<I: DoubleEndedIterator, T> DoubleEndedIterator for Parts<'_, I, T> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let item = self.items.next_back()?;
+        let part = (self.rest).split_off_mut(self.rest.len() - (self.size)(&item)..)?;
+        Some((item, part))
+    }
+}
+
+impl<I: ExactSizeIterator, T> ExactSizeIterator for Parts<'_, I, T> {}

@@ -7,8 +7,7 @@ use glam::DVec3;
 
 use super::Stepper;
 use super::interval::Interval;
-use crate::bodies::{AnyMover, Carrier, Site};
-use crate::model::blend;
+use crate::bodies::{AnyMover, Site};
 use crate::solver::{Constraint, Group, Key, Law, Tie};
 
 /// The length against which it is judged, as a share of the body's size.
@@ -31,20 +30,17 @@ pub struct Grip {
 
 impl Stepper<'_> {
     /// For movers that have begun.
-    pub(super) fn hold(&self, grip: &Grip, part: Interval) -> Group {
+    pub(super) fn hold(&mut self, grip: &Grip, part: Interval) -> Group {
         let site = match &self.stage.movers[grip.body] {
             AnyMover::Rigid(mover) => mover.site_at(grip.point),
             _ => {
                 let positions = self.motion.bodies[grip.body].positions();
-                Site {
-                    start: blend(&grip.nodes, |node| positions[node]),
-                    carrier: Carrier::Nodes(grip.nodes[..].into()),
-                }
+                Site::among(None, grip.nodes.iter().copied(), positions)
             }
         };
         let offset = (site.start - grip.target) * (1.0 - part.lag());
         let hand = Site::fixed(site.start - offset);
-        let mut group = Group::new([grip.body; 2], Some(Tie::Grip));
+        let mut group = self.spare_tie([grip.body; 2], Tie::Grip);
         group.constraints.push(Constraint {
             key: Key::numbered(0),
             sites: [site, hand],

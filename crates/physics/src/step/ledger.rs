@@ -10,7 +10,9 @@
 use glam::DVec3;
 
 use super::Stepper;
-use crate::solver::{Constraint, Law};
+use crate::bodies::RigidFit;
+use crate::reuse::fill;
+use crate::solver::{Constraint, Group, Law};
 
 /// The credit that a body may hold, as a share of the energy of its spin...
 const CREDIT: f64 = 0.002;
@@ -21,8 +23,10 @@ const CREDIT_IN_CONTACT: f64 = 0.3;
 const GIVE: f64 = 3.0;
 
 /// One body's contacts in one part of a step, J.
-#[derive(Clone, Copy, Default)]
-struct Entry {
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    /// The body's turn and its rigid motion, if it touches another.
+    motion: Option<(DVec3, RigidFit)>,
     /// Its share of the work of the normal forces, along the velocities at the end.
     work: f64,
     /// The part of that which comes from the curve of its own path.
@@ -37,24 +41,26 @@ impl Stepper<'_> {
         if self.motion.contacts.is_empty() {
             return;
         }
-        let states = self.motion.bodies.iter().zip(&self.model.bodies);
-        let motions: Vec<_> = states
-            .map(|(state, body)| state.rigid_motion(body))
-            .collect();
-        let turns: Vec<_> = self.stage.movers.iter().map(|mover| mover.turn()).collect();
-        let mut entries = vec![Entry::default(); motions.len()];
-        for group in self
-            .motion
-            .contacts
-            .iter()
-            .filter(|group| group.bodies[0] != group.bodies[1])
-        {
-            let turns = group.bodies.map(|body| (turns[body], motions[body].center));
+        let mut entries = std::mem::take(&mut self.scratch.ledgers);
+        fill(&mut entries, self.model.bodies.len(), Entry::default());
+        let is_entered =
+            |own: &&Group| own.bodies[0] != own.bodies[1] && !self.stage.has_sleeper(own.bodies);
+        for group in self.motion.contacts.iter().filter(is_entered) {
+            let turns = group.bodies.map(|body| {
+                let (turn, motion) = entries[body].motion.get_or_insert_with(|| {
+                    let motion = self.motion.bodies[body].rigid_motion(&self.model.bodies[body]);
+                    (self.stage.movers[body].turn(), motion)
+                });
+                (*turn, motion.center)
+            });
             for constraint in &group.constraints {
                 self.enter(constraint, group.bodies, turns, &mut entries);
             }
         }
-        for (body, (entry, motion)) in entries.into_iter().zip(motions).enumerate() {
+        for (body, entry) in entries.iter().enumerate() {
+            let Some((_, motion)) = entry.motion else {
+                continue;
+            };
             let mass = self.model.mass(self.parameters, body, time);
             // Round-off can make it negative in a body that is stretched to a needle.
             let spin = (0.5 * mass * motion.angular.dot(motion.inertia * motion.angular)).max(0.0);
@@ -74,6 +80,7 @@ impl Stepper<'_> {
                 self.motion.bodies[body].add_spin(motion.center, motion.angular * (kept - 1.0));
             }
         }
+        self.scratch.ledgers = entries;
     }
 
     /// `turns` has each body's turn and its centre.

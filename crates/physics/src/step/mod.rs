@@ -9,16 +9,19 @@ mod ledger;
 mod orbit;
 mod pace;
 mod settle;
+mod sleep;
 mod ties;
 mod turning;
 
-use crate::bodies::Scheme;
+use crate::bodies::{Pinned, Scheme};
 use crate::contact::{Hull, Rules};
-use crate::joints::Wrench;
+use crate::joints::{Flight, Wrench};
 use crate::model::Model;
+use crate::rest::Rest;
+use crate::reuse::fill;
 use crate::solver::{Accuracy, Failure, Group, Kept};
 use crate::stage::{Stage, Task};
-use crate::state::{Motion, Readings, State, dress_hulls, place_hulls};
+use crate::state::{Motion, Readings, State, dress_hulls, place, place_hulls};
 use crate::{Integrator, Overlap, Parameters, StepError, StepFailure, StepReport};
 pub use grip::Grip;
 use interval::Interval;
@@ -39,33 +42,59 @@ const AFTER_IMPACT: u32 = 2;
 /// A static step is the answer itself, with no later ones to mend it, so its tolerance is tighter.
 const STATIC_TOLERANCE: f64 = 0.1;
 
-/// What an attempt found, besides where the movers are.
-struct Answer {
-    contacts: Vec<Group>,
+/// Memory for a step. What it held before never affects a result.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    pending: Vec<Interval>,
+    /// The motion before the step, once that is known to take more than one part.
+    backup: Motion,
+    readings: Readings,
+    /// Those of the present attempt.
     ties: Vec<Group>,
+    spare_ties: ties::SpareTies,
     /// Each joint's impulse in free flight.
     blows: Vec<Wrench>,
-    report: StepReport,
+    /// By mechanism.
+    flights: Vec<Flight>,
+    /// By body.
+    clear: Vec<bool>,
+    limits: Vec<f64>,
+    ledgers: Vec<ledger::Entry>,
+    pinned: Vec<Pinned>,
+    counts: Vec<glam::DVec3>,
+    orbits: orbit::Orbits,
+    sleep: sleep::Watch,
+}
+
+impl Scratch {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            flights: model.mechanisms.iter().map(Flight::new).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 struct Stepper<'a> {
     model: &'a Model,
     stage: &'a mut Stage,
+    scratch: &'a mut Scratch,
     parameters: &'a Parameters,
     grip: Option<&'a Grip>,
     motion: &'a mut Motion,
     factors: &'a mut Vec<Kept>,
-    /// The motion before the step, once it is known to take more than one part.
-    backup: Option<Motion>,
+    /// As the last step left them.
+    rest: &'a Rest,
+    last_readings: &'a Readings,
+    has_backup: bool,
     /// How many more times the present part may be halved.
     halvings: u32,
-    readings: Readings,
     report: StepReport,
 }
 
 pub(crate) fn step(
     model: &Model,
-    stage: &mut Stage,
+    (stage, scratch): (&mut Stage, &mut Scratch),
     state: &mut State,
     grip: Option<&Grip>,
 ) -> Result<StepReport, StepError> {
@@ -75,33 +104,39 @@ pub(crate) fn step(
         motion,
         factors,
         readings,
+        rest,
     } = state;
     let next = clock.after(parameters.time_step);
     let whole = Interval::whole(clock.time(), next.time(), parameters.time_step);
+    scratch.readings.reset(model);
     let mut stepper = Stepper {
         model,
         stage,
+        scratch,
         parameters,
         motion,
         factors,
         grip,
-        backup: None,
+        rest,
+        last_readings: readings,
+        has_backup: false,
         halvings: HALVINGS,
-        readings: Readings::new(model),
-        report: StepReport {
-            min_gap: f64::INFINITY,
-            ..StepReport::default()
-        },
+        report: StepReport::EMPTY,
     };
+    stepper.cast_roles(whole);
     if let Err(error) = stepper.take(whole) {
-        if let Some(backup) = stepper.backup {
-            *stepper.motion = backup;
+        if stepper.has_backup {
+            std::mem::swap(stepper.motion, &mut stepper.scratch.backup);
         }
         stepper.factors.clear();
         return Err(error);
     }
-    (*clock, *readings) = (next, stepper.readings);
-    Ok(stepper.report)
+    stepper.fall_asleep();
+    let report = stepper.report;
+    scratch.sleep.hand_over(rest);
+    std::mem::swap(readings, &mut scratch.readings);
+    *clock = next;
+    Ok(report)
 }
 
 impl Stepper<'_> {
@@ -115,11 +150,13 @@ impl Stepper<'_> {
             whole.start,
             &mut self.stage.hulls,
         );
-        let mut pending = vec![whole];
-        while let Some(interval) = pending.pop() {
+        fill(&mut self.scratch.pending, 1, whole);
+        while let Some(interval) = self.scratch.pending.pop() {
             if let Some(time) = self.sharp_bend(interval) {
-                self.backup.get_or_insert_with(|| self.motion.clone());
-                pending.extend(interval.split_at(time).into_iter().rev());
+                self.back_up();
+                self.scratch
+                    .pending
+                    .extend(interval.split_at(time).into_iter().rev());
             } else {
                 let parts = self
                     .parts_for_turning(interval)?
@@ -130,14 +167,20 @@ impl Stepper<'_> {
         Ok(())
     }
 
+    fn back_up(&mut self) {
+        if !std::mem::replace(&mut self.has_backup, true) {
+            self.scratch.backup.copy(self.motion);
+        }
+    }
+
     fn take_parts(
         &mut self,
         interval: Interval,
         parts: usize,
         halvings: u32,
     ) -> Result<(), StepError> {
-        if parts > 1 && self.backup.is_none() {
-            self.backup = Some(self.motion.clone());
+        if parts > 1 {
+            self.back_up();
         }
         for part in interval.split(parts) {
             let spun = if parts > 1 {
@@ -175,18 +218,18 @@ impl Stepper<'_> {
     /// Takes one part of a dynamic step. The motion changes only if it succeeds.
     fn advance(&mut self, part: Interval) -> Result<(), Failure> {
         let mut scheme = self.scheme(part);
-        let mut answer = self.attempt(part, Pace::Moving(scheme))?;
+        let mut report = self.attempt(part, Pace::Moving(scheme))?;
         let has_impact = self.parameters.integrator == Integrator::Bdf2
-            && (self.has_impact(&answer.contacts)
-                || self.has_release(&answer.contacts)
-                || self.has_jolt(&answer.ties, part));
+            && (self.has_impact(&self.stage.contacts)
+                || self.has_release(&self.stage.contacts)
+                || self.has_jolt(&self.scratch.ties, part));
         if has_impact && scheme.carry > 0.0 {
             scheme = Scheme::euler(part.length);
-            answer = self.attempt(part, Pace::Moving(scheme))?;
+            report = self.attempt(part, Pace::Moving(scheme))?;
         }
-        self.report.add_outcome(&answer.report);
-        self.accept(part, answer, scheme.carry == 0.0);
-
+        self.watch(&mut report);
+        self.report.add_outcome(&report);
+        self.accept(part, scheme.carry == 0.0);
         if has_impact {
             self.motion.restarts = AFTER_IMPACT;
         }
@@ -194,52 +237,58 @@ impl Stepper<'_> {
         Ok(())
     }
 
-    /// Leaves the movers at the end of a part, and the motion as it was.
-    fn attempt(&mut self, part: Interval, pace: Pace) -> Result<Answer, Failure> {
+    /// Leaves the movers, the contacts and the ties at the end of a part, and the motion as it was.
+    fn attempt(&mut self, part: Interval, pace: Pace) -> Result<StepReport, Failure> {
         dress_hulls(self.model, self.parameters, part.end, &mut self.stage.hulls);
-        place_hulls(
-            self.model,
-            &self.motion.bodies,
-            part.start,
-            &mut self.stage.hulls,
-        );
-        self.check_new_reaches()?;
-        self.begin(part, pace)?;
-        let mut blows = vec![Wrench::default(); self.model.joints.len()];
-        let mut ties = self.ties(part, &mut blows);
-        let mut report = StepReport {
-            min_gap: f64::INFINITY,
-            ..StepReport::default()
-        };
-        let (envelope, recovery) = (
-            self.parameters.envelope,
-            MOST_RECOVERY.min(RECOVERY_SPEED * part.length),
-        );
-        let contacts = self.stage.resolve(Task {
-            rules: Rules {
-                envelope,
-                recovery,
-                is_separating: false,
-            },
-            accuracy: Accuracy {
-                tolerance: self.tolerance(),
-                rough: false,
-                last_resort: self.halvings <= LAST_RESORT,
-            },
-            contacts: &self.motion.contacts,
-            ties: &mut ties,
-            factors: self.factors,
-            report: &mut report,
-        });
-        self.report.add_work(&report);
-        let contacts = contacts?;
-        self.check_turns(&contacts)?;
-        Ok(Answer {
-            contacts,
-            ties,
-            blows,
-            report,
-        })
+        self.check_new_reaches(part.start)?;
+        loop {
+            self.place_hulls(part.start);
+            self.begin(part, pace)?;
+            self.tie(part);
+            let mut report = StepReport::EMPTY;
+            let tolerance = self.tolerance();
+            let outcome = self.stage.resolve(Task {
+                rules: Rules {
+                    envelope: self.parameters.envelope,
+                    recovery: MOST_RECOVERY.min(RECOVERY_SPEED * part.length),
+                    is_separating: false,
+                },
+                accuracy: Accuracy {
+                    tolerance,
+                    rough: false,
+                    last_resort: self.halvings <= LAST_RESORT,
+                },
+                contacts: &self.motion.contacts,
+                ties: &mut self.scratch.ties,
+                factors: self.factors,
+                report: &mut report,
+            });
+            self.report.add_work(&report);
+            outcome?;
+            if !self.wake_disturbed() {
+                return self.check_turns(&self.stage.contacts).map(|()| report);
+            }
+        }
+    }
+
+    /// The bodies that are not asleep.
+    fn awake(&self) -> impl Iterator<Item = usize> {
+        (0..self.model.bodies.len()).filter(|&body| !self.stage.is_asleep(body))
+    }
+
+    fn place_hulls(&mut self, time: f64) {
+        let Stage { hulls, roles, .. } = &mut *self.stage;
+        let count = hulls.len();
+        for (body, hull) in hulls.iter_mut().enumerate() {
+            if !roles[body].is_asleep() && hull.collides(count) {
+                place(
+                    &self.model.bodies[body],
+                    &self.motion.bodies[body],
+                    time,
+                    &mut hull.start,
+                );
+            }
+        }
     }
 
     fn tolerance(&self) -> f64 {
@@ -248,12 +297,13 @@ impl Stepper<'_> {
     }
 
     /// Surfaces that were not kept apart may have crossed by the time that they are to be.
-    fn check_new_reaches(&self) -> Result<(), Failure> {
-        let hulls = &self.stage.hulls;
-        let is_new = |body: usize| hulls[body].reach != self.motion.reaches[body];
-        if !(0..hulls.len()).any(is_new) {
+    fn check_new_reaches(&mut self, time: f64) -> Result<(), Failure> {
+        let (hulls, reaches) = (&mut self.stage.hulls, &self.motion.reaches);
+        if hulls.iter().map(|hull| &hull.reach).eq(reaches) {
             return Ok(());
         }
+        place_hulls(self.model, &self.motion.bodies, time, hulls);
+        let is_new = |body: usize| hulls[body].reach != reaches[body];
         for pair in Hull::pairs(hulls).filter(|&[a, b]| is_new(a) || is_new(b)) {
             if let Some(crossing) = Hull::crossing(hulls, pair) {
                 let cause = StepFailure::Crossing(Box::new(Overlap::new(pair, crossing)));

@@ -9,105 +9,103 @@ use glam::DVec3;
 
 use super::Stepper;
 use crate::bodies::BodyState;
+use crate::reuse::{fill, refill};
+use crate::sets::Sets;
 
-/// Moving bodies that pins and joints connect, at least one pin among them.
-pub(super) struct Assembly {
-    /// Each with its velocity before the part.
-    bodies: Vec<(usize, DVec3)>,
-    is_grounded: bool,
+#[derive(Debug, Default)]
+pub(super) struct Orbits {
+    /// The moving bodies that pins and joints connect, with a pin to a body among them; by assembly.
+    members: Vec<Member>,
+    assemblies: Sets,
+    /// By an assembly's first body: whether it has such a pin, and whether the world holds it.
+    flags: Vec<[bool; 2]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Member {
+    assembly: usize,
+    body: usize,
+    /// Its velocity before the part, then the change of that, and then what it is to gain.
+    velocity: DVec3,
 }
 
 impl Stepper<'_> {
     /// For a motion that is still at the start of the part that ends at `time`.
-    pub(super) fn assemblies(&self, time: f64) -> Vec<Assembly> {
+    pub(super) fn note_orbits(&mut self, is_euler: bool, time: f64) {
         let (model, settings) = (self.model, &self.parameters.attachments.pins);
         let pins = (model.pins.iter().zip(settings)).filter(|own| own.1.enabled.at(time));
         let pins = pins.map(|(pin, _)| [Some(pin.definition.body), pin.definition.to]);
-        let mut seeds = pins
-            .clone()
-            .filter_map(|[body, to]| to.and(body))
-            .peekable();
-        if seeds.peek().is_none() {
-            return Vec::new();
+        let seeds = pins.clone().filter_map(|[body, to]| to.and(body));
+        self.scratch.orbits.members.clear();
+        if !is_euler || seeds.clone().next().is_none() {
+            return;
         }
-        let mut neighbours = vec![Vec::new(); model.bodies.len()];
-        for pair in pins
-            .clone()
-            .chain(model.joints.iter().map(|joint| joint.bodies()))
-        {
-            let [a, b] = pair.map(|body| body.filter(|&body| !model.bodies[body].is_collider()));
-            a.into_iter().for_each(|a| neighbours[a].push(b));
-            b.into_iter().for_each(|b| neighbours[b].push(a));
-        }
-        let mut taken = vec![false; model.bodies.len()];
-        let gather = |seed: usize| {
-            let (mut bodies, mut is_grounded, mut waiting) = (Vec::new(), false, vec![Some(seed)]);
-            while let Some(next) = waiting.pop() {
-                is_grounded |= next.is_none();
-                if let Some(body) = next.filter(|&body| !std::mem::replace(&mut taken[body], true))
-                {
-                    bodies.push((body, self.velocity(body)));
-                    waiting.extend(&neighbours[body]);
-                    is_grounded |= self.motion.bodies[body].has_fixed_nodes();
-                }
-            }
-            Assembly {
-                bodies,
-                is_grounded,
-            }
+        let mut orbits = std::mem::take(&mut self.scratch.orbits);
+        let Orbits {
+            members,
+            assemblies,
+            flags,
+        } = &mut orbits;
+        let pairs = (pins.chain(model.joints.iter().map(|joint| joint.bodies())))
+            .map(|pair| pair.map(|body| body.filter(|&body| !model.bodies[body].is_collider())));
+        assemblies.part(model.bodies.len());
+        (pairs.clone().filter_map(|[a, b]| Some([a?, b?]))).for_each(|pair| assemblies.join(pair));
+        fill(flags, model.bodies.len(), [false; 2]);
+        seeds.for_each(|body| flags[assemblies.first(body)][0] = true);
+        let fixed = self
+            .awake()
+            .filter(|&body| self.motion.bodies[body].has_fixed_nodes());
+        (pairs.filter_map(|[a, b]| a.xor(b)).chain(fixed))
+            .for_each(|body| flags[assemblies.first(body)][1] = true);
+        let member = |body: usize| {
+            let assembly = assemblies.first(body);
+            flags[assembly][0].then(|| Member {
+                assembly,
+                body,
+                velocity: self.velocity(body),
+            })
         };
-        seeds.map(gather).collect()
+        refill(members, self.awake().filter_map(member));
+        members.sort_unstable_by_key(|own| (own.assembly, own.body));
+        self.scratch.orbits = orbits;
     }
 
     /// For movers whose answer has been accepted.
-    pub(super) fn restore_orbits(&mut self, assemblies: Vec<Assembly>, time: f64) {
-        for Assembly {
-            bodies,
-            is_grounded,
-        } in assemblies
-        {
-            let masses = Vec::from_iter(
-                bodies
-                    .iter()
-                    .map(|own| self.model.mass(self.parameters, own.0, time)),
-            );
-            let shared = |values: &[DVec3]| {
-                let sum: DVec3 = values
-                    .iter()
-                    .zip(&masses)
-                    .map(|(&value, &mass)| value * mass)
-                    .sum();
-                sum * (f64::from(!is_grounded) / masses.iter().sum::<f64>())
+    pub(super) fn restore_orbits(&mut self, time: f64) {
+        let mut orbits = std::mem::take(&mut self.scratch.orbits);
+        let (model, parameters) = (self.model, self.parameters);
+        for members in orbits.members.chunk_by_mut(|a, b| a.assembly == b.assembly) {
+            let is_grounded = orbits.flags[members[0].assembly][1];
+            let shared = |members: &[Member]| {
+                let mass = |own: &Member| model.mass(parameters, own.body, time);
+                let sum: DVec3 = members.iter().map(|own| own.velocity * mass(own)).sum();
+                sum * (f64::from(!is_grounded) / members.iter().map(mass).sum::<f64>())
             };
-            let changes = Vec::from_iter(
-                bodies
-                    .iter()
-                    .map(|&(body, before)| self.velocity(body) - before),
-            );
-            let common = shared(&changes);
-            let gain = |(&(body, _), &change): (&(usize, DVec3), &DVec3)| {
+            for Member { body, velocity, .. } in &mut *members {
+                *velocity = self.velocity(*body) - *velocity;
+            }
+            let common = shared(members);
+            for Member { body, velocity, .. } in &mut *members {
                 // The flight of a mechanism has dealt with all but the kick.
-                let change = match &self.motion.bodies[body] {
+                let change = match &self.motion.bodies[*body] {
                     BodyState::Rigid(rigid) => rigid.trends[0].kick,
-                    _ => change,
+                    _ => *velocity,
                 };
-                (change - common).cross(self.stage.movers[body].turn())
-            };
-            let gains = Vec::from_iter(bodies.iter().zip(&changes).map(gain));
-            let drift = shared(&gains);
-            for (&(body, _), gain) in bodies.iter().zip(gains) {
-                match &mut self.motion.bodies[body] {
-                    BodyState::Rigid(rigid) => rigid.velocity += gain - drift,
-                    BodyState::Skeleton(state) => {
-                        state.add_motion(DVec3::ZERO, gain - drift, DVec3::ZERO)
+                *velocity = (change - common).cross(self.stage.movers[*body].turn());
+            }
+            let drift = shared(members);
+            for member in members {
+                let gain = member.velocity - drift;
+                match &mut self.motion.bodies[member.body] {
+                    BodyState::Rigid(rigid) => rigid.velocity += gain,
+                    BodyState::Skeleton(state) => state.add_motion(DVec3::ZERO, gain, DVec3::ZERO),
+                    BodyState::Solid(solid) => {
+                        solid.velocities.iter_mut().for_each(|own| *own += gain)
                     }
-                    BodyState::Solid(solid) => solid
-                        .velocities
-                        .iter_mut()
-                        .for_each(|own| *own += gain - drift),
                 }
             }
         }
+        self.scratch.orbits = orbits;
     }
 
     fn velocity(&self, body: usize) -> DVec3 {

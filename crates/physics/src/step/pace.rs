@@ -144,6 +144,7 @@ impl Stepper<'_> {
                 (before - after) * mover.scales().inertial_compliance > KICK * travel
             };
             old.bodies[0] != old.bodies[1]
+                && !self.stage.has_sleeper(old.bodies)
                 && before > 2.0 * after
                 && old.bodies.into_iter().any(is_kicked)
         })

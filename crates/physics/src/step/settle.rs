@@ -29,20 +29,19 @@ impl Stepper<'_> {
     fn creep(&mut self, mut part: Interval) -> Result<(), Failure> {
         let (mut boldness, mut setbacks, mut restless) = (1.0_f64, 0, 0);
         for _ in 0..ROUNDS {
-            let answer = match self.attempt(part, Pace::Settling(boldness)) {
-                Ok(answer) => answer,
+            let report = match self.attempt(part, Pace::Settling(boldness)) {
+                Ok(report) => report,
                 Err(failure) if setbacks == SETBACKS || failure.is_final() => return Err(failure),
                 Err(_) => {
                     (boldness, setbacks) = (boldness / 8.0, setbacks + 1);
                     continue;
                 }
             };
-            let report = answer.report;
-            self.accept(part, answer, false);
+            self.accept(part, false);
             let Some(body) = (0..self.model.bodies.len()).find(|&body| self.is_restless(body))
             else {
                 // Equilibrium has no duration: the forces are those of the last part alone.
-                self.readings.clear();
+                self.scratch.readings.reset(self.model);
                 self.read_forces(part.end, 1.0);
                 self.report.add_outcome(&report);
                 return Ok(());

@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 
-use super::Stepper;
 use super::interval::Interval;
+use super::{Scratch, Stepper};
 use crate::Integrator;
-use crate::bodies::{AnyMover, BodyState, Carrier, Site};
-use crate::joints::{COASTED, Demand, EFFORT, Flight, Mechanism, Seat, Wrench};
-use crate::model::{Pin, blend};
+use crate::bodies::AnyMover;
+use crate::joints::{COASTED, Demand, EFFORT, Flight, Flying, Mechanism, Seat, Wrench};
+use crate::model::Pin;
+use crate::reuse::fill;
 use crate::solver::{Constraint, Gauge, Group, Key, Law, Measure, Tie};
 
 /// The length against which a pin is judged, as a share of the body's size.
@@ -20,36 +21,76 @@ const ROUND_OFF: f64 = 1e-11;
 /// The share of a joint's speed by which it must change in a step for a jolt.
 const JOLT: f64 = 0.01;
 
-impl Stepper<'_> {
-    /// For movers that have begun. Sorted by tie. Adds the joints' impulses in flight to `blows`.
-    pub(super) fn ties(&mut self, part: Interval, blows: &mut [Wrench]) -> Vec<Group> {
+/// The memory of groups that are done with, for each tie.
+#[derive(Debug, Default)]
+pub(super) struct SpareTies(Vec<Vec<Constraint>>);
+
+impl SpareTies {
+    fn of(&mut self, tie: Option<Tie>) -> &mut Vec<Constraint> {
+        let place = match tie {
+            Some(Tie::Pin(pin)) => 2 * pin + 1,
+            Some(Tie::Joint(joint)) => 2 * joint + 2,
+            Some(Tie::Grip) | None => 0,
+        };
+        self.0.resize_with(self.0.len().max(place + 1), Vec::new);
+        &mut self.0[place]
+    }
+
+    pub fn extend(&mut self, groups: impl Iterator<Item = Group>) {
+        for mut group in groups {
+            group.constraints.clear();
+            *self.of(group.tie) = group.constraints;
+        }
+    }
+}
+
+impl<'a> Stepper<'a> {
+    /// Makes the ties of the bodies that are awake, sorted, and finds the joints' impulses in flight.
+    /// For movers that have begun.
+    pub(super) fn tie(&mut self, part: Interval) {
         let (model, settings) = (self.model, &self.parameters.attachments);
-        let mut groups = Vec::new();
+        let Scratch {
+            ties,
+            spare_ties,
+            flights,
+            blows,
+            ..
+        } = &mut *self.scratch;
+        fill(blows, model.joints.len(), Wrench::default());
+        spare_ties.extend(ties.drain(..));
+        let (mut groups, mut flights) = (std::mem::take(ties), std::mem::take(flights));
         for (index, pin) in model.pins.iter().enumerate() {
-            if !pin.holds_nodes() && settings.pins[index].enabled.at(part.end) {
-                let mut group = self.pin(index, pin, part);
+            let body = pin.definition.body;
+            if !pin.holds_nodes()
+                && settings.pins[index].enabled.at(part.end)
+                && !self.stage.is_asleep(body)
+            {
+                let mut group =
+                    self.spare_tie([body, pin.definition.to.unwrap_or(body)], Tie::Pin(index));
+                group.constraints.extend(self.pin(index, pin, part));
                 group.inherit(&self.motion.ties);
                 groups.push(group);
             }
         }
-        for mechanism in &model.mechanisms {
+        for (mechanism, flight) in model.mechanisms.iter().zip(&mut flights) {
+            if mechanism
+                .bodies
+                .iter()
+                .any(|&body| self.stage.is_asleep(body))
+            {
+                continue;
+            }
             let first = groups.len();
-            groups.extend(
-                mechanism
-                    .joints
-                    .iter()
-                    .map(|&joint| self.joint(joint, mechanism, part)),
-            );
-            groups[first..]
-                .iter_mut()
-                .for_each(|group| group.inherit(&self.motion.ties));
+            for &joint in &mechanism.joints {
+                groups.push(self.joint(joint, (mechanism, flight), part));
+            }
             if self.parameters.integrator != Integrator::Static && !model.is_on_rail(mechanism) {
-                self.coast(mechanism, part, &mut groups[first..], blows);
+                self.coast((mechanism, flight), part, &mut groups[first..]);
             }
         }
         groups.extend(self.grip.map(|grip| self.hold(grip, part)));
-        groups.retain(|group| !group.constraints.is_empty());
-        groups.sort_by_key(|group| group.tie);
+        (self.scratch.spare_ties).extend(groups.extract_if(.., |own| own.constraints.is_empty()));
+        groups.sort_unstable_by_key(|group| group.tie);
         if self.parameters.integrator != Integrator::Static && part.length < USUAL_STEP {
             for tie in groups.iter_mut().flat_map(|group| &mut group.constraints) {
                 let least = ROUND_OFF * (tie.sites[0].start.length() + 1e4 * tie.length);
@@ -57,7 +98,16 @@ impl Stepper<'_> {
                     (tie.length * (part.length / USUAL_STEP).powi(2)).max(least.min(tie.length));
             }
         }
-        groups
+        (self.scratch.ties, self.scratch.flights) = (groups, flights);
+    }
+
+    /// A group with no constraints, in the memory that the same tie had before.
+    pub(super) fn spare_tie(&mut self, bodies: [usize; 2], tie: Tie) -> Group {
+        let constraints = std::mem::take(self.scratch.spare_ties.of(Some(tie)));
+        Group {
+            constraints,
+            ..Group::new(bodies, Some(tie))
+        }
     }
 
     /// What a joint's motor and limits ask of it.
@@ -83,79 +133,88 @@ impl Stepper<'_> {
         seat
     }
 
-    fn joint(&self, index: usize, mechanism: &Mechanism, part: Interval) -> Group {
+    fn joint(&mut self, index: usize, flight: (&Mechanism, &mut Flight), part: Interval) -> Group {
         let joint = &self.model.joints[index];
         let (body, seats) = (
             joint.definition.body,
             joint.bodies().map(|body| self.seat(body)),
         );
-        let mut group = Group::new(
+        let mut group = self.spare_tie(
             [body, joint.definition.to.unwrap_or(body)],
-            Some(Tie::Joint(index)),
+            Tie::Joint(index),
         );
         if self.model.rail_of(body) != Some(index) {
             group.constraints.extend(joint.locks(seats));
         }
         let mobility = || {
-            if self.parameters.integrator == Integrator::Static {
-                return f64::INFINITY;
-            }
-            let flight = self.flight(mechanism, part);
-            flight.map_or(f64::INFINITY, |mut flight| flight.mobility(joint))
+            let flying =
+                (self.parameters.integrator != Integrator::Static).then(|| self.fly(flight, part));
+            flying
+                .flatten()
+                .map_or(f64::INFINITY, |mut own| own.mobility(joint))
         };
-        group
-            .constraints
-            .extend(self.demand(index, part).constraints(seats, mobility));
+        self.demand(index, part)
+            .constrain(seats, mobility, &mut group.constraints);
+        group.inherit(&self.motion.ties);
         group
     }
 
-    fn flight<'b>(&'b self, mechanism: &'b Mechanism, part: Interval) -> Option<Flight<'b>> {
-        let mut links = self
+    fn fly<'b>(
+        &self,
+        (mechanism, flight): (&'b Mechanism, &'b mut Flight),
+        part: Interval,
+    ) -> Option<Flying<'b>>
+    where
+        'a: 'b,
+    {
+        let links = self
             .motion
-            .links(self.model, self.parameters, mechanism, part.end);
-        for (link, &body) in links.iter_mut().zip(&mechanism.bodies) {
+            .links((self.model, self.parameters, part.end), mechanism);
+        let driven = links.zip(&mechanism.bodies).map(|(mut link, &body)| {
             if let Some([movement, turn]) = self.seat(Some(body)).driven {
                 link.state.velocity = movement / part.length;
                 link.state.angular_velocity = turn / part.length;
             }
-        }
-        Flight::new(mechanism, &self.model.joints, links)
+            link
+        });
+        flight.start(mechanism, &self.model.joints, driven)
     }
 
     /// Starts a mechanism's movers from its free flight, given its joints' groups. Where the flight
     /// cannot be followed, each body coasts alone, and the step finds the rest.
     fn coast(
         &mut self,
-        mechanism: &Mechanism,
+        (mechanism, flight): (&Mechanism, &mut Flight),
         part: Interval,
         groups: &mut [Group],
-        blows: &mut [Wrench],
     ) {
-        let is_drive = |own: &&Constraint| own.key >= Key::numbered(EFFORT);
         let is_held = |group: &Group| {
-            group
-                .constraints
-                .iter()
-                .filter(is_drive)
-                .any(Constraint::is_taut)
+            (group.constraints.iter()).any(|own| own.key >= Key::numbered(EFFORT) && own.is_taut())
         };
-        let held = Vec::from_iter(groups.iter().map(is_held));
-        let Some(mut flight) = self.flight(mechanism, part) else {
+        let Some(mut flying) = self.fly((mechanism, flight), part) else {
             return;
         };
-        let Some(moves) = flight.coast(part.length, &held) else {
+        if flying
+            .coast(part.length, |place| is_held(&groups[place]))
+            .is_none()
+        {
             return;
-        };
-        flight.add_blows(blows);
-        for (place, group) in groups.iter_mut().enumerate().filter(|own| held[own.0]) {
+        }
+        flying.add_blows(&mut self.scratch.blows);
+        for (place, group) in groups.iter_mut().enumerate().filter(|own| is_held(own.1)) {
             let joint = &self.model.joints[mechanism.joints[place]];
             let seats = joint.bodies().map(|body| self.seat(body));
-            let back = -flight.effort(place, part.length);
+            let back = -flying.effort(place, part.length);
             group
                 .constraints
                 .push(joint.drive(COASTED, seats, 0.0, [back; 2]));
         }
-        for ((link, moves), &body) in flight.links.into_iter().zip(moves).zip(&mechanism.bodies) {
+        for ((link, &moves), &body) in flying
+            .links()
+            .iter()
+            .zip(flying.moves())
+            .zip(&mechanism.bodies)
+        {
             if let (AnyMover::Rigid(mover), Some(_)) = (&mut self.stage.movers[body], link.mass) {
                 mover.coast(moves, [link.state.velocity, link.momentum()], true);
             }
@@ -185,7 +244,12 @@ impl Stepper<'_> {
             };
             let (joint, old) = (
                 &self.model.joints[index],
-                self.motion.ties.iter().find(|old| old.tie == group.tie),
+                (self
+                    .motion
+                    .ties
+                    .binary_search_by_key(&group.tie, |old| old.tie)
+                    .ok())
+                .map(|at| &self.motion.ties[at]),
             );
             let travel = drive
                 .relative(group.bodies.map(|body| self.stage.movers[body].unknowns()))
@@ -202,28 +266,17 @@ impl Stepper<'_> {
         })
     }
 
-    fn pin(&self, index: usize, pin: &Pin, part: Interval) -> Group {
+    fn pin(&self, index: usize, pin: &Pin, part: Interval) -> impl Iterator<Item = Constraint> {
         let (body, seat) = (pin.definition.body, self.seat(pin.definition.to));
-        let sites: Vec<Site> = match (&self.motion.bodies[body], &self.stage.movers[body]) {
-            (state @ (BodyState::Solid(_) | BodyState::Skeleton(_)), _) => {
-                Vec::from_iter(pin.definition.blends().map(|terms| Site {
-                    start: blend(&terms, |node| state.positions()[node]),
-                    carrier: Carrier::Nodes(terms),
-                }))
-            }
-            (_, AnyMover::Rigid(mover)) => Vec::from_iter(
-                pin.definition
-                    .points
-                    .iter()
-                    .map(|&point| mover.site_at(point)),
-            ),
-            _ => unreachable!("a body's mover and state are of one kind"),
-        };
+        let sites = (0..pin.len()).map(move |place| match &self.stage.movers[body] {
+            AnyMover::Rigid(mover) => mover.site_at(pin.definition.points[place]),
+            _ => pin.site(place, self.motion.bodies[body].positions()),
+        });
         let offset = &self.parameters.attachments.pins[index].offset;
         let axes = seat.rotation * pin.axes_in_seat;
         // Some of the world's axes need no gauge, and nor do all three of any body's.
         let turns = pin.definition.to.is_some() && pin.definition.axes != [true; 3];
-        let constraints = sites.into_iter().zip(0..).map(|(site, place)| {
+        sites.zip(0..).map(move |(site, place)| {
             let other =
                 seat.site(pin.target(place as usize, offset, part.span(), seat.arm_to(site.start)));
             let separation = site.start - other.start;
@@ -234,7 +287,7 @@ impl Stepper<'_> {
             Constraint {
                 key: Key::numbered(place),
                 sites: [site, other],
-                gauge: gauge.map(Box::new),
+                gauge,
                 law: Law::tie(
                     pin.axes(),
                     if turns {
@@ -246,13 +299,6 @@ impl Stepper<'_> {
                 length: PIN_LENGTH * self.model.bodies[body].size(),
                 force: DVec3::ZERO,
             }
-        });
-        Group {
-            constraints: constraints.collect(),
-            ..Group::new(
-                [body, pin.definition.to.unwrap_or(body)],
-                Some(Tie::Pin(index)),
-            )
-        }
+        })
     }
 }

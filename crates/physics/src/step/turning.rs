@@ -6,6 +6,7 @@ use pliant_collide::Shape;
 use super::Stepper;
 use super::interval::Interval;
 use crate::bodies::{AnyMover, BodyState};
+use crate::reuse::fill;
 use crate::rotation::turn_between;
 use crate::solver::{Failure, Group};
 use crate::{JointKind, StepError, StepFailure};
@@ -29,9 +30,11 @@ pub(super) const MOST_PARTS: f64 = 10_000.0;
 
 impl Stepper<'_> {
     /// The parts that a step needs for no body to turn far in one.
-    pub(super) fn parts_for_turning(&self, whole: Interval) -> Result<usize, StepError> {
-        let (mut parts, snug) = (1.0_f64, self.snug_turns());
-        for (body, snug) in snug.into_iter().enumerate() {
+    pub(super) fn parts_for_turning(&mut self, whole: Interval) -> Result<usize, StepError> {
+        let mut parts = 1.0_f64;
+        self.find_snug_turns();
+        for body in self.awake() {
+            let snug = self.scratch.limits[body];
             let turn = self
                 .expected_turn(body, whole)
                 .max(self.driven_turn(body, whole));
@@ -56,8 +59,9 @@ impl Stepper<'_> {
     /// The parts that one part of a step needs, if a blow earlier in that step has set a body spinning
     /// so fast that it would be refused.
     pub(super) fn parts_for_spin(&self, part: Interval) -> usize {
-        let moving =
-            (0..self.model.bodies.len()).filter(|&body| !self.model.bodies[body].is_collider());
+        let moving = self
+            .awake()
+            .filter(|&body| !self.model.bodies[body].is_collider());
         let turns = moving.map(|body| self.expected_turn(body, part) / self.turn_limit(body));
         match turns.fold(0.0, f64::max).ceil() {
             parts if parts > 2.0 && parts <= MOST_PARTS * part.share => parts as usize,
@@ -74,8 +78,10 @@ impl Stepper<'_> {
             }
             _ => mover.turn().length(),
         };
-        let turns: Vec<f64> = self.stage.movers.iter().map(turn).collect();
-        let too_far = (0..turns.len()).find(|&body| turns[body] > 2.0 * self.turn_limit(body));
+        let turn = |body: usize| turn(&self.stage.movers[body]);
+        let too_far = self
+            .awake()
+            .find(|&body| turn(body) > 2.0 * self.turn_limit(body));
         let doubtful = contacts.iter().find_map(|group| {
             let impacts = group
                 .constraints
@@ -85,7 +91,7 @@ impl Stepper<'_> {
             let sag = |body: usize| {
                 let shape = &self.model.bodies[body].shape;
                 shape.surface().map_or(0.0, |_| {
-                    self.model.bodies[body].size() * turns[body].powi(2) / 16.0
+                    self.model.bodies[body].size() * turn(body).powi(2) / 16.0
                 })
             };
             group
@@ -96,16 +102,17 @@ impl Stepper<'_> {
         match too_far.or(doubtful) {
             Some(body) => Err(Failure {
                 bodies: vec![body],
-                cause: StepFailure::TooFast { turn: turns[body] },
+                cause: StepFailure::TooFast { turn: turn(body) },
             }),
             None => Ok(()),
         }
     }
 
-    /// For each body, the turn at which its chords would sag by the gap, if it fits snugly into
+    /// Finds for each body the turn at which its chords would sag by the gap, if it fits snugly into
     /// another. Such a step would most likely be refused, after much work.
-    fn snug_turns(&self) -> Vec<f64> {
-        let mut turns = vec![f64::INFINITY; self.model.bodies.len()];
+    fn find_snug_turns(&mut self) {
+        let turns = &mut self.scratch.limits;
+        fill(turns, self.model.bodies.len(), f64::INFINITY);
         for group in self
             .motion
             .contacts
@@ -124,7 +131,6 @@ impl Stepper<'_> {
                 }
             }
         }
-        turns
     }
 
     fn turn_limit(&self, index: usize) -> f64 {

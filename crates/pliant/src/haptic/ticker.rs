@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use pliant_physics::Nodes;
-use pliant_physics::haptic::{Fault, Forecast, LocalModel, Proxy, Skeletons, TICK, copy_motion};
+use pliant_physics::haptic::{Fault, Forecast, LocalModel, Proxy, Skeletons, TICK};
 
 use super::exchange::{Reader, Writer};
 use super::{Device, finite};
@@ -61,7 +61,7 @@ impl Ticker {
             (latest.ticks, latest.late_ticks, latest.proxy) = (self.ticks, self.late_ticks, proxy);
             if let Subject::Skeletons(skeletons) = &self.subject {
                 let nodes = skeletons.nodes().zip(&mut latest.nodes);
-                nodes.for_each(|(from, to)| copy_motion(from, to));
+                nodes.for_each(|(from, to)| to.copy_motion(from));
             }
         });
         Ok(proxy.force.into())

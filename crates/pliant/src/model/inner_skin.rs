@@ -64,7 +64,12 @@ impl InnerSkin {
 
     /// Its points in each frame of the body's exterior.
     pub fn follow(&self, frames: &[Vec<DVec3>]) -> Vec<Vec<DVec3>> {
-        frames.par_iter().map(|frame| self.under(frame)).collect()
+        let under = |frame: &Vec<DVec3>| self.under(frame);
+        // Off the world's own threads, rayon would start others.
+        match rayon::current_thread_index() {
+            Some(_) => frames.par_iter().map(under).collect(),
+            None => frames.iter().map(under).collect(),
+        }
     }
 
     fn under(&self, frame: &[DVec3]) -> Vec<DVec3> {

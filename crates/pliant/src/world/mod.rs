@@ -310,6 +310,10 @@ pub(crate) fn run_on<T: Send>(
     pool: &ThreadPool,
     work: impl FnOnce() -> Result<T> + Send,
 ) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(|| pool.install(work)))
-        .unwrap_or_else(|panic| Err(Error::internal(&*panic)))
+    // Waking a thread, and being woken by it, can take longer than a small step.
+    let stays = pool.current_num_threads() == 1 && rayon::current_thread_index().is_none();
+    catch_unwind(AssertUnwindSafe(|| {
+        if stays { work() } else { pool.install(work) }
+    }))
+    .unwrap_or_else(|panic| Err(Error::internal(&*panic)))
 }

@@ -191,7 +191,7 @@ impl RigidMover {
             Carrier::Rolling(arm) => return *arm += offset,
             Carrier::Frame(arm) => *arm += at_start,
             Carrier::Driven(movement) => *movement += offset - at_start,
-            Carrier::Nodes(_) => return,
+            Carrier::Nodes(_) | Carrier::Skin(..) => return,
         }
         site.start -= offset - at_start;
     }

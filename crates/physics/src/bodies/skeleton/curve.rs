@@ -12,6 +12,7 @@ use pliant_linear::{BlockMatrix, Cholesky, Workspace};
 
 use super::SkeletonMover;
 use crate::bodies::Hold;
+use crate::reuse::fill;
 use crate::rotation::Turn;
 use crate::skeleton::Skeleton;
 
@@ -79,7 +80,8 @@ impl SkeletonMover {
         if self.curve.key.is_none() {
             return;
         }
-        let mut bends = vec![DVec3::ZERO; self.start.len()];
+        let (bends, workspace) = &mut *self.room();
+        fill(bends, self.start.len(), DVec3::ZERO);
         for link in &self.skeleton.links {
             let ([a, b], span) = (link.nodes, self.span(link, unknowns));
             let change = (direction[b] - direction[a]) * length;
@@ -90,7 +92,7 @@ impl SkeletonMover {
             bends[a] -= pull;
             bends[b] += pull;
         }
-        (self.curve.factor).solve(&mut bends, &mut Workspace::default());
+        (self.curve.factor).solve(bends, workspace);
         for &(node, free) in &self.holds {
             if let Some(bend) = bends.get_mut(node as usize) {
                 *bend = free * *bend;
@@ -98,6 +100,6 @@ impl SkeletonMover {
         }
         end.iter_mut()
             .zip(bends)
-            .for_each(|(end, bend)| *end += bend);
+            .for_each(|(end, bend)| *end += *bend);
     }
 }

@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3};
 
 use super::state::{fit, point_inertia};
 use super::{SkeletonMover, SkeletonState};
+use crate::reuse::refill;
 
 /// No spin is returned about an axis with less than this share of the inertia's trace. Under a torque,
 /// a little of the loss falls along a slender body, and would wind it up about its length.
@@ -11,18 +12,30 @@ const SLENDER: f64 = 0.02;
 
 impl SkeletonMover {
     /// Writes the current iterate into the state from which it began.
-    pub fn finish(&self, state: &mut SkeletonState) {
+    pub fn finish(&mut self, state: &mut SkeletonState) {
         let (scheme, count) = (self.scheme, self.start.len());
-        let attitudes = self.attitudes(&self.unknowns);
+        let unknowns = std::mem::take(&mut self.unknowns);
+        self.find_attitudes(&unknowns);
+        self.unknowns = unknowns;
+        let attitudes = &self.attitudes;
         for (index, link) in self.skeleton.links.iter().enumerate() {
             let rotations = link.nodes.map(|node| attitudes[node].rotation);
             let strain = link.strain(self.span(link, &self.unknowns), rotations);
             state.twists[index] = strain.wound_near(self.strains[index].twist).twist;
         }
         let nodes = &mut state.nodes;
-        let before = [nodes.velocities.clone(), nodes.angular_velocities.clone()];
+        let mut room = self.room();
+        refill(
+            &mut room.0,
+            nodes
+                .velocities
+                .iter()
+                .chain(&nodes.angular_velocities)
+                .copied(),
+        );
+        let before = [&room.0[..count], &room.0[count..]];
         let scales = [1.0, self.skeleton.radius.recip()];
-        for (node, attitude) in attitudes.into_iter().enumerate() {
+        for (node, attitude) in attitudes.iter().enumerate() {
             nodes.positions[node] = self.start[node] + self.unknowns[node];
             if self.unknowns[count + node] != DVec3::ZERO {
                 nodes.rotations[node] = attitude.rotation.normalize();

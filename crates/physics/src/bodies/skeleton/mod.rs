@@ -15,14 +15,15 @@ mod finish;
 mod mover;
 mod state;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{DMat3, DQuat, DVec3};
-use pliant_linear::BlockMatrix;
+use pliant_linear::{BlockMatrix, Workspace};
 
 pub(crate) use state::SkeletonState;
 
 use super::{Hold, Mover, Pinned, Scheme};
+use crate::reuse::{fill, refill};
 use crate::rotation::{Turn, outer};
 use crate::skeleton::{Link, Response, Skeleton, Strain};
 use curve::Curve;
@@ -55,10 +56,16 @@ pub(crate) struct SkeletonMover {
     pivot: Option<usize>,
     curve: Curve,
     hessian: BlockMatrix,
+    /// Each node at the iterate that was last evaluated, assembled or finished.
+    attitudes: Vec<Attitude>,
+    /// For each block, a move that meets its holds, and the projector onto what they leave free.
+    given: Vec<DVec3>,
+    frees: Vec<DMat3>,
+    room: Mutex<(Vec<DVec3>, Workspace)>,
 }
 
 /// A node at an iterate.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Attitude {
     rotation: DQuat,
     /// Takes a change of its second block to a small turn in world axes.
@@ -87,6 +94,10 @@ impl SkeletonMover {
             pivot: None,
             curve: Curve::new(skeleton),
             hessian: BlockMatrix::zeros(Arc::clone(&skeleton.pattern)),
+            attitudes: Vec::new(),
+            given: Vec::new(),
+            frees: Vec::new(),
+            room: Mutex::default(),
         }
     }
 
@@ -121,7 +132,8 @@ impl SkeletonMover {
 
     /// Holds nodes, and makes the first guess. `falling` says that the body touches nothing.
     pub fn guess(&mut self, fixed: &[bool], pinned: &[Pinned], falling: bool) {
-        let (given, count) = (self.hold(fixed, pinned), self.start.len());
+        self.hold(fixed, pinned);
+        let (given, count) = (&self.given, self.start.len());
         let key = (self.scheme.inertial_step, &self.holds[..]);
         self.curve.prepare(&self.skeleton, key);
         // The guess follows the pins as a whole, unless fixed nodes keep it back.
@@ -135,8 +147,9 @@ impl SkeletonMover {
             let counts: DVec3 = pinned.iter().map(|pin| pin.axes).sum();
             shift = pinned.iter().map(miss).sum::<DVec3>() / counts.max(DVec3::ONE);
         }
-        let (rest, mut guess) = (vec![DVec3::ZERO; 2 * count], self.coasting.clone());
-        self.advance(&rest, &self.coasting, 1.0, &mut guess);
+        // The gradient is still zero.
+        let mut guess = std::mem::take(&mut self.unknowns);
+        self.advance(&self.gradient, &self.coasting, 1.0, &mut guess);
         guess[..count].iter_mut().for_each(|own| *own += shift);
         for &(block, free) in &self.holds {
             let block = block as usize;
@@ -146,16 +159,16 @@ impl SkeletonMover {
         self.unknowns = guess;
     }
 
-    /// Sets the holds, and returns for each block a move that meets them.
-    fn hold(&mut self, fixed: &[bool], pinned: &[Pinned]) -> Vec<DVec3> {
+    fn hold(&mut self, fixed: &[bool], pinned: &[Pinned]) {
+        let (given, frees) = (&mut self.given, &mut self.frees);
         let freedom = self.skeleton.freedom().into_iter();
         let of_node = |free: DMat3| fixed.iter().map(move |&own| free * f64::from(!own));
-        let mut frees: Vec<DMat3> = freedom.flat_map(of_node).collect();
+        refill(frees, freedom.flat_map(of_node));
         // Loads that can move nothing would only blunt the test of balance.
         for (block, &free) in frees.iter().enumerate() {
             self.loads[block] = free * self.loads[block];
         }
-        let mut given = vec![DVec3::ZERO; frees.len()];
+        fill(given, frees.len(), DVec3::ZERO);
         for pin in pinned {
             let node = pin.node as usize;
             for axis in (0..3).filter(|&axis| pin.axes[axis] > 0.0) {
@@ -177,8 +190,11 @@ impl SkeletonMover {
             !has_fixed && is_alone && frees[node] == DMat3::ZERO
         });
         self.holds.clear();
-        (self.holds).extend((0..).zip(frees).filter(|own| own.1 != DMat3::IDENTITY));
-        given
+        (self.holds).extend(
+            (0..)
+                .zip(frees.iter().copied())
+                .filter(|own| own.1 != DMat3::IDENTITY),
+        );
     }
 
     /// Where a node is at the current iterate.
@@ -198,14 +214,18 @@ impl SkeletonMover {
         bound.map(|own| own.0.length()).fold(0.0, f64::max) / self.skeleton.radius
     }
 
-    fn attitudes(&self, unknowns: &[DVec3]) -> Vec<Attitude> {
+    fn find_attitudes(&mut self, unknowns: &[DVec3]) {
         let turns = unknowns[self.start.len()..].iter().zip(&self.rotations);
         let scale = self.skeleton.radius.recip();
         let attitude = |(&turn, &start): (&DVec3, &DQuat)| Attitude {
             rotation: DQuat::from_scaled_axis(turn * scale) * start,
             chart: Turn::new(turn * scale).jacobian() * scale,
         };
-        turns.map(attitude).collect()
+        refill(&mut self.attitudes, turns.map(attitude));
+    }
+
+    fn room(&self) -> MutexGuard<'_, (Vec<DVec3>, Workspace)> {
+        self.room.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn span(&self, link: &Link, unknowns: &[DVec3]) -> DVec3 {
@@ -213,11 +233,11 @@ impl SkeletonMover {
         (self.start[b] - self.start[a]) + (unknowns[b] - unknowns[a])
     }
 
-    fn respond(&self, index: usize, unknowns: &[DVec3], attitudes: &[Attitude]) -> Response {
+    fn respond(&self, index: usize, unknowns: &[DVec3]) -> Response {
         let link = &self.skeleton.links[index];
         link.respond(
             self.span(link, unknowns),
-            link.nodes.map(|node| attitudes[node].rotation),
+            link.nodes.map(|node| self.attitudes[node].rotation),
             Some((&self.strains[index], self.viscosity())),
         )
     }

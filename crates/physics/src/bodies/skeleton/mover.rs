@@ -6,9 +6,7 @@ use pliant_linear::BlockMatrix;
 
 use super::SkeletonMover;
 use super::state::fit;
-use crate::bodies::site::{Carrier, Terms};
 use crate::bodies::{Evaluation, Hold, Imbalance, Mover, Scales, Site, SurfacePoint};
-use crate::model::blend;
 use crate::rotation::Turn;
 
 impl Mover for SkeletonMover {
@@ -31,9 +29,10 @@ impl Mover for SkeletonMover {
             sum.inertial += inertial.length();
             sum.applied += force.length();
         }
-        let (attitudes, count) = (self.attitudes(unknowns), self.start.len());
+        self.find_attitudes(unknowns);
+        let (attitudes, count) = (&self.attitudes, self.start.len());
         for (index, link) in self.skeleton.links.iter().enumerate() {
-            let response = self.respond(index, unknowns, &attitudes);
+            let response = self.respond(index, unknowns);
             sum.energy += response.energy;
             for (node, parts) in link.nodes.into_iter().zip(response.gradient().chunks(2)) {
                 gradient[node] += parts[0];
@@ -57,7 +56,8 @@ impl Mover for SkeletonMover {
     }
 
     fn assemble(&mut self, unknowns: &[DVec3], projected: bool) {
-        let (attitudes, count) = (self.attitudes(unknowns), self.start.len());
+        self.find_attitudes(unknowns);
+        let (attitudes, count) = (&self.attitudes, self.start.len());
         let (pattern, stiffness) = (&self.skeleton.pattern, self.inertial_stiffness());
         let blocks = self.hessian.blocks_mut();
         blocks.fill(DMat3::ZERO);
@@ -65,7 +65,7 @@ impl Mover for SkeletonMover {
             blocks[pattern.row(block).start] = DMat3::IDENTITY * (mass * stiffness);
         }
         for (index, link) in self.skeleton.links.iter().enumerate() {
-            let hessian = self.respond(index, unknowns, &attitudes).hessian(projected);
+            let hessian = self.respond(index, unknowns).hessian(projected);
             let ([a, b], blocks) = (link.nodes, self.hessian.blocks_mut());
             let places = [a, count + a, b, count + b].map(|block| block as u32);
             let chart = |part: usize| attitudes[link.nodes[part / 2]].chart;
@@ -167,11 +167,7 @@ impl Mover for SkeletonMover {
     }
 
     fn site(&self, _shape: &Shape, point: SurfacePoint, _outward: DVec3, _other: DVec3) -> Site {
-        let terms: Terms = point.0.iter().copied().zip(point.1).collect();
-        Site {
-            start: blend(&terms, |node| self.start[node]),
-            carrier: Carrier::Nodes(terms),
-        }
+        Site::among(None, point.0.iter().copied().zip(point.1), &self.start)
     }
 
     fn place(&self, shape: &Shape, placement: &mut Placement) {

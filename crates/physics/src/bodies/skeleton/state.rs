@@ -33,6 +33,24 @@ impl SkeletonState {
         }
     }
 
+    /// Becomes a clone of another, in its own memory.
+    pub fn copy(&mut self, source: &Self) {
+        let Self {
+            skeleton,
+            nodes,
+            twists,
+            trends,
+            frame,
+        } = source;
+        self.nodes.copy_motion(nodes);
+        self.nodes.forces.clone_from(&nodes.forces);
+        self.nodes.moments.clone_from(&nodes.moments);
+        self.nodes.fixed.clone_from(&nodes.fixed);
+        self.twists.clone_from(twists);
+        self.trends.clone_from(trends);
+        (self.skeleton, self.frame) = (Arc::clone(skeleton), *frame);
+    }
+
     pub fn strains(&self) -> impl Iterator<Item = Strain> {
         let links = self.skeleton.links.iter().zip(&self.twists);
         links.map(|(link, &twist)| {

@@ -5,6 +5,7 @@ use glam::{DMat3, DVec3};
 use super::{SolidMover, Support};
 use crate::Pose;
 use crate::bodies::Mover;
+use crate::reuse::refill;
 use crate::rotation::Turn;
 
 /// A node that a pin holds.
@@ -42,7 +43,9 @@ impl SolidMover {
         let mut spare = std::mem::take(&mut self.gradient);
         self.advance(&self.unknowns, &self.coasting, 1.0, &mut spare);
         self.unknowns.copy_from_slice(&spare);
-        self.prefer_rigid_guess(&mut spare);
+        if !self.is_limp() {
+            self.prefer_rigid_guess(&mut spare);
+        }
         spare.fill(DVec3::ZERO);
         self.gradient = spare;
         let miss = |pin: &Pinned, unknowns: &[DVec3]| {
@@ -72,7 +75,9 @@ impl SolidMover {
     }
 
     fn hold(&mut self, pinned: &mut [Pinned]) {
-        pinned.sort_by_key(|pin| pin.node);
+        if !pinned.is_sorted_by_key(|pin| pin.node) {
+            pinned.sort_unstable_by_key(|pin| pin.node);
+        }
         for pins in pinned.chunk_by(|a, b| a.node == b.node) {
             let held = pins
                 .iter()
@@ -111,14 +116,19 @@ impl SolidMover {
             return;
         };
         let turn = Turn::new(fit.angular);
-        let rigid: Vec<DVec3> = self
+        let mut rigid = std::mem::take(&mut self.spare[2]);
+        let moves = self
             .start
             .iter()
-            .map(|&x| fit.linear + turn.movement(x - fit.center))
-            .collect();
+            .map(|&x| fit.linear + turn.movement(x - fit.center));
+        refill(&mut rigid, moves);
         let coasting = std::mem::take(&mut self.unknowns);
         let is_better =
             self.evaluate(&rigid, spare).energy < self.evaluate(&coasting, spare).energy;
-        self.unknowns = if is_better { rigid } else { coasting };
+        (self.unknowns, self.spare[2]) = if is_better {
+            (rigid, coasting)
+        } else {
+            (coasting, rigid)
+        };
     }
 }

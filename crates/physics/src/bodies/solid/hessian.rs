@@ -3,32 +3,23 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use pliant_linear::multigrid::{Ladder, Part, Smoothing, Transfer};
+use pliant_linear::multigrid::{Part, Transfer};
 use pliant_linear::{BlockMatrix, Pattern, block_size};
-use serde::{Deserialize, Serialize};
 
 use super::SolidMover;
 use super::mover::motion;
 use crate::bodies::Leveled;
 use crate::elasticity::{Grid, GridTangent, Tangent};
 use crate::model::Elements;
-use crate::{Multigrid, Track};
 
-/// A grid is factored whole if that takes up to this many operations a node.
-const WHOLE_FLOPS: f64 = 6e4;
-/// Otherwise the bottom of its cycle is the finest level that takes this many for each of those.
-const BOTTOM_FLOPS: f64 = 4e3;
-/// Cycles grow slow beyond this `lambda / mu`, and factors are worth more in proportion.
-const CYCLED_RATIO: f64 = 10.0;
 /// The most that a node's stiffness may exceed its inertia in a tangent of single precision.
 const MOST_ROUNDED: f64 = 1e6;
 /// The same for coarse matrices, whose round-off resists a translation too.
 const MOST_ROUNDED_COARSE: f64 = 3e5;
 /// The same for a solid on which the smoother alone is faster than a factor or a cycle.
 const MOST_LIMP: f64 = 100.0;
-const SWEEPS: usize = 3;
-/// No setting makes more sweeps than this.
-const MOST_SWEEPS: f64 = 10_000.0;
+/// Threads share the product of a mesh with this many nodes.
+const SHARED_NODES: usize = 2000;
 /// On coarse levels a pin is a spring, this many times as stiff as its node.
 const PIN_STIFFNESS: f64 = 4.0;
 
@@ -38,65 +29,6 @@ pub(super) enum Stiffness {
     Tetrahedra(Tangent),
     /// With its matrix, which is empty unless the grid is factored whole.
     Grid(GridTangent, BlockMatrix),
-}
-
-/// How a grid is solved, if not by a factor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Plan {
-    /// The coarsest level.
-    pub depth: usize,
-    pub smoothing: Smoothing,
-}
-
-impl Plan {
-    pub const JACOBI: Self = Self {
-        depth: 0,
-        smoothing: Smoothing {
-            sweeps: 1,
-            damping: None,
-            bottom_sweeps: Some(1),
-        },
-    };
-
-    /// For a material whose greatest `lambda / mu` is `ratio`.
-    pub(super) fn new(
-        elements: &Elements,
-        settings: &Multigrid,
-        ratio: f64,
-        time: f64,
-    ) -> Option<Self> {
-        let Elements::Grid(grid) = elements else {
-            return None;
-        };
-        let count = |track: &Track<f64>| track.at(time).round().clamp(1.0, MOST_SWEEPS) as usize;
-        let smoothing = Smoothing {
-            sweeps: settings.smoothing_iterations.as_ref().map_or(SWEEPS, count),
-            damping: settings
-                .smoother_damping
-                .as_ref()
-                .map(|track| track.at(time)),
-            bottom_sweeps: settings.bottom_iterations.as_ref().map(count),
-        };
-        let (ladder, is_factored) = (grid.ladder(), smoothing.bottom_sweeps.is_none());
-        let worth = ladder.size(0) as f64 * (ratio / CYCLED_RATIO).max(1.0);
-        let depth = match settings.levels {
-            Some(levels) => {
-                let fits =
-                    |&level: &usize| !is_factored || ladder.size(level) <= Ladder::MOST_FACTORED;
-                (levels.saturating_sub(1)..ladder.depth())
-                    .find(fits)
-                    .unwrap_or(ladder.depth())
-            }
-            None if !is_factored => ladder.depth(),
-            None if ladder.size(0) <= Ladder::MOST_FACTORED
-                && ladder.finest_within(WHOLE_FLOPS * worth) == 0 =>
-            {
-                0
-            }
-            None => ladder.finest_within(BOTTOM_FLOPS * worth).max(1),
-        };
-        (depth > 0 || !is_factored).then_some(Self { depth, smoothing })
-    }
 }
 
 impl Stiffness {
@@ -119,6 +51,9 @@ impl Stiffness {
 
     pub fn multiply_add(&self, elements: &Elements, x: &[DVec3], sum: &mut [DVec3]) {
         match (self, elements) {
+            (Self::Tetrahedra(tangent), _) if x.len() > SHARED_NODES => {
+                tangent.multiply_add_by_rows(elements.ladder().neighbours(0), x, sum)
+            }
             (Self::Tetrahedra(tangent), _) => tangent.multiply_add(x, sum),
             (Self::Grid(tangent, _), Elements::Grid(grid)) => grid.multiply_add(tangent, x, sum),
             _ => unreachable!("a grid's tangent belongs to a grid"),
@@ -147,6 +82,7 @@ impl SolidMover {
             return;
         }
         unknowns.clone_into(&mut self.stiffened_at);
+        self.split.is_current = false;
         let is_precise = self.stiffness_over_inertia() > MOST_ROUNDED;
         let motion = motion(&self.start, unknowns, self.scheme);
         match (&mut self.stiffness, &self.solid.elements) {
@@ -179,11 +115,25 @@ impl SolidMover {
                     &mut self.scratch,
                 );
             }
-            (Stiffness::Grid(tangent, matrix), Elements::Grid(grid)) if self.plan.is_none() => {
-                *matrix = grid.matrix(tangent, 0)
-            }
+            _ if self.plan.is_none() => self.write_grid_matrix(),
             _ => return,
         }
+        self.write_pulls();
+    }
+
+    pub(super) fn write_grid_matrix(&mut self) {
+        if let (Stiffness::Grid(tangent, matrix), Elements::Grid(grid)) =
+            (&mut self.stiffness, &self.solid.elements)
+        {
+            match matrix.pattern().size() == self.start.len() {
+                true => matrix.blocks_mut().fill(DMat3::ZERO),
+                false => *matrix = BlockMatrix::zeros(Arc::clone(grid.ladder().pattern(0))),
+            }
+            grid.add_matrix(tangent, 0, matrix);
+        }
+    }
+
+    pub(super) fn write_pulls(&mut self) {
         let pattern = self.stiffness.matrix().pattern();
         self.pull_entries.clear();
         for (terms, stiffness) in self.pulls.springs(&self.solid) {
@@ -195,7 +145,7 @@ impl SolidMover {
     }
 
     /// Whether inertia holds it about as firmly as anything else does.
-    pub(super) fn is_limp(&self) -> bool {
+    pub fn is_limp(&self) -> bool {
         self.may_be_limp && self.stiffness_over_inertia() <= MOST_LIMP
     }
 
@@ -210,7 +160,7 @@ impl SolidMover {
     fn grid(&self) -> (&Grid, &GridTangent) {
         match (&self.solid.elements, &self.stiffness) {
             (Elements::Grid(grid), Stiffness::Grid(tangent, _)) => (grid, tangent),
-            _ => unreachable!("only a grid has levels"),
+            _ => unreachable!("the elements are a grid"),
         }
     }
 }
@@ -231,15 +181,28 @@ impl Leveled for SolidMover {
         }
     }
 
-    fn coarsen(&self, depth: usize, diagonal: &[DMat3]) -> Part {
+    fn coarsen(&self, depth: usize, diagonal: &[DMat3], whole: &dyn Fn() -> BlockMatrix) -> Part {
+        let ladder = Arc::clone(self.solid.elements.ladder());
+        let matrix = match self.stiffness {
+            Stiffness::Tetrahedra(_) => ladder.coarsen(0, &whole()),
+            Stiffness::Grid(..) => self.coarse_grid_matrix(diagonal),
+        };
+        match self.stiffness_over_inertia() > MOST_ROUNDED_COARSE {
+            true => Part::leveled(ladder, matrix, depth),
+            false => Part::rounded(ladder, matrix, depth),
+        }
+    }
+}
+
+impl SolidMover {
+    fn coarse_grid_matrix(&self, diagonal: &[DMat3]) -> BlockMatrix {
         let (grid, tangent) = self.grid();
         let (ladder, mut matrix) = (grid.ladder(), grid.matrix(tangent, 1));
         let (transfer, pattern, blocks) =
             (ladder.transfer(0), ladder.pattern(1), matrix.blocks_mut());
         // Inertia stays lumped, which errs on the stiff side.
         for (node, share) in self.density.mass.shares.iter().enumerate() {
-            let (nodes, weight) = transfer.above(node);
-            for &above in nodes {
+            for (above, weight) in transfer.above(node) {
                 blocks[pattern.row(above as usize).start] +=
                     DMat3::IDENTITY * (self.inertial_stiffness() * share * weight);
             }
@@ -258,10 +221,7 @@ impl Leveled for SolidMover {
                 (DMat3::IDENTITY - free) * (PIN_STIFFNESS * block_size(diagonal[node as usize])),
             );
         }
-        match self.stiffness_over_inertia() > MOST_ROUNDED_COARSE {
-            true => Part::lattice(Arc::clone(ladder), matrix, depth),
-            false => Part::rounded_lattice(Arc::clone(ladder), matrix, depth),
-        }
+        matrix
     }
 }
 
@@ -277,8 +237,7 @@ fn products(terms: &[(u32, f64)], pattern: &Pattern) -> impl Iterator<Item = (us
 fn restricted(terms: &[(u32, f64)], transfer: &Transfer) -> Vec<(u32, f64)> {
     let mut coarse: Vec<(u32, f64)> = Vec::with_capacity(8);
     for &(node, weight) in terms {
-        let (nodes, share) = transfer.above(node as usize);
-        for &above in nodes {
+        for (above, share) in transfer.above(node as usize) {
             match coarse.iter_mut().find(|term| term.0 == above) {
                 Some(term) => term.1 += weight * share,
                 None => coarse.push((above, weight * share)),

@@ -9,8 +9,10 @@
 
 mod guess;
 mod hessian;
+mod limp;
 mod material;
 mod mover;
+mod plan;
 mod pressure;
 mod pulls;
 mod spin;
@@ -21,14 +23,15 @@ use std::sync::Arc;
 use glam::DVec3;
 
 pub(crate) use guess::Pinned;
-pub(crate) use hessian::Plan;
 pub(crate) use material::{Density, SolidMaterial};
+pub(crate) use plan::Plan;
 pub(crate) use pulls::pull_stiffness;
 pub(crate) use state::SolidState;
 
-use super::{Hold, RigidFit, Scheme};
+use super::{Evaluation, Hold, RigidFit, Scheme};
 use crate::elasticity::{Materials, Scratch};
 use crate::model::{Elements, Solid};
+use crate::reuse::fill;
 use crate::{LoadDefinition, Material, Multigrid};
 use hessian::Stiffness;
 use material::NodeStiffness;
@@ -68,6 +71,7 @@ pub(crate) struct SolidMover {
     stiffness: Stiffness,
     /// The unknowns at which its tangent was found; empty if not yet in this step.
     stiffened_at: Vec<DVec3>,
+    split: limp::Split,
     /// None if it is solved by a factor.
     plan: Option<Plan>,
     /// Whether its masses are lumped, and any levels are left to the solver.
@@ -75,8 +79,10 @@ pub(crate) struct SolidMover {
     /// Whether the tangent was made positive definite, and so leaves the pressure out.
     projected: bool,
     scratch: Scratch,
-    /// Room for `u - c` and for the inertial forces, unless the mass is lumped.
-    spare: [Vec<DVec3>; 2],
+    /// What it was found to have at the current iterate, with the gradient in the last `spare`.
+    known: Option<Evaluation>,
+    /// Room for `u - c` and for the inertial forces, unless the mass is lumped, and for a second guess.
+    spare: [Vec<DVec3>; 3],
 }
 
 impl SolidMover {
@@ -90,6 +96,7 @@ impl SolidMover {
             density: Density::uniform(&solid, density),
             stiffness: Stiffness::new(&solid.elements),
             stiffened_at: Vec::new(),
+            split: limp::Split::default(),
             plan: None,
             may_be_limp: is_grid,
             solid,
@@ -107,6 +114,7 @@ impl SolidMover {
             support: Support::Free,
             projected: false,
             scratch: Scratch::default(),
+            known: None,
             spare: Default::default(),
         }
     }
@@ -139,9 +147,9 @@ impl SolidMover {
             material.incompressibility(&self.solid),
             time,
         );
-        self.may_be_limp = self.density.mass.is_lumped()
-            && settings.levels.is_none()
-            && settings.bottom_iterations.is_none();
+        let is_grid = matches!(self.solid.elements, Elements::Grid(_));
+        let has_levels = settings.levels.is_some() || settings.bottom_iterations.is_some();
+        self.may_be_limp = self.density.mass.is_lumped() && !(is_grid && has_levels);
         if material != self.material {
             self.materials = material.pack(&self.solid);
             self.node_stiffness = material.node_stiffness(&self.solid);
@@ -164,17 +172,20 @@ impl SolidMover {
         self.pulls.clear();
         self.holds.clear();
         self.stiffened_at.clear();
+        self.known = None;
         self.support = Support::Free;
     }
 
     /// Adds the forces that would give each node this `acceleration`, times its entry of a map.
     pub fn accelerate(&mut self, acceleration: DVec3, map: Option<&[DVec3]>) {
         let (mass, weight) = (&self.density.mass, acceleration * self.density.scale);
-        let forces = self.forces.iter_mut();
+        let (forces, shares) = (self.forces.iter_mut(), &mut self.spare[0]);
         match map {
-            Some(map) => forces
-                .zip(mass.times(map))
-                .for_each(|(force, share)| *force += weight * share),
+            Some(map) => {
+                fill(shares, map.len(), DVec3::ZERO);
+                mass.multiply_add(1.0, map, shares);
+                (forces.zip(shares)).for_each(|(force, share)| *force += weight * *share);
+            }
             None => forces
                 .zip(&mass.shares)
                 .for_each(|(force, &share)| *force += weight * share),

@@ -5,12 +5,10 @@ use pliant_collide::{Placement, Shape};
 use pliant_linear::BlockMatrix;
 
 use super::{SolidMover, Support};
-use crate::bodies::site::{Carrier, Terms};
 use crate::bodies::{
     Evaluation, Hold, Imbalance, Leveled, Mover, Plan, RigidFit, Scales, Scheme, Site, SurfacePoint,
 };
 use crate::elasticity::Motion;
-use crate::model::blend;
 use crate::rotation::{Turn, nearest_rotation, outer};
 
 /// The share of the pulls' forces, which may cancel, that counts as applied all the same.
@@ -26,7 +24,16 @@ impl Mover for SolidMover {
         self.gradient.copy_from_slice(gradient);
     }
 
+    fn remember(&mut self, evaluation: Evaluation, gradient: &[DVec3]) {
+        self.known = Some(evaluation);
+        gradient.clone_into(&mut self.spare[2]);
+    }
+
     fn evaluate(&mut self, unknowns: &[DVec3], gradient: &mut [DVec3]) -> Evaluation {
+        if let Some(known) = self.known.take().filter(|_| unknowns == self.unknowns) {
+            gradient.copy_from_slice(&self.spare[2]);
+            return known;
+        }
         let (motion, stiffness) = (
             motion(&self.start, unknowns, self.scheme),
             self.inertial_stiffness(),
@@ -35,7 +42,7 @@ impl Mover for SolidMover {
             self.solid
                 .elements
                 .gradient(&self.materials, motion, gradient, &mut self.scratch);
-        let (mass, [lags, inertials]) = (&self.density.mass, &mut self.spare);
+        let (mass, [lags, inertials, _]) = (&self.density.mass, &mut self.spare);
         if !mass.is_lumped() {
             lags.clear();
             lags.extend(unknowns.iter().zip(&self.coasting).map(|(&u, &c)| u - c));
@@ -94,10 +101,6 @@ impl Mover for SolidMover {
 
     fn levels(&self) -> Option<(Plan, &dyn Leveled)> {
         Some((self.plan?, self))
-    }
-
-    fn limp(&self) -> Option<&dyn Leveled> {
-        self.is_limp().then_some(self)
     }
 
     fn inertia(&self, slot: usize, blocks: [usize; 2]) -> f64 {
@@ -199,21 +202,8 @@ impl Mover for SolidMover {
     }
 
     fn site(&self, _shape: &Shape, point: SurfacePoint, _outward: DVec3, _other: DVec3) -> Site {
-        let mut terms: Terms = point.0.iter().copied().zip(point.1).collect();
-        if let Some(skin) = self.solid.hull() {
-            for (point, share) in std::mem::take(&mut terms) {
-                for &(node, weight) in skin.terms(point).iter().filter(|term| term.1 != 0.0) {
-                    match terms.iter_mut().find(|term| term.0 == node) {
-                        Some(term) => term.1 += share * weight,
-                        None => terms.push((node, share * weight)),
-                    }
-                }
-            }
-        }
-        Site {
-            start: blend(&terms, |node| self.start[node]),
-            carrier: Carrier::Nodes(terms),
-        }
+        let terms = point.0.iter().copied().zip(point.1);
+        Site::among(self.solid.hull(), terms, &self.start)
     }
 
     fn place(&self, shape: &Shape, placement: &mut Placement) {

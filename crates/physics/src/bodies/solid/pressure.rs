@@ -15,6 +15,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::model::{Skin, blend, spread};
+use crate::reuse::refill;
 
 /// Two barycentric coordinates, and a weight: Dunavant's rule of degree four has three points of each.
 const RULE: [(f64, f64); 2] = [
@@ -34,6 +35,7 @@ pub(crate) struct Pressure {
     /// The surface whose points stand for nodes in all that follows, if the faces are on one.
     skin: Option<Arc<Skin>>,
     faces: Vec<Face>,
+    start: Vec<DVec3>,
     reference: Vec<DVec3>,
     /// By node, at the reference.
     forces: Vec<DVec3>,
@@ -63,6 +65,10 @@ impl Pressure {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.faces.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.faces.clear();
         self.forces.clear();
@@ -87,10 +93,13 @@ impl Pressure {
         if self.faces.is_empty() {
             return false;
         }
-        let [start, unknowns] = [start, unknowns].map(|field| match &self.skin {
-            Some(skin) => skin.points(|node| field[node]).collect(),
-            None => field.to_vec(),
-        });
+        for (points, field) in [(&mut self.start, start), (&mut self.reference, unknowns)] {
+            match &self.skin {
+                Some(skin) => refill(points, skin.points(|node| field[node])),
+                None => field.clone_into(points),
+            }
+        }
+        let (start, unknowns) = (&self.start, &self.reference);
         self.forces.clear();
         self.forces.resize(unknowns.len(), DVec3::ZERO);
         self.couplings.clear();
@@ -107,7 +116,6 @@ impl Pressure {
                 self.couplings.extend((0..a).map(coupling));
             }
         }
-        self.reference = unknowns;
         true
     }
 

@@ -11,11 +11,12 @@
 //! which is slack at a move that is called its aim.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::{SolidMover, SolidState};
-use crate::model::{Solid, blend, spread};
+use crate::model::{Mass, Solid, blend, spread};
 use crate::{PullParameters, PullStrength};
 
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +32,8 @@ pub(super) struct Pulls {
     springs: Vec<Spring>,
     /// The sum of the springs' stiffness.
     pub stiffness: f64,
+    /// What each point of each pull stands for, of this mass.
+    shares: Option<(Arc<Mass>, Vec<Vec<f64>>)>,
 }
 
 /// What the springs do at one iterate.
@@ -60,8 +63,14 @@ impl SolidMover {
             let beyond = -self.coasting[node];
             scheme.velocity(state.velocities[node], state.trend(node), beyond)
         };
-        for (index, (pull, settings)) in self.solid.pulls.iter().zip(settings).enumerate() {
-            let masses = pull.masses(&self.density.mass.weights);
+        let (mass, pulls) = (&self.density.mass, &self.solid.pulls);
+        self.pulls.shares.take_if(|own| !Arc::ptr_eq(&own.0, mass));
+        let (_, shares) = self.pulls.shares.get_or_insert_with(|| {
+            let shares = pulls.iter().map(|pull| pull.masses(&mass.weights));
+            (Arc::clone(mass), shares.collect())
+        });
+        for (index, (pull, settings)) in pulls.iter().zip(settings).enumerate() {
+            let masses = &shares[index];
             let stiffness_of = pull_stiffness(&settings.strength, time);
             let ratios = settings.damping_ratio.at(time);
             let [now, last, earlier] =
@@ -94,6 +103,10 @@ impl SolidMover {
 }
 
 impl Pulls {
+    pub fn is_empty(&self) -> bool {
+        self.springs.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.springs.clear();
         self.stiffness = 0.0;

@@ -25,29 +25,25 @@ impl SolidMover {
             return None;
         }
         let mass = &self.density.mass;
-        let ends: Vec<DVec3> = self
-            .start
-            .iter()
-            .zip(&self.unknowns)
-            .map(|(&x, &u)| x + u)
-            .collect();
-        let fit = RigidFit::exact(mass, &ends, &self.coasting);
+        let end = |node: usize| self.start[node] + self.unknowns[node];
+        let fit = RigidFit::exact(mass, end, &self.coasting);
         let old_frame = self.frame_move(&self.coasting, fit.linear);
         let new_frame = self.frame_move(&self.unknowns, mass.mean(&self.unknowns));
-        let moves = self
-            .coasting
-            .iter()
-            .zip(mass.times(&self.unknowns))
-            .zip(&mass.shares);
-        let lost: DVec3 = moves
-            .map(|((&old, new), &share)| (old - old_frame).cross(new - new_frame * share))
-            .sum();
+        let lost = mass.bilinear(
+            |node| {
+                [
+                    self.coasting[node] - old_frame,
+                    self.unknowns[node] - new_frame,
+                ]
+            },
+            |[old, _], [_, new]| old.cross(new),
+        );
         // The blocks of the mass matrix of rigid motions, for each kilogram.
         let (mut sliding, mut coupling, mut turning) =
             (DMat3::IDENTITY, DMat3::ZERO, fit.inertia * fit.mass.recip());
         for &(node, free) in &self.holds {
             let held = (DMat3::IDENTITY - free) * (HELD / self.holds.len() as f64);
-            let lever = -cross_matrix(ends[node as usize] - fit.center);
+            let lever = -cross_matrix(end(node as usize) - fit.center);
             sliding += held;
             coupling += held * lever;
             turning += lever.transpose() * held * lever;

@@ -40,9 +40,29 @@ impl SolidState {
         }
     }
 
+    /// Becomes a clone of another, in its own memory.
+    pub fn copy(&mut self, source: &Self) {
+        let Self {
+            positions,
+            velocities,
+            trends,
+            forces,
+            frame,
+            tangled,
+            material,
+            density,
+        } = source;
+        self.positions.clone_from(positions);
+        self.velocities.clone_from(velocities);
+        self.trends.clone_from(trends);
+        self.forces.clone_from(forces);
+        (self.frame, self.tangled) = (*frame, *tangled);
+        (self.material, self.density) = (material.clone(), density.clone());
+    }
+
     /// The rigid part of its motion. Mass and inertia are for a kilogram.
     pub fn rigid_motion(&self, density: &Density) -> RigidFit {
-        let fit = RigidFit::exact(&density.mass, &self.positions, &self.velocities);
+        let fit = RigidFit::exact(&density.mass, |node| self.positions[node], &self.velocities);
         RigidFit {
             inertia: fit.inertia * fit.mass.recip(),
             mass: 1.0,

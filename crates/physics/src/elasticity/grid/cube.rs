@@ -66,12 +66,7 @@ impl<S: Simd> Group<'_, S, Cubes> {
     pub fn modes(self, field: &[DVec3]) -> Modes<S> {
         let mut modes = self.zeros();
         for (mode, nodes) in modes.iter_mut().zip(&self.batch.local_nodes) {
-            for cell in 0..S::F64_LANES {
-                let value = field[usize::from(nodes[self.place(cell)])];
-                mode[0].set(cell, value.x);
-                mode[1].set(cell, value.y);
-                mode[2].set(cell, value.z);
-            }
+            *mode = Vector::read(self.simd, field, |cell| nodes[self.place(cell)].into());
         }
         // Differences come first, so that round-off does not grow with distance from the origin.
         let origin = modes[0];
@@ -87,9 +82,7 @@ impl<S: Simd> Group<'_, S, Cubes> {
     pub fn spread(self, mut slopes: Modes<S>, gradient: &mut [DVec3]) {
         along_edges!(low, high => (slopes[low], slopes[high]) = (slopes[low] - slopes[high], slopes[low] + slopes[high]));
         for (slope, nodes) in slopes.iter().zip(&self.batch.local_nodes) {
-            for cell in 0..S::F64_LANES {
-                gradient[usize::from(nodes[self.place(cell)])] += slope.get(cell);
-            }
+            slope.add_to(gradient, |cell| nodes[self.place(cell)].into());
         }
     }
 

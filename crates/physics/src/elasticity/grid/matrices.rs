@@ -5,13 +5,12 @@
 use std::sync::Arc;
 
 use glam::DMat3;
-use pliant_linear::BlockMatrix;
+use pliant_linear::{BlockMatrix, threads};
 use pulp::Simd;
-use rayon::prelude::*;
 
+use super::Grid;
 use super::cube::{Cubes, HOURGLASS};
 use super::tangent::{GridTangent, Tensors};
-use super::{Grid, GridChunk};
 use crate::elasticity::assembly::accumulate;
 use crate::elasticity::lane::Lane;
 use crate::elasticity::layout::slot_of;
@@ -26,9 +25,9 @@ const PAIRS: usize = 36;
 impl Grid {
     /// Adds the tangent's blocks on the diagonal to `diagonal`.
     pub fn add_diagonal(&self, tangent: &GridTangent, diagonal: &mut [DMat3]) {
-        let mut partials = Vec::new();
-        for wave in self.chunks.chunks(WAVE * rayon::current_num_threads()) {
-            accumulate(wave, &mut partials, diagonal, |chunk, sums| {
+        let mut room = tangent.room();
+        for wave in self.chunks.chunks(WAVE * threads::count()) {
+            accumulate(wave, &mut room.blocks, diagonal, |chunk, sums| {
                 self.sweep(chunk, Diagonal { tangent, sums });
                 0.0
             });
@@ -37,30 +36,50 @@ impl Grid {
 
     /// The tangent on level 0 or 1 of the [ladder](Self::ladder).
     pub fn matrix(&self, tangent: &GridTangent, level: usize) -> BlockMatrix {
-        let pattern = self.ladder.pattern(level);
-        let mut matrix = BlockMatrix::zeros(Arc::clone(pattern));
-        let cells_of = |chunk: &GridChunk| {
-            let kernel = CellMatrices {
-                grid: self,
-                tangent,
-                is_coarse: level == 1,
-                cells: Vec::new(),
-            };
-            self.sweep(chunk, kernel).cells
-        };
-        for wave in self.chunks.chunks(WAVE * rayon::current_num_threads()) {
-            let cells: Vec<_> = wave.par_iter().map(cells_of).collect();
-            for (cell, blocks) in cells.iter().flatten() {
+        let mut matrix = BlockMatrix::zeros(Arc::clone(self.ladder.pattern(level)));
+        self.add_matrix(tangent, level, &mut matrix);
+        matrix
+    }
+
+    /// Adds the same to a matrix.
+    pub fn add_matrix(&self, tangent: &GridTangent, level: usize, matrix: &mut BlockMatrix) {
+        let (pattern, mut room) = (self.ladder.pattern(level), tangent.room());
+        room.cells
+            .resize_with(WAVE * threads::count(), CellBlocks::default);
+        for wave in self.chunks.chunks(room.cells.len()) {
+            threads::share(wave.iter().zip(&mut room.cells), |(chunk, found)| {
+                found.cells.clear();
+                found.blocks.clear();
+                let kernel = CellMatrices {
+                    grid: self,
+                    tangent,
+                    is_coarse: level == 1,
+                    found,
+                };
+                self.sweep(chunk, kernel);
+            });
+            let found = room.cells[..wave.len()].iter();
+            for (cell, blocks) in
+                found.flat_map(|own| own.cells.iter().zip(own.blocks.chunks(PAIRS)))
+            {
                 let nodes = self.ladder.cells(level)[*cell as usize];
-                let pairs = (0..8).flat_map(|b| (0..=b).map(move |a| [nodes[a], nodes[b]]));
-                for ([a, b], &block) in pairs.zip(blocks) {
-                    matrix.blocks_mut()[slot_of(pattern, a, b) as usize] +=
-                        if a <= b { block } else { block.transpose() };
+                let mut blocks = blocks.iter();
+                for (corner, &b) in nodes.iter().enumerate() {
+                    for (&a, &block) in nodes[..=corner].iter().zip(&mut blocks) {
+                        matrix.blocks_mut()[slot_of(pattern, a, b) as usize] +=
+                            if a <= b { block } else { block.transpose() };
+                    }
                 }
             }
         }
-        matrix
     }
+}
+
+/// Some cells, and a block for each pair of each one's corners.
+#[derive(Debug, Default)]
+pub(super) struct CellBlocks {
+    cells: Vec<u32>,
+    blocks: Vec<DMat3>,
 }
 
 /// A shape function, by what the energy sees of it.
@@ -145,9 +164,9 @@ impl Kernel<Cubes> for Diagonal<'_> {
         for (corner, nodes) in group.batch.local_nodes.iter().enumerate() {
             let shape = Shape::new(group, corner, middle, 1.0);
             let block = shape.response(tensors).on(&shape);
-            for cell in 0..S::F64_LANES {
-                self.sums[usize::from(nodes[group.place(cell)])] += block.get(cell);
-            }
+            block.add_to(group.simd, self.sums, |cell| {
+                nodes[group.place(cell)].into()
+            });
         }
     }
 }
@@ -157,7 +176,7 @@ struct CellMatrices<'a> {
     grid: &'a Grid,
     tangent: &'a GridTangent,
     is_coarse: bool,
-    cells: Vec<(u32, [DMat3; PAIRS])>,
+    found: &'a mut CellBlocks,
 }
 
 impl Kernel<Cubes> for CellMatrices<'_> {
@@ -177,10 +196,11 @@ impl Kernel<Cubes> for CellMatrices<'_> {
                 three!(axis => middle[axis].set(cell, 0.25 + 0.5 * f64::from(octant >> axis & 1)));
                 target = ladder.parents()[target as usize];
             }
-            if self.cells.last().is_none_or(|last| last.0 != target) {
-                self.cells.push((target, [DMat3::ZERO; PAIRS]));
+            if self.found.cells.last() != Some(&target) {
+                self.found.cells.push(target);
+                self.found.blocks.extend([DMat3::ZERO; PAIRS]);
             }
-            *place = self.cells.len() - 1;
+            *place = self.found.blocks.len() - PAIRS;
         }
         let tensors = self.tangent.tensors(group);
         let rise = if self.is_coarse { 0.5 } else { 1.0 };
@@ -189,10 +209,10 @@ impl Kernel<Cubes> for CellMatrices<'_> {
             shapes[b] = Shape::new(group, b, middle, rise);
             let response = shapes[b].response(&tensors);
             for (a, shape) in shapes[..=b].iter().enumerate() {
-                let block = response.on(shape);
-                for (cell, &place) in places[..S::F64_LANES].iter().enumerate() {
-                    self.cells[place].1[b * (b + 1) / 2 + a] += block.get(cell);
-                }
+                let slot = |cell: usize| places[cell] + b * (b + 1) / 2 + a;
+                response
+                    .on(shape)
+                    .add_to(group.simd, &mut self.found.blocks, slot);
             }
         }
     }

@@ -19,6 +19,7 @@ mod matrices;
 mod tangent;
 
 use std::array::from_fn;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -168,22 +169,24 @@ impl Grid {
             &mut scratch.gradients,
             gradient,
             |chunk, gradient| {
-                let [start, displacement] =
-                    &[motion.start, motion.displacement].map(|own| gather(chunk, own));
-                self.sweep(
+                gathered(
                     chunk,
-                    kernels::Gradient {
-                        substance,
-                        motion: Motion {
+                    [motion.start, motion.displacement],
+                    |[start, displacement]| {
+                        let motion = Motion {
                             start,
                             displacement,
                             ..motion
-                        },
-                        gradient,
-                        energy: 0.0,
+                        };
+                        let kernel = kernels::Gradient {
+                            substance,
+                            motion,
+                            gradient,
+                            energy: 0.0,
+                        };
+                        self.sweep(chunk, kernel).energy
                     },
                 )
-                .energy
             },
         )
     }
@@ -218,29 +221,32 @@ impl Grid {
     /// How many cells are flat or inside out at their integration point.
     pub fn inverted(&self, positions: &[DVec3]) -> usize {
         let count = |chunk| {
-            let positions = &gather(chunk, positions);
-            self.sweep(
-                chunk,
-                kernels::Inversions {
-                    positions,
-                    count: 0,
-                },
-            )
-            .count
+            gathered(chunk, [positions], |[positions]| {
+                self.sweep(
+                    chunk,
+                    kernels::Inversions {
+                        positions,
+                        count: 0,
+                    },
+                )
+                .count
+            })
         };
         self.chunks.iter().map(count).sum()
     }
 
     fn read(&self, materials: &Materials, positions: &[DVec3], stress: &mut [[f64; 6]]) -> f64 {
         self.chunks.iter().fold(0.0, |energy, chunk| {
-            let kernel = kernels::Reading {
-                substance: self.substance(materials),
-                positions: &gather(chunk, positions),
-                order: &self.order,
-                stress,
-                energy,
-            };
-            self.sweep(chunk, kernel).energy
+            gathered(chunk, [positions], |[positions]| {
+                let kernel = kernels::Reading {
+                    substance: self.substance(materials),
+                    positions,
+                    order: &self.order,
+                    stress,
+                    energy,
+                };
+                self.sweep(chunk, kernel).energy
+            })
         })
     }
 
@@ -256,9 +262,21 @@ impl Grid {
     }
 }
 
-/// A field on a chunk's nodes. A loop that does nothing else waits for many reads at once.
-fn gather(chunk: &GridChunk, field: &[DVec3]) -> Vec<DVec3> {
-    Vec::from_iter(chunk.nodes.iter().map(|&node| field[node as usize]))
+/// Lends `work` some fields on a chunk's nodes. A loop that does nothing else waits for many reads at once.
+fn gathered<T, const N: usize>(
+    chunk: &GridChunk,
+    fields: [&[DVec3]; N],
+    work: impl FnOnce([&[DVec3]; N]) -> T,
+) -> T {
+    thread_local!(static ROOM: Cell<Vec<DVec3>> = Cell::default());
+    let (mut room, count) = (ROOM.take(), chunk.nodes.len());
+    room.clear();
+    for field in fields {
+        room.extend(chunk.nodes.iter().map(|&node| field[node as usize]));
+    }
+    let result = work(from_fn(|which| &room[which * count..][..count]));
+    ROOM.set(room);
+    result
 }
 
 fn chunk(index: usize, cells: &[u32], grid: &GridCells, volumes: &[f64]) -> GridChunk {

@@ -1,15 +1,15 @@
 //! The derivative of a grid's gradient, kept as a tensor in each cell and never as a matrix.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use glam::DVec3;
-use pliant_linear::prefetch;
+use glam::{DMat3, DVec3};
+use pliant_linear::{prefetch, threads};
 use pulp::Simd;
-use rayon::prelude::*;
 
 use super::cube::{Cubes, HOURGLASS};
 use super::kernels::Hessian;
-use super::{Grid, GridChunk, gather};
+use super::matrices::CellBlocks;
+use super::{Grid, GridChunk, gathered};
 use crate::elasticity::assembly::{Partial, accumulate};
 use crate::elasticity::lane::{BATCH, Lane};
 use crate::elasticity::layout::CHUNK;
@@ -109,10 +109,22 @@ pub struct GridTangent {
     pub is_precise: bool,
     leading: Vec<Rounded>,
     remainders: Vec<Rounded>,
-    partials: Mutex<Vec<Partial<DVec3>>>,
+    room: Mutex<Room>,
+}
+
+/// Scratch memory for what is made of a tangent.
+#[derive(Debug, Default)]
+pub(super) struct Room {
+    products: Vec<Partial<DVec3>>,
+    pub blocks: Vec<Partial<DMat3>>,
+    pub cells: Vec<CellBlocks>,
 }
 
 impl GridTangent {
+    pub(super) fn room(&self) -> MutexGuard<'_, Room> {
+        self.room.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     #[inline(always)]
     pub(super) fn tensors<S: Simd>(&self, group: Group<'_, S, Cubes>) -> Tensors<S> {
         let mut entries = [group.filled(); ENTRIES];
@@ -148,49 +160,61 @@ impl Grid {
         tangent
             .remainders
             .resize(if tangent.is_precise { batches } else { 0 }, zeros);
-        let mut remainders = tangent.remainders.chunks_mut(CHUNK / BATCH);
-        let stores = tangent.leading.chunks_mut(CHUNK / BATCH);
-        let stores = stores.map(|leading| [leading, remainders.next().unwrap_or_default()]);
-        (self.chunks.par_iter().zip(Vec::from_iter(stores))).for_each(|(chunk, stores)| {
-            let substance = self.substance(materials);
-            let [start, displacement] =
-                &[motion.start, motion.displacement].map(|own| gather(chunk, own));
-            self.sweep(
+        let find = |chunk: &GridChunk, stores: [&mut [Rounded]; 2]| {
+            gathered(
                 chunk,
-                Hessian {
-                    substance,
-                    motion: Motion {
+                [motion.start, motion.displacement],
+                |[start, displacement]| {
+                    let motion = Motion {
                         start,
                         displacement,
                         ..motion
-                    },
-                    projected,
-                    stores,
+                    };
+                    let kernel = Hessian {
+                        substance: self.substance(materials),
+                        motion,
+                        projected,
+                        stores,
+                    };
+                    self.sweep(chunk, kernel);
                 },
-            );
-        });
+            )
+        };
+        let work = (self.chunks.iter()).zip(tangent.leading.chunks_mut(CHUNK / BATCH));
+        if tangent.is_precise {
+            let work = work.zip(tangent.remainders.chunks_mut(CHUNK / BATCH));
+            threads::share(work, |((chunk, first), second)| {
+                find(chunk, [first, second])
+            });
+        } else {
+            threads::share(work, |(chunk, leading)| find(chunk, [leading, &mut []]));
+        }
     }
 
     /// Adds the tangent times `x` to `sum`.
     pub fn multiply_add(&self, tangent: &GridTangent, x: &[DVec3], sum: &mut [DVec3]) {
-        let mut partials =
-            (tangent.partials.lock()).unwrap_or_else(|poisoned| poisoned.into_inner());
-        accumulate(&self.chunks, &mut partials, sum, |chunk, sum| {
-            let next = self.chunks.get(chunk.first_batch / (CHUNK / BATCH) + 1);
-            let next = next.unwrap_or(chunk);
-            prefetch(&next.nodes);
-            let local = &gather(chunk, x);
-            self.sweep(
-                chunk,
-                Product {
-                    tangent,
-                    x: local,
-                    sum,
-                    next: (next, x),
-                },
-            );
-            0.0
-        });
+        accumulate(
+            &self.chunks,
+            &mut tangent.room().products,
+            sum,
+            |chunk, sum| {
+                let next = self.chunks.get(chunk.first_batch / (CHUNK / BATCH) + 1);
+                let next = (next.unwrap_or(chunk), x);
+                prefetch(&next.0.nodes);
+                gathered(chunk, [x], |[x]| {
+                    self.sweep(
+                        chunk,
+                        Product {
+                            tangent,
+                            x,
+                            sum,
+                            next,
+                        },
+                    );
+                });
+                0.0
+            },
+        );
     }
 }
 

@@ -196,10 +196,7 @@ fn matrices_are_the_tangent_on_their_level() {
         let fine = fields.each_ref().map(|field| {
             let value = |node| match (level, grid.ladder().transfer(0).above(node)) {
                 (0, _) => field[node],
-                (_, (above, weight)) => above
-                    .iter()
-                    .map(|&each| field[each as usize] * weight)
-                    .sum(),
+                (_, above) => above.map(|(at, weight)| field[at as usize] * weight).sum(),
             };
             Vec::from_iter((0..start.len()).map(value))
         });

@@ -4,15 +4,18 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec3;
-use pliant_linear::{Pattern, cheaper_order};
+use pliant_linear::Pattern;
+use pliant_linear::multigrid::Ladder;
 
 use crate::elasticity::{ElementMaterial, Grid, Materials, Motion, Scratch, Tetrahedra};
 use crate::{GridCells, MaterialModel, SolidMesh};
 
+/// A mesh of up to this many nodes is always factored, and needs no coarser levels.
+const ALWAYS_FACTORED: usize = 2000;
+
 #[derive(Debug)]
 pub(crate) enum Elements {
-    /// With the order in which a Cholesky factor takes their nodes.
-    Tetrahedra(Tetrahedra, Vec<u32>),
+    Tetrahedra(Tetrahedra, Arc<Ladder>),
     Grid(Grid),
 }
 
@@ -33,8 +36,21 @@ impl Elements {
             None if mesh.mid_nodes.is_empty() => Tetrahedra::new(&mesh.vertices, &mesh.tets),
             None => Tetrahedra::quadratic(&mesh.vertices, &mesh.tets, &mesh.mid_nodes),
         };
-        let order = cheaper_order(tets.pattern()).0;
-        Self::Tetrahedra(tets, order)
+        let corners = (!mesh.mid_nodes.is_empty()).then(|| {
+            let mut corners = vec![false; mesh.vertices.len()];
+            (mesh.tets.as_flattened().iter()).for_each(|&node| corners[node as usize] = true);
+            corners
+        });
+        let ladder = Ladder::of_mesh(&mesh.vertices, tets.pattern(), corners, ALWAYS_FACTORED);
+        Self::Tetrahedra(tets, Arc::new(ladder))
+    }
+
+    /// Its nodes, and ever fewer.
+    pub fn ladder(&self) -> &Arc<Ladder> {
+        match self {
+            Self::Tetrahedra(_, ladder) => ladder,
+            Self::Grid(grid) => grid.ladder(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -79,10 +95,7 @@ impl Elements {
 
     /// The order in which a Cholesky factor takes the nodes.
     pub fn order(&self) -> &[u32] {
-        match self {
-            Self::Tetrahedra(_, order) => order,
-            Self::Grid(grid) => &grid.ladder().order(0).0,
-        }
+        &self.ladder().order(0).0
     }
 
     pub fn materials(

@@ -1,6 +1,7 @@
 //! How a solid's mass lies on its nodes, for a density of 1 or of a map: lumped, or as a
 //! consistent matrix.
 
+use std::ops::AddAssign;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -104,6 +105,36 @@ impl Mass {
         product
     }
 
+    /// The sum of `m_ab product(x_a, x_b)` over all nodes `a` and `b`, for a bilinear `product` of two
+    /// fields' values.
+    #[inline]
+    pub fn bilinear<T: Default + AddAssign>(
+        &self,
+        fields: impl Fn(usize) -> [DVec3; 2],
+        product: impl Fn([DVec3; 2], [DVec3; 2]) -> T,
+    ) -> T {
+        let mut sum = T::default();
+        for (row, &share) in self.shares.iter().enumerate() {
+            let own = fields(row);
+            let Some((pattern, entries)) = &self.matrix else {
+                sum += product(own.map(|part| part * share), own);
+                continue;
+            };
+            let slots = pattern.row(row);
+            let mut half = own.map(|part| part * (0.5 * entries[slots.start]));
+            for slot in slots.skip(1) {
+                let [first, second] = fields(pattern.columns()[slot] as usize);
+                half = [
+                    half[0] + first * entries[slot],
+                    half[1] + second * entries[slot],
+                ];
+            }
+            sum += product(half, own);
+            sum += product(own, half);
+        }
+        sum
+    }
+
     /// The entry in a slot of the elements' pattern, given its row and its column.
     pub fn entry(&self, slot: usize, [row, column]: [usize; 2]) -> f64 {
         match &self.matrix {
@@ -115,10 +146,13 @@ impl Mass {
 
     /// The mean of a field over the mass.
     pub fn mean(&self, field: &[DVec3]) -> DVec3 {
-        let parts = field
-            .iter()
-            .zip(&self.shares)
-            .map(|(&value, &share)| (value - field[0]) * share);
-        field[0] + parts.sum::<DVec3>() / self.volume
+        self.mean_of(|node| field[node])
+    }
+
+    /// The same, given its value at each node.
+    pub fn mean_of(&self, field: impl Fn(usize) -> DVec3) -> DVec3 {
+        let (first, shares) = (field(0), self.shares.iter().enumerate());
+        let parts = shares.map(|(node, &share)| (field(node) - first) * share);
+        first + parts.sum::<DVec3>() / self.volume
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Solid {
     /// The surface that is drawn, if that is not the boundary.
     pub skin: Option<Arc<Skin>>,
     /// The surface that collides, if that is not the one that is drawn.
-    inset: Option<Skin>,
+    inset: Option<Arc<Skin>>,
     pub pulls: Vec<Pull>,
     /// The nodes at rest, in the body's own coordinates.
     pub rest: Vec<DVec3>,
@@ -72,7 +72,7 @@ impl Solid {
             surface_stiffness: geometric_mean(&node_stiffness, &under_surface),
             under_surface,
             pulls: mesh.pulls.iter().map(pull).collect(),
-            inset: Skin::inset(mesh),
+            inset: Skin::inset(mesh).map(Arc::new),
             radius: (squares.sum::<f64>() / mass.volume).sqrt(),
             spacing: (mass.volume / mesh.vertices.len() as f64).cbrt(),
 
@@ -99,8 +99,8 @@ impl Solid {
     }
 
     /// The surface that collides, if that is not the boundary.
-    pub fn hull(&self) -> Option<&Skin> {
-        self.inset.as_ref().or(self.skin.as_deref())
+    pub fn hull(&self) -> Option<&Arc<Skin>> {
+        self.inset.as_ref().or(self.skin.as_ref())
     }
 
     /// The points of the surface that collides, given where each node is.

@@ -23,7 +23,7 @@ pub(crate) struct Pull {
     /// Nodes with their weights, for one point after another.
     terms: Vec<(u32, f64)>,
     starts: Vec<usize>,
-    goal: Frames,
+    pub goal: Frames,
     pose: Pose,
     /// From which node to which a share of the mass goes, the furthest first.
     flows: Vec<([u32; 2], f64)>,

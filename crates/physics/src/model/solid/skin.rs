@@ -57,7 +57,8 @@ impl Skin {
         }))
     }
 
-    fn of(points: impl Iterator<Item = Vec<(u32, f64)>>) -> Option<Self> {
+    /// None if there are no points. All have as many terms as the first.
+    pub fn of(points: impl Iterator<Item = Vec<(u32, f64)>>) -> Option<Self> {
         let mut points = points.peekable();
         Some(Self {
             terms_per_point: points.peek()?.len(),

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
-use pliant_linear::{Analysis, BlockMatrix, Pattern, block_size, factor_cost, minimum_degree};
+use glam::DMat3;
+use pliant_linear::{Analysis, BlockMatrix, Pattern, factor_cost, minimum_degree};
 use smallvec::SmallVec;
 
 use super::springs::Spring;
-use crate::bodies::Hold;
+use crate::bodies::cut_loose;
 use crate::rotation::outer;
 use crate::solver::row::Row;
 use crate::solver::system::{Member, System};
@@ -19,11 +19,7 @@ const DENSE_BODIES: usize = 4;
 /// The blocks of each constraint, pressed or not, ascending. Constraints that are alike count once.
 fn cliques(system: &System) -> Vec<SmallVec<[u32; 16]>> {
     let clique = |row: &Row| {
-        let mut blocks: SmallVec<[u32; 16]> = row
-            .stencil
-            .spread(DVec3::ZERO)
-            .map(|(block, _)| block)
-            .collect();
+        let mut blocks: SmallVec<[u32; 16]> = row.stencil.nodes().collect();
         blocks.sort_unstable();
         blocks.dedup();
         blocks
@@ -40,10 +36,16 @@ fn pairs(clique: &[u32]) -> impl Iterator<Item = [u32; 2]> {
 
 /// Whether a pattern made for the same bodies has room for the present constraints.
 pub(super) fn fits(system: &System, pattern: &Pattern) -> bool {
-    cliques(system)
-        .iter()
-        .flat_map(|clique| pairs(clique))
-        .all(|[a, b]| pattern.slot(a, b).is_some())
+    let alike = system
+        .rows
+        .chunk_by(|a, b| a.stencil.nodes().eq(b.stencil.nodes()));
+    alike.map(|rows| rows[0].stencil.nodes()).all(|nodes| {
+        (nodes.clone()).all(|a| {
+            nodes
+                .clone()
+                .all(|b| a >= b || pattern.slot(a, b).is_some())
+        })
+    })
 }
 
 pub(super) fn analyse(system: &System) -> Analysis {
@@ -89,15 +91,10 @@ pub(super) fn analyse(system: &System) -> Analysis {
     Analysis::new(Arc::new(pattern), &order)
 }
 
-/// The Hessian, with held directions cut loose and its diagonal raised by the share `shift`.
-pub(super) fn matrix(
-    system: &System,
-    springs: &[Spring],
-    pattern: Arc<Pattern>,
-    shift: f64,
-) -> BlockMatrix {
-    let mut matrix = BlockMatrix::zeros(pattern.clone());
-    let blocks = matrix.blocks_mut();
+/// Writes the Hessian, with held directions cut loose and its diagonal raised by the share `shift`.
+pub(super) fn write(system: &System, springs: &[Spring], shift: f64, matrix: &mut BlockMatrix) {
+    let (pattern, blocks) = (Arc::clone(matrix.pattern()), matrix.blocks_mut());
+    blocks.fill(DMat3::ZERO);
     for member in &system.members {
         let (hessian, first) = (member.mover.matrix(), member.blocks.start);
         for row in 0..hessian.pattern().size() {
@@ -129,7 +126,6 @@ pub(super) fn matrix(
     }
     cut_loose(&system.holds, &pattern, blocks);
     matrix.raise_diagonal(shift);
-    matrix
 }
 
 /// One body's part of that, with no springs.
@@ -146,29 +142,4 @@ pub(super) fn own_matrix(system: &System, member: &Member) -> BlockMatrix {
     }
     cut_loose(mover.holds(), pattern, blocks);
     matrix
-}
-
-fn cut_loose(holds: &[Hold], pattern: &Pattern, blocks: &mut [DMat3]) {
-    if holds.is_empty() {
-        return;
-    }
-    let mut free = vec![None; pattern.size()];
-    for &(block, projector) in holds {
-        free[block as usize] = Some(projector);
-    }
-    for row in 0..pattern.size() {
-        let slots = pattern.row(row);
-        let scale = block_size(blocks[slots.start]);
-        for slot in slots.clone() {
-            if let Some(projector) = free[row] {
-                blocks[slot] = projector * blocks[slot];
-            }
-            if let Some(projector) = free[pattern.columns()[slot] as usize] {
-                blocks[slot] *= projector;
-            }
-        }
-        if let Some(projector) = free[row] {
-            blocks[slots.start] += (DMat3::IDENTITY - projector) * scale;
-        }
-    }
 }

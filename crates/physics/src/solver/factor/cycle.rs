@@ -1,14 +1,15 @@
 //! A multigrid cycle over a whole island.
 //!
-//! Only the coarse matrices of grids are kept from one Hessian to the next. The smoothers, the other
+//! Only the coarse matrices of large solids are kept from one Hessian to the next. The smoothers, the other
 //! bodies and the constraints' springs are always the present ones.
 
 use glam::{DMat3, DVec3};
+use pliant_linear::NotPositiveDefinite;
 use pliant_linear::multigrid::{Finest, Multigrid, Part, Smoothing, Spring};
-use pliant_linear::{NotPositiveDefinite, block_size};
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, assembly, levels, plans};
+use super::{Workspace, assembly, plans};
+use crate::bodies::loosened;
 use crate::solver::row::Row;
 use crate::solver::system::{Member, System, release};
 
@@ -47,7 +48,10 @@ impl Cycle {
         workspace.cycles.clear();
         let (is_deep, diagonal) = (plans().any(|plan| plan.depth > 0), diagonal(system));
         let part = |member: &Member| match member.mover.levels() {
-            Some((plan, grid)) => grid.coarsen(plan.depth.max(1), &diagonal[member.blocks.clone()]),
+            Some((plan, solid)) => {
+                let whole = || assembly::own_matrix(system, member);
+                solid.coarsen(plan.depth.max(1), &diagonal[member.blocks.clone()], &whole)
+            }
             None => flat(system, member),
         };
         let parts = system
@@ -126,10 +130,10 @@ fn flat(system: &System, member: &Member) -> Part {
 /// Of the bodies' Hessians, with held directions cut loose.
 fn diagonal(system: &System) -> Vec<DMat3> {
     let mut diagonal = vec![DMat3::ZERO; system.size()];
-    for (member, levels) in system.members.iter().zip(levels(system)) {
+    for member in &system.members {
         let own = &mut diagonal[member.blocks.clone()];
-        if let Some((_, grid)) = levels {
-            grid.add_diagonal(own);
+        if let Some((_, solid)) = member.mover.levels() {
+            solid.add_diagonal(own);
             continue;
         }
         let matrix = member.mover.matrix();
@@ -144,8 +148,7 @@ fn diagonal(system: &System) -> Vec<DMat3> {
         diagonal[row as usize] += stiffness;
     }
     for &(row, free) in &system.holds {
-        let block = &mut diagonal[row as usize];
-        *block = free * *block * free + (DMat3::IDENTITY - free) * block_size(*block);
+        diagonal[row as usize] = loosened(diagonal[row as usize], free);
     }
     diagonal
 }

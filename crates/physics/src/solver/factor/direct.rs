@@ -7,11 +7,12 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use pliant_linear::{Cholesky, NotPositiveDefinite, Workspace};
+use pliant_linear::{BlockMatrix, Cholesky, NotPositiveDefinite, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::assembly;
-use super::springs::{self, Spring};
+use super::springs::{self, Plan, Spring};
+use crate::reuse::{Refilled, fill, refill};
 use crate::solver::system::{System, release};
 
 /// How much faster the operations of a factorisation run than those of a solve.
@@ -27,7 +28,15 @@ pub(super) struct Direct {
     /// How each body has turned since.
     turns: Vec<Option<DMat3>>,
     /// The springs that it holds, sorted.
-    springs: Vec<Spring>,
+    springs: Refilled<Spring>,
+}
+
+/// Scratch memory. What it held before never affects a result.
+#[derive(Debug, Default)]
+pub(super) struct Room {
+    matrix: Option<BlockMatrix>,
+    wanted: Refilled<Spring>,
+    plan: Plan,
 }
 
 impl Direct {
@@ -36,28 +45,25 @@ impl Direct {
         system: &System,
         old: Option<Self>,
         shift: f64,
-        workspace: &mut Workspace,
+        (room, workspace): (&mut Room, &mut Workspace),
     ) -> Result<Self, NotPositiveDefinite> {
         let old = old.filter(|old| assembly::fits(system, old.cholesky.analysis().pattern()));
-        let fresh = || Cholesky::new(Arc::new(assembly::analyse(system)));
-        let mut cholesky = old.map_or_else(fresh, |old| old.cholesky);
-        let turns = vec![None; system.members.len()];
-        let springs = springs::gather(system, &turns);
-        let matrix = assembly::matrix(
-            system,
-            &springs,
-            cholesky.analysis().pattern().clone(),
-            shift,
-        );
-        cholesky.factor(&matrix, workspace)?;
-        let mut factor = Self {
-            cholesky,
+        let mut factor = old.unwrap_or_else(|| Self {
+            cholesky: Cholesky::new(Arc::new(assembly::analyse(system))),
             orientations: Vec::new(),
-            turns,
-            springs,
-        };
+            turns: Vec::new(),
+            springs: Refilled::default(),
+        });
+        fill(&mut factor.turns, system.members.len(), None);
+        springs::gather(system, &factor.turns, &mut factor.springs);
+        let pattern = factor.cholesky.analysis().pattern();
+        room.matrix
+            .take_if(|own| !Arc::ptr_eq(own.pattern(), pattern));
+        let matrix = (room.matrix).get_or_insert_with(|| BlockMatrix::zeros(Arc::clone(pattern)));
+        assembly::write(system, &factor.springs, shift, matrix);
+        factor.cholesky.factor(matrix, workspace)?;
         if factor.is_worth_keeping() {
-            factor.orientations = orientations(system).collect();
+            refill(&mut factor.orientations, orientations(system));
         }
         Ok(factor)
     }
@@ -84,14 +90,15 @@ impl Direct {
         &mut self,
         system: &System,
         budget: f64,
-        workspace: &mut Workspace,
+        (Room { wanted, plan, .. }, workspace): (&mut Room, &mut Workspace),
     ) -> Option<f64> {
         let turns = orientations(system).zip(&self.orientations);
-        self.turns = turns
-            .map(|(now, then)| Some(now? * (*then)?.transpose()))
-            .collect();
-        let wanted = springs::gather(system, &self.turns);
-        let plan = springs::plan(&self.springs, wanted, |rows| self.cholesky.covers(rows));
+        refill(
+            &mut self.turns,
+            turns.map(|(now, then)| Some(now? * (*then)?.transpose())),
+        );
+        springs::gather(system, &self.turns, wanted);
+        plan.make(&self.springs, wanted, |rows| self.cholesky.covers(rows));
         let flops = plan
             .changes
             .iter()
@@ -102,7 +109,7 @@ impl Direct {
             return None;
         }
         self.cholesky.update(&plan.changes, workspace).ok()?;
-        self.springs = plan.held;
+        std::mem::swap(&mut self.springs, &mut plan.held);
         Some(cost)
     }
 

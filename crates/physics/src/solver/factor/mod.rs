@@ -1,5 +1,5 @@
 //! The preconditioner of an island's Hessian, kept for later ones: a Cholesky factor, or a multigrid
-//! cycle if the island holds a large grid, or its smoother alone if the island is soft for its inertia.
+//! cycle if the island holds a solid that is too large for one.
 
 mod assembly;
 mod cycle;
@@ -14,7 +14,8 @@ use pliant_linear::multigrid::Cycles;
 use serde::{Deserialize, Serialize};
 
 use super::system::System;
-use crate::bodies::{Hold, Leveled, Plan, Scales};
+use crate::bodies::{Hold, Plan, Scales};
+use crate::reuse::refill;
 use cycle::Cycle;
 use direct::Direct;
 
@@ -22,10 +23,11 @@ use direct::Direct;
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
     factors: pliant_linear::Workspace,
+    direct: direct::Room,
     cycles: Cycles,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Factor {
     pub(super) bodies: Vec<usize>,
     holds: Vec<Hold>,
@@ -34,66 +36,63 @@ pub(crate) struct Factor {
     method: Method,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 enum Method {
+    /// While it is being made.
+    #[default]
+    None,
     Direct(Direct),
     Cycle(Cycle),
 }
 
 impl Factor {
-    /// Brings up to date the bodies' matrices that a new one needs, after `assemble`.
-    pub(super) fn prepare(system: &mut System, projected: bool) {
-        if !is_limp(system) {
-            system.prepare_matrices(projected);
-        }
-    }
-
     /// For the assembled Hessian, with the diagonal of what is factored raised by the share `shift`.
     pub(super) fn new(
         system: &System,
         old: Option<Arc<Self>>,
         shift: f64,
         workspace: &mut Workspace,
-    ) -> Result<Self, NotPositiveDefinite> {
-        let plans: Vec<_> = plans(system).collect();
-        let method = if plans.iter().any(Option::is_some) {
-            drop(old);
+    ) -> Result<Arc<Self>, NotPositiveDefinite> {
+        let is_cycled = plans(system).any(|plan| plan.is_some());
+        let mut shared = old.filter(|_| !is_cycled).unwrap_or_default();
+        let factor = Arc::make_mut(&mut shared);
+        factor.method = if is_cycled {
             Method::Cycle(Cycle::new(system, shift, workspace)?)
         } else {
-            let old = old.and_then(|old| match Arc::unwrap_or_clone(old).method {
+            let old = match std::mem::take(&mut factor.method) {
                 Method::Direct(direct) => Some(direct),
-                Method::Cycle(_) => None,
-            });
-            Method::Direct(Direct::new(system, old, shift, &mut workspace.factors)?)
+                _ => None,
+            };
+            let room = (&mut workspace.direct, &mut workspace.factors);
+            Method::Direct(Direct::new(system, old, shift, room)?)
         };
         let members = system.members.iter();
-        Ok(Self {
-            bodies: members.clone().map(|member| member.body).collect(),
-            holds: system.holds.clone(),
-            scales: members.map(|member| member.mover.scales()).collect(),
-            plans,
-            method,
-        })
+        refill(
+            &mut factor.bodies,
+            members.clone().map(|member| member.body),
+        );
+        refill(
+            &mut factor.scales,
+            members.map(|member| member.mover.scales()),
+        );
+        refill(&mut factor.plans, plans(system));
+        factor.holds.clone_from(&system.holds);
+        Ok(shared)
     }
 
     /// The cost of a new one, in iterations of conjugate gradients.
     pub(super) fn price(&self) -> f64 {
         match &self.method {
             Method::Direct(direct) => direct.price(),
-            Method::Cycle(_) => cycle::PRICE,
+            _ => cycle::PRICE,
         }
-    }
-
-    /// Whether it is a smoother with no levels below it, whose iterations are cheap and many.
-    pub(super) fn is_smoother(&self) -> bool {
-        matches!(&self.method, Method::Cycle(cycle) if !cycle.is_worth_keeping())
     }
 
     /// The most iterations that are worth taking on a fresh one.
     pub(super) fn patience(&self) -> usize {
         match self.method {
             Method::Direct(_) => direct::PATIENCE,
-            Method::Cycle(_) => cycle::PATIENCE,
+            _ => cycle::PATIENCE,
         }
     }
 
@@ -112,6 +111,7 @@ impl Factor {
         let is_worth_keeping = match &self.method {
             Method::Direct(direct) => direct.is_worth_keeping(),
             Method::Cycle(cycle) => cycle.is_worth_keeping(),
+            Method::None => false,
         };
         same && is_worth_keeping
             && self.holds == system.holds
@@ -128,9 +128,14 @@ impl Factor {
         workspace: &mut Workspace,
     ) -> Option<f64> {
         match &mut self.method {
-            Method::Direct(direct) => direct.follow(system, budget, &mut workspace.factors),
+            Method::Direct(direct) => direct.follow(
+                system,
+                budget,
+                (&mut workspace.direct, &mut workspace.factors),
+            ),
+            Method::None => None,
             Method::Cycle(cycle) => {
-                system.prepare_matrices(projected);
+                system.prepare_matrices(projected, |mover| mover.levels().is_none());
                 cycle.follow(system, workspace).ok().map(|()| 0.0)
             }
         }
@@ -150,29 +155,12 @@ impl Factor {
         match &self.method {
             Method::Direct(direct) => direct.solve(system, x, &mut workspace.factors),
             Method::Cycle(cycle) => cycle.solve(system, x, workspace),
+            Method::None => {}
         }
     }
 }
 
-/// Whether an island has limp solids, and nothing else but rigid bodies.
-fn is_limp(system: &System) -> bool {
-    let solids = system
-        .members
-        .iter()
-        .filter(|member| member.mover.scales().elastic_compliance > 0.0);
-    let mut limp = solids.map(|member| member.mover.limp().is_some());
-    limp.next() == Some(true) && limp.all(|is_limp| is_limp)
-}
-
 /// For each member, how a cycle takes it, unless by its matrix.
-fn levels<'a>(system: &'a System) -> impl Iterator<Item = Option<(Plan, &'a dyn Leveled)>> {
-    let is_limp = is_limp(system);
-    system.members.iter().map(move |member| match is_limp {
-        true => Some((Plan::JACOBI, member.mover.limp()?)),
-        false => member.mover.levels(),
-    })
-}
-
 fn plans(system: &System) -> impl Iterator<Item = Option<Plan>> {
-    levels(system).map(|levels| Some(levels?.0))
+    (system.members.iter()).map(|member| Some(member.mover.levels()?.0))
 }

@@ -5,25 +5,26 @@ use pliant_linear::RankOne;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::reuse::Refilled;
 use crate::solver::system::System;
 use crate::solver::{Key, Tie};
 
 /// A term this much softer than the bodies is no matter to a preconditioner.
 const NEGLIGIBLE: f64 = 0.2;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Spring {
     /// The group's bodies and pin, the constraint, and which of its springs this is.
-    name: ([usize; 2], Option<Tie>, Key, usize),
+    name: ([usize; 2], Option<Tie>, Option<Key>, usize),
     /// In the axes that the bodies had when they were factored.
     pub term: RankOne,
     /// The square of `term` over this is its stiffness relative to that of the bodies.
     softness: SmallVec<[f64; 5]>,
 }
 
-/// The springs of a system whose bodies have turned since they were factored; sorted.
-pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
-    let mut springs = Vec::new();
+/// Lists the springs of a system whose bodies have turned since they were factored; sorted.
+pub(super) fn gather(system: &System, turns: &[Option<DMat3>], springs: &mut Refilled<Spring>) {
+    springs.clear();
     for span in &system.spans {
         let sides = span.members.map(|member| {
             member.map(|m| {
@@ -41,7 +42,15 @@ pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
                 .enumerate()
                 .filter(|(_, spring)| **spring != DVec3::ZERO)
             {
-                let (mut term, mut softness) = (RankOne::default(), SmallVec::new());
+                let Spring {
+                    name,
+                    term,
+                    softness,
+                } = springs.reuse();
+                *name = (span.bodies, span.tie, Some(row.constraint.key), axis);
+                term.rows.clear();
+                term.values.clear();
+                softness.clear();
                 for (block, mut value) in row.stencil.spread(spring) {
                     if let Ok(hold) = system.holds.binary_search_by_key(&block, |hold| hold.0) {
                         value = system.holds[hold].1 * value;
@@ -65,62 +74,68 @@ pub(super) fn gather(system: &System, turns: &[Option<DMat3>]) -> Vec<Spring> {
                         term.values.push(value);
                     }
                 }
-                let name = (span.bodies, span.tie, row.constraint.key, axis);
-                springs.push(Spring {
-                    name,
-                    term,
-                    softness,
-                });
             }
         }
     }
-    springs.sort_by_key(|spring| spring.name);
-    springs
+    springs.sort_unstable_by_key(|spring| spring.name);
 }
 
 /// How to go from the springs that a factor holds to those that are wanted.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
-    pub changes: Vec<RankOne>,
+    pub changes: Refilled<RankOne>,
     /// What the factor holds afterwards.
-    pub held: Vec<Spring>,
+    pub held: Refilled<Spring>,
     /// Springs that matter, but lie outside the factor's structure.
     pub left_out: usize,
 }
 
-pub(super) fn plan(held: &[Spring], wanted: Vec<Spring>, covers: impl Fn(&[u32]) -> bool) -> Plan {
-    let mut plan = Plan::default();
-    let mut held = held.iter().peekable();
-    let removal = |spring: &Spring| RankOne {
-        subtract: true,
-        ..spring.term.clone()
-    };
-    for spring in wanted {
-        while let Some(gone) = held.next_if(|old| old.name < spring.name) {
-            plan.changes.push(removal(gone));
-        }
-        if let Some(old) = held.next_if(|old| old.name == spring.name) {
-            if old.stands_for(&spring) {
-                plan.held.push(old.clone());
+impl Plan {
+    pub fn make(&mut self, held: &[Spring], wanted: &[Spring], covers: impl Fn(&[u32]) -> bool) {
+        self.changes.clear();
+        self.held.clear();
+        self.left_out = 0;
+        let mut held = held.iter().peekable();
+        let mut change =
+            |spring: &Spring, subtract| spring.write_term(subtract, self.changes.reuse());
+        for spring in wanted {
+            while let Some(gone) = held.next_if(|old| old.name < spring.name) {
+                change(gone, true);
+            }
+            if let Some(old) = held.next_if(|old| old.name == spring.name) {
+                if old.stands_for(spring) {
+                    old.write(self.held.reuse());
+                    continue;
+                }
+                change(old, true);
+            }
+            if spring.product(spring) < NEGLIGIBLE {
                 continue;
             }
-            plan.changes.push(removal(old));
+            if covers(&spring.term.rows) {
+                change(spring, false);
+                spring.write(self.held.reuse());
+            } else {
+                self.left_out += 1;
+            }
         }
-        if spring.product(&spring) < NEGLIGIBLE {
-            continue;
-        }
-        if covers(&spring.term.rows) {
-            plan.changes.push(spring.term.clone());
-            plan.held.push(spring);
-        } else {
-            plan.left_out += 1;
-        }
+        held.for_each(|gone| change(gone, true));
     }
-    plan.changes.extend(held.map(removal));
-    plan
 }
 
 impl Spring {
+    fn write(&self, other: &mut Self) {
+        other.name = self.name;
+        other.softness.clone_from(&self.softness);
+        self.write_term(false, &mut other.term);
+    }
+
+    fn write_term(&self, subtract: bool, term: &mut RankOne) {
+        term.rows.clone_from(&self.term.rows);
+        term.values.clone_from(&self.term.values);
+        term.subtract = subtract;
+    }
+
     /// The inner product with a spring on the same rows, in units of the bodies' stiffness.
     fn product(&self, other: &Self) -> f64 {
         (0..self.term.rows.len())

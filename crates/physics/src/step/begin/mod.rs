@@ -7,12 +7,13 @@ use std::ops::{Add, Mul};
 
 use glam::{DMat3, DVec3};
 
-use super::Stepper;
 use super::interval::Interval;
 use super::pace::Pace;
+use super::{Scratch, Stepper};
 use crate::bodies::BodyState;
 use crate::bodies::{AnyMover, Pinned, RigidMover, RigidState, Scheme, SolidMover, SolidState};
 use crate::model::{Kind, Model};
+use crate::reuse::{fill, refill};
 use crate::rotation::{Turn, outer, turn_between};
 use crate::solver::{Failure, Group};
 use crate::{Integrator, Interpolate, Parameters, Placing, Pose, StepFailure, Track};
@@ -32,7 +33,9 @@ struct Outset<'a> {
 impl Stepper<'_> {
     pub(super) fn begin(&mut self, part: Interval, pace: Pace) -> Result<(), Failure> {
         let (model, parameters) = (self.model, self.parameters);
-        let mut clear = vec![true; model.bodies.len()];
+        let Scratch { clear, pinned, .. } = &mut *self.scratch;
+        let (mut clear, mut pinned) = (std::mem::take(clear), std::mem::take(pinned));
+        fill(&mut clear, model.bodies.len(), true);
         for &Group { bodies: [a, b], .. } in &self.motion.contacts {
             if a != b {
                 (clear[a], clear[b]) = (false, false);
@@ -55,7 +58,10 @@ impl Stepper<'_> {
                     .for_each(|body| clear[body] = false);
             }
         }
-        for (body, is_clear) in clear.into_iter().enumerate() {
+        for (body, &is_clear) in clear.iter().enumerate() {
+            if self.stage.is_asleep(body) {
+                continue;
+            }
             let mut outset = Outset {
                 model,
                 parameters,
@@ -72,14 +78,16 @@ impl Stepper<'_> {
             );
             match (&mut self.stage.movers[body], &self.motion.bodies[body]) {
                 (AnyMover::Solid(mover), BodyState::Solid(state)) => {
-                    outset.begin_solid(mover, state);
+                    outset.begin_solid(mover, state, &mut pinned);
                     outset.twist(mover, state);
                 }
                 (AnyMover::Skeleton(mover), BodyState::Skeleton(state)) => {
-                    outset.begin_skeleton(mover, state).map_err(|pin| Failure {
-                        bodies: vec![body],
-                        cause: StepFailure::Overconstrained { pin },
-                    })?;
+                    outset
+                        .begin_skeleton(mover, state, &mut pinned)
+                        .map_err(|pin| Failure {
+                            bodies: vec![body],
+                            cause: StepFailure::Overconstrained { pin },
+                        })?;
                 }
                 (AnyMover::Rigid(mover), BodyState::Rigid(state)) => match &parameters.bodies[body]
                     .placing
@@ -87,8 +95,10 @@ impl Stepper<'_> {
                     Some(placing) => {
                         mover.drive(*state, outset.scheme, collider_target(placing, state, part));
                         if let Some(frames) = &model.bodies[body].frames {
-                            mover.vertices =
-                                [part.start, part.end].map(|time| frames.at(time).collect());
+                            for (own, time) in mover.vertices.iter_mut().zip([part.start, part.end])
+                            {
+                                refill(own, frames.at(time));
+                            }
                         }
                     }
                     None => outset.begin_rigid(mover, state),
@@ -96,6 +106,7 @@ impl Stepper<'_> {
                 _ => unreachable!("a body's mover and state are of one kind"),
             }
         }
+        (self.scratch.clear, self.scratch.pinned) = (clear, pinned);
         Ok(())
     }
 }
@@ -128,7 +139,7 @@ impl Outset<'_> {
     }
 
     fn loads(&self) -> impl Iterator<Item = usize> {
-        (0..self.model.loads.len()).filter(|&load| self.model.loads[load].body == self.body)
+        self.model.attached[self.body].loads.iter().copied()
     }
 
     fn total_force(&self) -> DVec3 {
@@ -179,9 +190,10 @@ impl Outset<'_> {
         }
     }
 
-    /// The nodes of a solid or a skeleton that are held to the world.
-    fn pinned(&self, positions: &[DVec3]) -> Vec<Pinned> {
-        let (mut pinned, span) = (Vec::new(), self.part.span());
+    /// Lists the nodes of a solid or a skeleton that are held to the world.
+    fn find_pinned(&self, positions: &[DVec3], pinned: &mut Vec<Pinned>) {
+        let span = self.part.span();
+        pinned.clear();
         let pins = self
             .model
             .pins_on(self.parameters, self.body, self.part.end);
@@ -199,7 +211,6 @@ impl Outset<'_> {
                     }),
             );
         }
-        pinned
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Outset;
-use crate::bodies::{SkeletonMover, SkeletonState};
+use crate::bodies::{Pinned, SkeletonMover, SkeletonState};
 
 /// How far a pin may be missed, as a share of the skeleton's radius of gyration.
 const MISS: f64 = 1e-6;
@@ -14,6 +14,7 @@ impl Outset<'_> {
         &self,
         mover: &mut SkeletonMover,
         state: &SkeletonState,
+        pinned: &mut Vec<Pinned>,
     ) -> Result<(), usize> {
         let (parameters, positions) = (self.parameters, &state.nodes.positions);
         let settings = &parameters.bodies[self.body];
@@ -31,8 +32,8 @@ impl Outset<'_> {
                 mover.add_load(node, force * share, torque * share);
             }
         }
-        let pinned = self.pinned(positions);
-        mover.guess(&state.nodes.fixed, &pinned, self.is_clear);
+        self.find_pinned(positions, pinned);
+        mover.guess(&state.nodes.fixed, pinned, self.is_clear);
         let pins = self.model.pins_on(parameters, self.body, self.part.end);
         let owners = pins
             .filter(|own| own.1.holds_nodes())

@@ -1,10 +1,15 @@
 //! Starts a solid on a part of a step.
 
 use super::Outset;
-use crate::bodies::{SolidMover, SolidState};
+use crate::bodies::{Pinned, SolidMover, SolidState};
 
 impl Outset<'_> {
-    pub(super) fn begin_solid(&self, mover: &mut SolidMover, state: &SolidState) {
+    pub(super) fn begin_solid(
+        &self,
+        mover: &mut SolidMover,
+        state: &SolidState,
+        pinned: &mut Vec<Pinned>,
+    ) {
         let (parameters, time) = (self.parameters, self.part.end);
         let settings = &parameters.bodies[self.body];
         let Some(material) = &settings.material else {
@@ -26,11 +31,11 @@ impl Outset<'_> {
                 self.force(&parameters.attachments.pressures[load]),
             );
         }
-        let mut pinned = self.pinned(&state.positions);
+        self.find_pinned(&state.positions, pinned);
         if state.tangled {
             mover.untangle((!pinned.is_empty()).then_some(state.frame));
         }
         mover.pull(state, &material.pulls, time);
-        mover.guess(&mut pinned, self.is_clear);
+        mover.guess(pinned, self.is_clear);
     }
 }
