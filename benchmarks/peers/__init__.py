@@ -1,0 +1,1 @@
+"""The same scenes in Pliant, MuJoCo and Rapier, for `race.py`."""
