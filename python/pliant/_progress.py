@@ -20,14 +20,23 @@ def _clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
+def _is_shown(shown: bool | None) -> bool:
+    return bool(_notebook() or (sys.stderr and sys.stderr.isatty())) if shown is None else shown
+
+
+def tell(text: str, shown: bool | None) -> None:
+    """Prints a line wherever a bar would show."""
+    if _is_shown(shown):
+        with suppress(OSError, ValueError):
+            print(text, file=sys.stdout if _notebook() else sys.stderr, flush=True)
+
+
 class Progress:
     """Counts to `total` of `unit`. If `shown` is `None`, it shows only where someone can see it."""
 
     def __init__(self, total: int, unit: str, shown: bool | None, done: int = 0) -> None:
         self._display, self._handle = _notebook(), None
-        if shown is None:
-            shown = bool(self._display or (sys.stderr and sys.stderr.isatty()))
-        self._total, self._unit, self._shown = total, unit, shown
+        self._total, self._unit, self._shown = total, unit, _is_shown(shown)
         self._first = self._done = done
         self._note, self._width = "", 0
         self._started = time.monotonic()
@@ -50,6 +59,8 @@ class Progress:
 
     def _draw(self, timing: str, end: str) -> None:
         count = f"{self._unit} {self._done}/{self._total}"
+        if self._unit == "%":
+            count = f"{self._done}%"
         text = ", ".join(filter(None, [count, self._note, timing]))
         share = self._done / self._total if self._total else 1.0
         if self._display:

@@ -234,7 +234,7 @@ class Recording(Sequence[RecordedFrame]):
         `progress` shows a bar; by default, on a terminal or in a notebook.
         """
         names = None if bodies is None else [bodies] if isinstance(bodies, str) else list(bodies)
-        with Progress(100, "percent", progress) as bar:
+        with Progress(100, "%", progress) as bar:
             files, doubts = self._native.export(
                 to, names, rate, overwrite, lambda share: bar.show(int(100 * share))
             )

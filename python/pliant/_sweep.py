@@ -17,7 +17,7 @@ from typing import Any
 
 from ._errors import Error, SceneError
 from ._native import VERSION
-from ._progress import Progress
+from ._progress import Progress, tell
 from ._run import _flag, as_scene, mismatch
 from ._scene import Scene
 from ._sweep_job import RESERVED, Job, Result, SweepRun, describe, plain
@@ -201,6 +201,9 @@ def sweep(
         else:
             if not overwrite and (kept := journal.read(keys[index])):
                 results[index] = kept
+
+    if reused := sum(index in results for index in keys):
+        tell(f"{reused} of {len(rows)} rows are reused from {out}", progress)
 
     def job(index: int) -> Job | Result:
         try:

@@ -6,67 +6,34 @@ sets in any order.
 
 import dis
 import hashlib
-import importlib.util
 import io
-import site
 import sys
-import sysconfig
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import cache, lru_cache
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from ._errors import SceneError
+from ._sweep_sources import codes, imports, is_own, sources
 
 # What Python notes on a class by itself, or changes when a line is added above it.
 _INCIDENTAL = {"__dict__", "__firstlineno__", "__slotnames__", "__weakref__", "_abc_impl"}
 _CACHED = type(cache(len))
 
 
-@cache
-def _is_installed(file: str) -> bool:
-    folders = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
-    places = [*map(Path, folders), Path(__file__).parent]
-    return any(Path(file).resolve().is_relative_to(place.resolve()) for place in places)
-
-
-def _is_own(name: str | None) -> bool:
-    """Whether a module is the user's own source, and not an installed library."""
-    if name == "__main__" or name not in sys.modules:
-        return True
-    file = getattr(sys.modules[name], "__file__", None)
-    return isinstance(file, str) and file.endswith(".py") and not _is_installed(file)
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
-def _imported(code: CodeType) -> Iterator[bytes]:
-    """The source of the user's modules that the code imports as it runs."""
-    for step in dis.get_instructions(code):
-        if step.opname == "IMPORT_NAME":
-            with suppress(ImportError, ValueError, OSError):
-                spec = importlib.util.find_spec(step.argval)
-                if spec and spec.has_location and spec.origin and not _is_installed(spec.origin):
-                    yield Path(spec.origin).read_bytes()
-
-
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
     """Writes the user's code by what it does, together with the values that it refers to."""
 
-    def __init__(self, file: io.BytesIO) -> None:
+    def __init__(self, file: io.BytesIO, names: set[str]) -> None:
         super().__init__(file, protocol=4)
+        self.names = set(names)
+        """Every name and text in the code, any of which may be looked up in a module."""
         self.modules: set[str] = set()
+        self.imported: set[str] = set()
+        """The modules that the code holds whole, or imports as it runs."""
         self._seen: dict[int, tuple[int, object]] = {}
-        self._names: set[str] = set()
 
     def persistent_id(self, value: Any) -> Any:
         if type(value) in (set, frozenset):
@@ -82,7 +49,7 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
             return None
         # A wrapper or a lambda from a library may hold anything in its closure.
         is_nested = isinstance(value, FunctionType) and "<" in value.__code__.co_qualname
-        if _is_own(value.__module__):
+        if is_own(value.__module__):
             self.modules.add(value.__module__)
         elif not is_nested:
             return value.__module__, value.__qualname__
@@ -99,37 +66,45 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         for cell in function.__closure__ or ():
             with suppress(ValueError):
                 cells.append(cell.cell_contents)
-        codes = list(_codes(function.__code__))
-        self._names.update(name for code in codes for name in code.co_names)
-        steps = (step for code in codes for step in dis.get_instructions(code))
+        nested = list(codes(function.__code__))
+        texts = {own for code in nested for own in code.co_consts if isinstance(own, str)}
+        self.names.update(texts, *(code.co_names for code in nested))
+        steps = (step for code in nested for step in dis.get_instructions(code))
         used = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-        scope = function.__globals__ if _is_own(function.__globals__.get("__name__")) else {}
+        scope = function.__globals__ if is_own(function.__globals__.get("__name__")) else {}
+        if "globals" in used:
+            used |= self.names
         known = [(name, scope[name]) for name in sorted(used & scope.keys())]
-        imported = [source for code in codes for source in _imported(code)]
+        self.imported.update(imports(function.__code__, scope.get("__package__")))
         defaults = function.__defaults__, function.__kwdefaults__
-        return function.__code__, defaults, cells, known, imported
+        return function.__code__, defaults, cells, known, vars(function)
 
     def _module(self, module: ModuleType) -> Any:
-        """Of the user's own module, all that the code so far has named."""
+        """Of the user's own module, all that the code names."""
         is_namespace = hasattr(module, "__path__") and not getattr(module, "__file__", None)
-        if not (is_namespace or _is_own(module.__name__)):
+        if id(module) in self._seen or not (is_namespace or is_own(module.__name__)):
             return "module", module.__name__
+        self._seen[id(module)] = len(self._seen), module
         self.modules.add(module.__name__)
-        names = sorted(name for name in self._names & vars(module).keys() if name[:2] != "__")
-        told = hash((id(module), *names))
-        if told in self._seen:
-            return "module", module.__name__
-        self._seen[told] = len(self._seen), module
+        self.imported.add(module.__name__)
+        names = sorted(name for name in self.names & vars(module).keys() if name[:2] != "__")
         return module.__name__, [(name, vars(module)[name]) for name in names]
 
 
 def _describe(measure: object) -> tuple[str, set[str]]:
     def attempt(is_tree: bool) -> tuple[str, set[str]]:
-        file = io.BytesIO()
-        describer = _Describer(file)
-        # As a tree, it does not matter which equal values are one object.
-        describer.fast = is_tree
-        describer.dump(measure)
+        names: set[str] = set()
+        # A module may be met before the code that says which of its values matter.
+        while True:
+            file = io.BytesIO()
+            describer = _Describer(file, names)
+            # As a tree, it does not matter which equal values are one object.
+            describer.fast = is_tree
+            describer.dump(measure)
+            if describer.names == names:
+                break
+            names = describer.names
+        describer.dump(sources(describer.imported))
         return hashlib.sha256(file.getvalue()).hexdigest(), describer.modules
 
     with suppress(Exception):
@@ -145,7 +120,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     """Also sends the user's cached functions, which would go by a name that no worker knows."""
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, _CACHED) and _is_own(value.__module__):
+        if isinstance(value, _CACHED) and is_own(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
@@ -177,5 +152,6 @@ def pack(measure: object) -> tuple[bytes, str]:
     except Exception as cause:
         raise SceneError(
             f"measure: it cannot be sent to another process: {cause}\n"
-            "  help: let it use no World, open file or lock from outside itself"
+            "  help: let it use no World, open file, lock or context from outside itself, "
+            "nor a decorator that holds one"
         ) from cause

@@ -106,12 +106,13 @@ def test_every_kind_of_failure_is_a_row(scene):
         pliant.sweep(scene, {"rigid.wedge.densty": [1, 2]}, measure)
 
 
-def test_rows_are_reused_until_what_made_them_changes(scene):
+def test_rows_are_reused_until_what_made_them_changes(scene, capsys):
     def masses(*densities, **keys):
         return pliant.sweep(scene, {DENSITY: densities}, mass, workers=1, **keys)["value"]
 
     assert (masses(6), calls()) == (pytest.approx([1]), ["6"])
-    assert (masses(12, 6), calls()) == (pytest.approx([2, 1]), ["12"])
+    assert (masses(12, 6, progress=True), calls()) == (pytest.approx([2, 1]), ["12"])
+    assert "1 of 2 rows are reused" in capsys.readouterr().err
     Path("wedge.obj").write_text(WEDGE.replace("v 0 0 1", "v 0 0 3"))
     assert (masses(6), calls()) == (pytest.approx([3]), ["6"])
     Path(scene).write_text(Path(scene).read_text() + "\nrigid.wedge.scale = 2")
@@ -148,6 +149,42 @@ measure = functools.partial(make(6), power=7)
     edits = [("1.0", "1.5"), *((digit, "9") for digit in "234567"), ("+ 3", "- 3")]
     digests = [digest(source), digest(source, 9), *(digest(source.replace(*e)) for e in edits)]
     assert len(set(digests)) == len(digests)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "import kit.gain\ndef read(own): return own.GAIN\nmeasure = lambda run: read(kit.gain)",
+        "def measure(run):\n from kit import gain\n return gain.GAIN",
+        "def measure(run):\n from kit.gauge import read\n return read()",
+        "from kit.gauge import read\nmeasure = lambda run: read()",
+        "from kit import gain\nmeasure = lambda run: getattr(gain, 'GA' + 'in'.upper())",
+        "from kit.gain import GAIN\nmeasure = lambda run: globals()['GAIN']",
+        "from kit.gain import GAIN\nmeasure = lambda run: measure.gain\nmeasure.gain = GAIN",
+        "import dial, kit.gain\ndial.GAIN = kit.gain.GAIN\n"
+        "def read(own): return own.GAIN\nmeasure = lambda run: read(dial)",
+    ],
+)
+def test_a_change_counts_however_a_measure_reaches_it(tmp_path, monkeypatch, script):
+    (tmp_path / "kit").mkdir()
+    (tmp_path / "kit/gauge.py").write_text("def read():\n from .gain import GAIN\n return GAIN")
+    (tmp_path / "dial.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def digest(gain):
+        (tmp_path / "kit/gain.py").write_text(f"GAIN = {gain}")
+        scope = {"__name__": "__main__"}
+        try:
+            exec(script, scope)
+            told = pack(scope["measure"])[1]
+            assert scope["measure"](None) == gain
+        finally:
+            for name in ["kit", "kit.gain", "kit.gauge", "dial"]:
+                sys.modules.pop(name, None)
+        return told
+
+    assert digest(1) == digest(1) != digest(20)
 
 
 SCRIPT = """
