@@ -149,6 +149,8 @@ export class Viewer {
 
   /** @param {Frame} frame */
   setFrame(frame) {
+    // A live world that was reset owes nothing to the colours of its past.
+    if (!this.#census.frames && frame.time < (this.#frame?.time ?? 0)) this.#census = new Census();
     this.#frame = frame;
     if (this.#stage.bounds.isEmpty) this.#stage.survey(this.bodies, [frame]);
     this.#changed();

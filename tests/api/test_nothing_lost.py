@@ -256,6 +256,7 @@ def spoil(file):
         (lambda desk: spoil(desk.out / "checkpoint.pliant"), "checkpoint.pliant"),
         (lambda desk: (desk.out / "checkpoint.pliant").unlink(), "holds no checkpoint"),
         (lambda desk: (desk.out / "frames/frame000001_body1.vtu").unlink(), "is missing"),
+        (lambda desk: os.truncate(desk.out / "frames/frame000001_body1.vtu", 300), "cut short"),
     ],
 )
 def test_a_resume_is_refused_after_a_change(desk, change, complaint):

@@ -17,7 +17,12 @@ import { makePlots } from "./plots.js";
  * @property {string[] | null} notes
  * @property {number} time_step
  *
- * @typedef {{title: string, summary: Summary, frameCount: number, plots: import("./plots.js").Plots}} About
+ * @typedef {object} About
+ * @property {string} title
+ * @property {Summary} summary
+ * @property {number} frameCount
+ * @property {[number, number][]} losses The first and the last of frames that the reel has lost.
+ * @property {import("./plots.js").Plots} plots
  */
 
 /** @type {Record<string, string[] | undefined>} The word for each status, and its class. */
@@ -71,12 +76,13 @@ function firstShown({ summary, plots }, frames) {
  * @param {Frame[]} frames
  * @param {HTMLElement} remarks
  */
-function headline({ summary, frameCount }, frames, remarks) {
+function headline({ summary, frameCount, losses }, frames, remarks) {
   const [status, className] = STATUSES[summary.status] ?? ["Unfinished", "doubtful"];
   const end = `${number(frames[frames.length - 1].time, 6)} s`;
+  const held = losses.reduce((sum, [first, last]) => sum - (last + 1 - first), frameCount);
   const shown =
-    frames.length < frameCount
-      ? `thinned to ${frames.length} of ${frameCount} frames, to keep this page near 25 MB at most`
+    frames.length < held
+      ? `thinned to ${frames.length} of ${held} frames, to stay within 25 MB and 2,000 frames`
       : count(frames.length, "frame");
   /** @type {HTMLElement[]} */
   const parts = [element("span", `badge ${className}`, status)];
@@ -88,6 +94,11 @@ function headline({ summary, frameCount }, frames, remarks) {
     element("span", "note", `${end} in steps of ${quantity(summary.time_step, "s")} · ${shown}`),
   );
   if (summary.error) parts.push(element("p", "alert", summary.error.message));
+  for (const [first, last] of losses) {
+    const cause = "report.reel was missing or damaged when the run was resumed";
+    const text = `Frames ${first} to ${last} are not in this page: ${cause}. The VTK files have them.`;
+    parts.push(element("p", "alert", text));
+  }
   return parts;
 }
 

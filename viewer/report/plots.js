@@ -64,6 +64,8 @@ class Plot {
     this.curves = curves;
     this.unit = unit;
     this.end = Math.max(end, ...curves.map(({ times }) => times[times.length - 1])) || 1;
+    const start = Math.min(...curves.map(({ times }) => times[0]));
+    this.start = start < this.end ? start : 0;
     this.low = Math.min(0, ...curves.map(({ values }) => Math.min(...values)));
     this.high = Math.max(0, ...curves.map(({ values }) => Math.max(...values)));
     const [name, size] = prefixed(Math.max(this.high, -this.low), unit);
@@ -85,7 +87,8 @@ class Plot {
     /** @param {PointerEvent} event */
     const seek = (event) => {
       const { x, width } = this.#svg.getBoundingClientRect();
-      onSeek((this.end * (event.clientX - x - MARGIN.left)) / (width - MARGIN.left - MARGIN.right));
+      const share = (event.clientX - x - MARGIN.left) / (width - MARGIN.left - MARGIN.right);
+      onSeek(this.start + share * (this.end - this.start));
     };
     this.#svg.addEventListener("pointerdown", (event) => {
       this.#svg.setPointerCapture(event.pointerId);
@@ -111,12 +114,13 @@ class Plot {
 
   /** @param {number} time */
   #x(time) {
-    return MARGIN.left + ((this.#svg.clientWidth - MARGIN.left - MARGIN.right) * time) / this.end;
+    const share = (time - this.start) / (this.end - this.start);
+    return MARGIN.left + share * (this.#svg.clientWidth - MARGIN.left - MARGIN.right);
   }
 
   #draw() {
     const { clientWidth: width, clientHeight: height } = this.#svg;
-    const [left, right, bottom] = [this.#x(0), this.#x(this.end), height - MARGIN.bottom];
+    const [left, right, bottom] = [this.#x(this.start), this.#x(this.end), height - MARGIN.bottom];
     const y = (/** @type {number} */ value) =>
       bottom - ((bottom - MARGIN.top) * (value - this.low)) / (this.high - this.low || 1);
     const marks = ticks(this.low, this.high, this.unit ? 5 : Math.min(5, this.high));
@@ -128,16 +132,17 @@ class Plot {
         number(value / this.size),
       ),
     ]);
-    const moments = ticks(0, this.end, Math.max(2, width / 55)).flatMap((time) => {
+    const moments = ticks(this.start, this.end, Math.max(2, width / 55)).flatMap((time) => {
       const x = this.#x(time);
       return [
         shape("line", { x1: x, x2: x, y1: MARGIN.top, y2: bottom }),
         shape("text", { x, y: height - 5, "text-anchor": "middle" }, time ? number(time) : "0 s"),
       ];
     });
+    const scale = (right - left) / (this.end - this.start);
     const lines = this.curves.map(({ times, values }, curve) => {
       const point = (/** @type {number} */ time, /** @type {number} */ at) =>
-        `${(left + ((right - left) * time) / this.end).toFixed(1)},${y(values[at]).toFixed(1)}`;
+        `${(left + scale * (time - this.start)).toFixed(1)},${y(values[at]).toFixed(1)}`;
       // Equal and opposite forces draw one curve twice, so every second one is dashed.
       const dashes = curve % 2 ? "5 2.5" : "none";
       const points = Array.from(times, point).join(" ");

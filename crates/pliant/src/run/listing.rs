@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pliant_formats::DataSet;
 
@@ -40,9 +40,10 @@ impl Listing {
         self.extent.check(&self.path, |line| {
             let name = (line.rsplit_once(" file=\"")).and_then(|(_, rest)| rest.split('"').next());
             match name.map(|name| self.path.with_file_name(name)) {
-                Some(file) if !file.metadata().is_ok_and(|own| own.len() > 0) => Err(unresumable(
-                    format!("{} is missing or empty", file.display()),
-                )),
+                Some(file) if !is_whole(&file) => Err(unresumable(format!(
+                    "{} is missing or cut short",
+                    file.display()
+                ))),
                 _ => Ok(()),
             }
         })
@@ -96,6 +97,19 @@ impl Listing {
             let _ = fs::remove_file(file);
         }
     }
+}
+
+/// Whether a VTK file has its last tag. A power cut can leave one short, or padded with zeros.
+fn is_whole(path: &Path) -> bool {
+    let mut end = [0; 16];
+    let read = |mut file: File| {
+        file.seek(SeekFrom::End(-16))?;
+        file.read_exact(&mut end)
+    };
+    // Opening a pipe would wait for ever.
+    path.is_file()
+        && File::open(path).and_then(read).is_ok()
+        && end.trim_ascii_end().ends_with(b"</VTKFile>")
 }
 
 #[cfg(test)]

@@ -171,10 +171,23 @@ impl Contents {
         (self.frames).retain(|_| places.next().is_some_and(|at| is_kept(at, stride)));
     }
 
+    /// The first and the last number of each stretch of frames that a run had lost when it was resumed.
+    pub fn losses(&self) -> Vec<[u64; 2]> {
+        let (stride, numbers) = (self.stride(), self.frames.iter().map(|own| own.label.frame));
+        let following = std::iter::once(0).chain(numbers.clone().map(|own| own.saturating_add(1)));
+        (following.zip(numbers))
+            .filter(|&(first, kept)| kept.saturating_sub(first) >= stride)
+            .map(|(first, kept)| [first, kept - 1])
+            .collect()
+    }
+
+    /// The usual gap between frames: the last may be less, and one across a loss more.
     fn stride(&self) -> u64 {
         let gap = |pair: &[Record]| pair[1].label.frame.saturating_sub(pair[0].label.frame);
-        let widest = self.frames.windows(2).map(gap).max().unwrap_or(1);
-        widest.checked_next_power_of_two().unwrap_or(1)
+        let mut gaps = Vec::from_iter(self.frames.windows(2).map(gap));
+        gaps.sort_unstable();
+        let usual = gaps.get(gaps.len() / 2);
+        (usual.and_then(|own| own.checked_next_power_of_two())).unwrap_or(1)
     }
 
     /// A very large model still gets its first and last frames.
@@ -291,6 +304,17 @@ mod tests {
             reel.push(&world, frame).unwrap();
         }
         assert_eq!(fs::read(&path).unwrap(), whole);
+        let losses = || Contents::read(&path).unwrap().losses();
+        assert!(losses().is_empty());
+        for (kept, lost) in [(ends[2] + 9, [2, 3]), (3, [0, 3])] {
+            fs::write(&path, &whole[..kept]).unwrap();
+            let mut reel = Reel::reopen(folder.path(), &world, 4).unwrap();
+            for frame in 4..7 {
+                world.step(1).unwrap();
+                reel.push(&world, frame).unwrap();
+            }
+            assert_eq!(losses(), [lost]);
+        }
     }
 
     #[test]
@@ -309,6 +333,7 @@ mod tests {
             }
         }
         let mut contents = Contents::read(&reel.path).unwrap();
+        assert!(contents.losses().is_empty());
         contents.thin();
         let even = (0..=1000).step_by(16).chain([1001]);
         assert_eq!(numbers(&contents), Vec::from_iter(even));

@@ -45,6 +45,7 @@ pub fn write_report(folder: impl AsRef<Path>) -> Result<PathBuf> {
     else {
         return Err(unreadable(&reel, "it holds no frame"));
     };
+    let losses = contents.losses();
     contents.thin();
 
     let times = Vec::from_iter(contents.frames.iter().map(|own| own.label.time));
@@ -57,7 +58,13 @@ pub fn write_report(folder: impl AsRef<Path>) -> Result<PathBuf> {
         .and_then(Path::file_stem);
     let title = scene.map_or("Simulation".into(), |own| own.to_string_lossy());
     let run = Map::from_iter(SHOWN.map(|key| (key.to_owned(), run[key].clone())));
-    let about = json!({ "title": title, "summary": run, "frameCount": count, "plots": plots });
+    let about = json!({
+        "title": title,
+        "summary": run,
+        "frameCount": count,
+        "losses": losses,
+        "plots": plots,
+    });
     let failed = |cause: &dyn Display| Error::new(ErrorKind::Write, cause.to_string());
     let about = deflate(&packet.finish(&about)).map_err(|cause| failed(&cause))?;
 
