@@ -1,8 +1,8 @@
 """Seeded scenes of every kind of body, thrown at each other over a floor.
 
-Bodies are 1 mm to 10 m across, of 1 kPa to 1 TPa, up to 10,000 times as heavy as each other, and move
-at up to 50 m/s. A body's modulus is drawn from those that are at least twice the pressure of its own
-weight, of all the others' weight, and of an impact that puts all of the scene's energy into it.
+Bodies are 1 mm to 10 m across, of 1 kPa to 1 TPa, up to 10,000 times as heavy as each other, and
+move at up to 50 m/s. A body's modulus is drawn from those that are at least twice the pressure of
+its own weight, of all the others' weight, and of an impact that gives it all of the scene's energy.
 """
 
 from dataclasses import dataclass

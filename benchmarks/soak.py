@@ -16,7 +16,7 @@ from inspection import Indices, Points, encloses, surfaces_cross
 from random_scenes import case
 
 STEPS = 25
-#: The share of a scene's energy by which it may rise. Opening a contact to its gap does a little work.
+#: The share of a scene's energy by which it may rise. Opening a contact to its gap does work.
 GAIN = 0.01
 
 
@@ -98,8 +98,8 @@ if __name__ == "__main__":
         sum(bool(own.error) for own in verdicts),
     )
     print(
-        f"Of {count} scenes, {sum(own.contacts > 0 for own in verdicts)} had contact, {failed} ended "
-        f"with an error and {faulty} had a fault. The greatest gain of energy was "
+        f"Of {count} scenes, {sum(own.contacts > 0 for own in verdicts)} had contact, {failed} "
+        f"ended with an error and {faulty} had a fault. The greatest gain of energy was "
         f"{max(own.gain for own in verdicts):.2%}."
     )
     sys.exit(faulty > 0 or failed > 0.01 * count)

@@ -1,8 +1,8 @@
 """Each way to install Pliant gives a program that runs the slab example outside the checkout.
 
-Every way but the wheel compiles Pliant anew. So by default only the source distribution is tried, with our
-own crates not optimised and a slab that falls for two steps. PLIANT_FULL_PACKAGES=1 tries all four as a
-user has them, which takes a quarter of an hour.
+Every way but the wheel compiles Pliant anew. So by default only the source distribution is tried,
+with our own crates not optimised and a slab that falls for two steps. PLIANT_FULL_PACKAGES=1 tries
+all four as a user has them, which takes a quarter of an hour.
 """
 
 import json

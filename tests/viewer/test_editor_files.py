@@ -119,6 +119,14 @@ def test_converting_a_filled_skeleton_keeps_it_as_it_was(tmp_path):
         assert_allclose(built(live).surface.vertices, filled.surface.vertices, atol=1e-9)
 
 
+def test_a_stretched_skeleton_is_not_converted(tmp_path):
+    scene = '[skeleton.skeleton]\nshape = { type = "sphere", radius = 0.05 }\nspheres = 12\n'
+    with Live(tmp_path, scene + "scale = [1, 2, 1]\n") as live:
+        answer = live.ask({"edit": [live.state()["scene"], "skeleton", "unfill"]})
+        assert "one `scale`" in answer["error"]
+        assert "spheres" in saved(live)
+
+
 @pytest.mark.parametrize("way", [1, -1])
 def test_a_drawn_skin_is_a_closed_slab_of_its_outline(tmp_path, way):
     corners = [(-1, -1), (1, -1), (3, -1), (3, 1), (1, 1), (1, 3), (-1, 3)][::way]

@@ -23,6 +23,8 @@ struct Subject<'a> {
     links: &'a [Link],
     pose: Pose,
     scale: f64,
+    /// Whether the scale differs between axes, as that of a filled shape may.
+    is_stretched: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -42,6 +44,7 @@ impl<'a> Subject<'a> {
                 .unwrap_or_default(),
             pose: placing.at(0.0),
             scale: shared.scale.map_or(1.0, |own| own.0[0]),
+            is_stretched: shared.scale.is_some_and(|own| own.0 != [own.0[0]; 3]),
         }
     }
 
@@ -305,6 +308,10 @@ pub(super) fn apply(
             )));
         }
         Edit::RemoveSkin => set_skin(own, None, None),
+        Edit::Unfill if subject.is_stretched => {
+            let error = Error::scene("nodes cannot be scaled by another factor along each axis");
+            return Err(error.with_remedy("give the shape its true size, and one `scale` or none"));
+        }
         Edit::Unfill => match built.filter(|_| is_filled) {
             Some(built) => subject.unfill(own, built),
             None => return Err(Error::scene("there are no filled spheres to convert")),

@@ -87,7 +87,12 @@ impl Folder {
             let error = Error::scene(format!(
                 "{name:?} is not the name of a scene in this folder"
             ));
-            return Err(error.with_remedy("give a plain name without a folder, such as arm.toml"));
+            return Err(
+                error.with_remedy(match name.chars().find(|&own| is_odd(own)) {
+                    Some(odd) => format!("give a plain name without {odd:?}, such as arm.toml"),
+                    None => "give a plain name without a folder, such as arm.toml".to_owned(),
+                }),
+            );
         }
         Ok(self.0.join(name))
     }
