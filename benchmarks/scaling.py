@@ -1,48 +1,101 @@
-"""Times the static solve of a cantilever as its mesh is refined, and takes its peak memory.
+"""Measures how the time and the memory of a step grow with the number of tetrahedra.
 
-Each size runs in a process of its own, on one thread.
+Each size runs in a process of its own, on one thread. Memory is the peak of the process, less what
+it held before the scene was built.
 
-    python benchmarks/scaling.py
+    python benchmarks/scaling.py [--million]
 """
 
 import argparse
+import multiprocessing
 import resource
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import pliant
 
-CASES = [
-    ("linear", 8),
-    ("linear", 12),
-    ("linear", 20),
-    ("quadratic", 4),
-    ("quadratic", 8),
-    ("quadratic", 12),
-]
+RUBBER = {"young": 1.3e6, "poisson": 0.4, "density": 1000}
+BEAR = Path(__file__).resolve().parents[1] / "examples" / "meshes" / "bear.obj"
+STEPS = 10
 
 
-def solve(element: str, cells: int) -> tuple[int, float, float]:
-    """Returns the count of elements, the CPU seconds, and the peak memory in MB."""
-    start = time.process_time()
-    shape = {"type": "box", "half_extents": [0.2, 0.05, 0.05], "cells": [4 * cells, cells, cells]}
+def beam(tets: int, element: str) -> pliant.Scene:
+    """A steel cantilever, solved at rest."""
+    cells = round((tets / 24) ** (1 / 3))
+    along = round(tets / 6 / cells**2)
+    shape = {"type": "box", "half_extents": [0.2, 0.05, 0.05], "cells": [along, cells, cells]}
     scene = pliant.Scene(integrator="static")
-    scene.add_solid("beam", shape=shape, element=element)
-    scene.add_pin("wall", body="beam", select={"box": [[-1, -1, -1], [-0.1999, 1, 1]]})
+    scene.add_solid("body", shape=shape, element=element)
+    scene.add_pin("wall", body="body", select={"box": [[-1, -1, -1], [-0.1999, 1, 1]]})
+    return scene
+
+
+def landing(mesh: pliant.TetMesh) -> pliant.Scene:
+    """A rubbery body that meets the floor at 1 m/s."""
+    scene = pliant.Scene()
+    scene.add_rigid("floor", shape={"type": "plane"})
+    place = [0, 0, 0.01 - mesh.vertices[:, 2].min()]
+    scene.add_solid("body", shape=mesh, material=RUBBER, position=place, velocity=[0, 0, -1])
+    return scene
+
+
+def cube(tets: int) -> pliant.Scene:
+    """A regular mesh."""
+    return landing(pliant.TetMesh.box([0.5] * 3, [round((tets / 6) ** (1 / 3))] * 3))
+
+
+def bear(tets: int) -> pliant.Scene:
+    """An irregular one."""
+    return landing(pliant.TetMesh.from_surface(BEAR, tets=tets))
+
+
+CASES: dict[str, Callable[[int], pliant.Scene]] = {
+    "A cube that lands": cube,
+    "A bear that lands": bear,
+    "A static steel beam": partial(beam, element="linear"),
+    "The same, quadratic": partial(beam, element="quadratic"),
+}
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def measure(case: str, tets: int) -> tuple[int, float, float, float]:
+    """The count of elements, the iterations and CPU seconds of a step, and the memory in MB."""
+    before = peak_megabytes()
+    scene = CASES[case](tets)
     world = pliant.World(scene, threads=1)
-    world.step()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return len(world["beam"].mesh.tets), time.process_time() - start, peak
+    steps = 1 if scene.get("world.integrator") == "static" else STEPS
+    start = time.process_time()
+    iterations = world.step(steps).linear_iterations / steps
+    seconds, memory = (time.process_time() - start) / steps, peak_megabytes() - before
+    return len(world["body"].mesh.tets), iterations, seconds, memory
 
 
 def main() -> None:
-    """Prints a row for each size."""
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    print("| Element | Tetrahedra | CPU s | Peak MB |\n|---|---|---|---|")
-    for element, cells in CASES:
-        with ProcessPoolExecutor(1) as pool:
-            count, seconds, peak = pool.submit(solve, element, cells).result()
-        print(f"| {element} | {count:,} | {seconds:.1f} | {peak:.0f} |", flush=True)
+    """Prints a row for each scene and size, with its ratios to the first size."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--million", action="store_true", help="add a million linear tetrahedra")
+    million = [1_000_000] * parser.parse_args().million
+    print("| Scene | Tetrahedra | Iterations | CPU s a step | MB | Time, times | Memory, times |")
+    print("|---" * 7 + "|")
+    fresh = multiprocessing.get_context("spawn")
+    for case in CASES:
+        first = None
+        for tets in [20_000, 200_000] + million * ("quadratic" not in case):
+            with ProcessPoolExecutor(1, fresh) as pool:
+                count, iterations, seconds, memory = pool.submit(measure, case, tets).result()
+            first = first or (seconds, memory)
+            print(
+                f"| {case} | {count:,} | {iterations:.0f} | {seconds:.2g} | {memory:,.0f} "
+                f"| {seconds / first[0]:.1f} | {memory / first[1]:.1f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ from ._readings import Contact, Energy, Pose, SegmentHit, StepReport, Surface
 from ._recording import RecordedBody, RecordedFrame, Recording
 from ._run import Recorder, run
 from ._scene import Scene
-from ._sweep import SweepRun, Table, sweep
+from ._sweep import sweep
+from ._sweep_job import SweepRun
+from ._sweep_table import Table
 from ._world import Snapshot, World
 
 __version__ = _VERSION

@@ -61,7 +61,7 @@ def _files(name: str) -> Iterator[tuple[Path, str]]:
         return
     folders = list(map(Path, spec.submodule_search_locations or ()))
     if spec.has_location and spec.origin:
-        yield Path(spec.origin), spec.parent
+        yield Path(spec.origin), spec.parent or ""
     for part in parts:
         for folder in folders:
             yield from ((file, package) for file in folder.glob(f"{part}.py"))

@@ -72,9 +72,7 @@ def test_pressure_is_written_with_the_results(tmp_path):
     """)
     arguments = ["pliant", "run", str(tmp_path / "scene.toml"), "--out", str(tmp_path / "out")]
     assert pliant._native.run_program(arguments) == 0
-    table, cube = (
-        meshio.read(path) for path in sorted((tmp_path / "out").rglob("frame*.vtu"))[-2:]
-    )
+    table, cube = (meshio.read(max(tmp_path.rglob(f"frame*_body{at}.vtu"))) for at in [0, 1])
     under = cube.points[:, 2] < 0.02
     assert cube.point_data["contact_pressure"][under] == pytest.approx(PRESSURE, rel=0.05)
     top = table.points[:, 2] > 0

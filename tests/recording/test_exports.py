@@ -283,7 +283,7 @@ def test_progress_shows_and_ctrl_c_leaves_nothing(folder, capsys, monkeypatch):
     assert shown == sorted(shown)
     assert 50 < shown[-1] < 60
     run.export("obj", progress=True)
-    assert "100/100" in capsys.readouterr().err
+    assert "100%" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

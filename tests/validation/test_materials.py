@@ -182,7 +182,8 @@ def test_v11_shape_returns(figure, abuse):
         self_contact=abuse == "pressed",
     )
     if abuse == "pressed":
-        press(scene, [(0, 0.105), (1, 0.03), (1.2, 0.03), (1.7, 0.5)])
+        # The cube may buckle sideways. Let go at once, it would then spin and bounce for ever.
+        press(scene, [(0, 0.105), (1, 0.03), (1.2, 0.03), (2.2, 0.105), (2.7, 0.5)])
     world = pliant.World(scene)
     cube = world["cube"]
     rest = cube.positions

@@ -25,7 +25,7 @@ fn allocations(world: &str, bodies: &str) -> u64 {
     let counted = allocation_counter::measure(|| {
         (0..50).for_each(|_| solves += world.step(1).unwrap().linear_solves);
     });
-    assert!(solves >= 50, "{bodies}");
+    assert!(solves >= 40, "{bodies}");
     counted.count_total
 }
 

@@ -12,7 +12,7 @@ fn couplings(matrix: &BlockMatrix) -> Couplings {
 /// A matrix, whose first node is the web.
 struct Sprung {
     couplings: Couplings,
-    inverse: DMat3,
+    web: Cholesky,
     enough: f64,
 }
 
@@ -22,7 +22,7 @@ impl Parts for Sprung {
     }
 
     fn solve_web(&mut self, values: &mut [DVec3]) {
-        values[0] = self.inverse * values[0];
+        values[0] = solved(&self.web, values)[0];
     }
 
     fn excess(&mut self, residual: &[DVec3]) -> f64 {
@@ -57,21 +57,14 @@ proptest! {
         inverses.resize(size);
         prop_assert!((1..size).all(|row| inverses.set(row, &matrix.diagonal(row))));
         inverses.clear(0);
-        let inverse = factored_inverse(matrix.diagonal(0));
+        let mut block = BlockMatrix::zeros(Arc::new(Pattern::new(1, [])));
+        block.blocks_mut()[0] = matrix.diagonal(0);
+        let web = factored(&block, &[0]).unwrap();
         let enough = 1e-4 * dot(&rhs, &rhs).sqrt();
-        let parts = &mut Sprung { couplings: couplings(&matrix), inverse, enough };
+        let parts = &mut Sprung { couplings: couplings(&matrix), web, enough };
         let mut found = vec![DVec3::NAN; size];
         let outcome = Split::default().solve((parts, &inverses, &[0]), (&rhs, 1e4), &mut found, 200);
         prop_assert_eq!(outcome.end, End::Solved);
         prop_assert!(error(&Dense::new(&matrix).multiply(&found), &rhs) < 2e-4);
     }
-}
-
-/// Cofactors would lose the digits of a nearly singular block.
-fn factored_inverse(block: DMat3) -> DMat3 {
-    let mut matrix = BlockMatrix::zeros(Arc::new(Pattern::new(1, [[0, 0]])));
-    matrix.blocks_mut()[0] = block;
-    let factor = factored(&matrix, &[0]).unwrap();
-    let [x, y, z] = DVec3::AXES.map(|axis| solved(&factor, &[axis])[0]);
-    DMat3::from_cols(x, y, z)
 }
