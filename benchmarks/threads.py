@@ -32,7 +32,7 @@ def grid() -> pliant.Scene:
     scene = pliant.Scene(time_step=1 / 24)
     scene.add_solid(
         "flesh",
-        shape={"type": "sphere", "radius": 0.2, "resolution": 1},
+        shape={"type": "sphere", "radius": 0.2, "resolution": 0.9},
         element="grid",
         cell_size=0.4 / (100_000 * 6 / math.pi) ** (1 / 3) * 1.025,
         material={"young": 1e5, "poisson": 0.45, "density": 1000},
