@@ -1,18 +1,22 @@
-//! Conjugate gradients in single precision for `(M + N) x = b`, preconditioned by `M`.
+//! Conjugate gradients in single precision for `(M + L + U + R) x = b`.
 //!
-//! `M` is a block diagonal plus a web of springs on a few nodes, which may be very stiff. It is never
-//! multiplied by: as `M z = r`, the direction `p = z + beta p_old` has `M p = r + beta M p_old`. So an
-//! iteration costs one product with `N`, and round-off never meets a spring. The web's own part of the
-//! answer is kept in double precision.
+//! `M` is a block diagonal plus a web of springs on a few nodes, which may be very stiff. `L` and `U`
+//! are the two triangles of the bodies that are swept, and `R` is the rest. The preconditioner is that of
+//! symmetric Gauss-Seidel, `F M^-1 F^T`, where `F` is `M` plus the columns of `L` outside the web.
+//!
+//! By Eisenstat's trick an iteration costs one sweep of each triangle, and no product. It keeps
+//! `s = M F^-1 r` in place of the residual `r`, `y = M^-1 s`, and a direction `d = y + beta d_old`, along
+//! which the solution moves by `p = F^-T M d`. As `M d = s + beta M d_old`, `M` is never multiplied by,
+//! and round-off never meets a spring. The web's own part of the answer is kept in double precision.
 
 mod couplings;
+mod inverses;
 mod pairs;
 
-use std::ops::Range;
+use glam::DVec3;
 
-use glam::{DMat3, DVec3};
-
-pub use couplings::Couplings;
+pub use couplings::{Couplings, Half};
+pub use inverses::{Inverses, Window};
 pub use pairs::Single;
 
 use crate::lanes::dispatch;
@@ -21,59 +25,27 @@ use pairs::{Pair, Pairs};
 
 /// The pairs whose products are added up in single precision.
 const RUN: usize = 256;
-/// No more is gained once `r . z` has fallen by this factor.
+/// No more is gained once `s . y` has fallen by this factor.
 const EXHAUSTED: f64 = 1e-14;
-/// The residual is measured when `r . z` says that it is within this factor of being small enough.
+/// The residual is measured when `s . y` says that it is within this factor of being small enough.
 const HOPE: f64 = 1.1;
 
 /// What a solve needs besides the diagonal.
 pub trait Parts {
-    /// Overwrites `product` with `N x`.
+    /// Does what [`Couplings::sweep`] does; the `product` is zero for the bodies that are not swept.
+    fn sweep(
+        &mut self,
+        half: Half,
+        inverses: Option<&Inverses>,
+        x: &mut [Single],
+        product: &mut [Single],
+    );
+    /// Overwrites `product` with `R x`, for the bodies that are not swept.
     fn couple(&mut self, x: &[Single], product: &mut [Single]);
     /// Replaces the values at the web's nodes by `M^-1` times them.
     fn solve_web(&mut self, values: &mut [DVec3]);
     /// The size of a residual, over that which will do.
     fn excess(&mut self, residual: &[DVec3]) -> f64;
-}
-
-/// The inverses of the blocks of a diagonal; zero in the web.
-#[derive(Clone, Debug, Default)]
-pub struct Inverses {
-    /// `xx, yy, zz`, and `xy, yz, zx`.
-    parts: [Vec<Single>; 2],
-}
-
-impl Inverses {
-    /// Makes room for so many, each of which must then be written.
-    pub fn resize(&mut self, size: usize) {
-        for part in &mut self.parts {
-            part.truncate(size);
-            part.resize(size.next_multiple_of(2), [0.0; 4]);
-        }
-    }
-
-    /// Takes all of some others, for these of its nodes.
-    pub fn copy(&mut self, nodes: Range<usize>, source: &Self) {
-        for (own, source) in self.parts.iter_mut().zip(&source.parts) {
-            own[nodes.clone()].copy_from_slice(&source[..nodes.len()]);
-        }
-    }
-
-    /// Inverts a symmetric block, which must not be nearly singular. False unless it is positive definite.
-    #[inline]
-    pub fn set(&mut self, node: usize, block: &DMat3) -> bool {
-        let [a, b, c] = [block.x_axis, block.y_axis, block.z_axis];
-        let (first, last) = (b.cross(c), a.x * b.y - a.y * a.y);
-        let scale = a.dot(first).recip();
-        self.parts[0][node] = narrow(DVec3::new(first.x, a.x * c.z - a.z * a.z, last) * scale);
-        self.parts[1][node] = narrow(DVec3::new(first.y, a.y * a.z - a.x * b.z, first.z) * scale);
-        a.x > 0.0 && last > 0.0 && scale > 0.0 && scale.is_finite()
-    }
-
-    /// Leaves a node to the web.
-    pub fn clear(&mut self, node: usize) {
-        self.parts.iter_mut().for_each(|part| part[node] = [0.0; 4]);
-    }
 }
 
 /// A vector in single precision.
@@ -91,14 +63,22 @@ pub fn widen([x, y, z, _]: Single) -> DVec3 {
 /// Scratch memory for systems of any size. Its vectors are filled up to an even length.
 #[derive(Debug, Default)]
 pub struct Split {
+    /// `s`.
     residual: Vec<Single>,
+    /// `d`.
     direction: Vec<Single>,
-    /// `M p`.
+    /// `M d`.
     pushed: Vec<Single>,
-    /// Holds `z`, and then `A p`.
+    /// `p`.
+    stride: Vec<Single>,
+    /// Holds `y`, and then the change of `s` along `p`.
     image: Vec<Single>,
+    /// The other operand of a sweep.
+    swept: Vec<Single>,
     solution: Vec<Single>,
-    /// On the web: `z`, `p` and `x`.
+    /// `U p` on the web.
+    upper: Vec<Single>,
+    /// On the web: `y`, `d` and `x`.
     web: [Vec<DVec3>; 3],
 }
 
@@ -126,17 +106,22 @@ impl Split {
             return outcome;
         }
         self.begin(rhs, scale, web.len());
+        // With `y` from `r` itself, the sweep finds `L F^-1 r`.
+        dispatch!(advance(self, 0.0, inverses));
+        let (image, swept) = (&mut self.image[..size], &mut self.swept[..size]);
+        parts.sweep(Half::Lower, Some(inverses), image, swept);
+        dispatch!(add(&mut self.residual, -1.0, &self.swept));
         let mut energy = self.advance(0.0, (parts, inverses, web));
         let (first, mut measured, mut kept) = (energy, energy, 0.0);
         outcome.end = loop {
             outcome.iterations += 1;
             self.turn(kept);
-            parts.couple(&self.direction[..size], &mut self.image[..size]);
+            self.sweep(size, (parts, inverses, web));
             let curvature = dispatch!(complete(&mut self.image, &self.pushed, &self.direction));
             let step = energy / curvature;
             if !(curvature > 0.0 && step > 0.0 && step.is_finite()) {
                 if outcome.iterations == 1 {
-                    self.solution.clone_from(&self.direction);
+                    self.solution.clone_from(&self.stride);
                     self.web.swap(1, 2);
                 }
                 break End::Indefinite;
@@ -147,7 +132,8 @@ impl Split {
                 break End::Solved;
             }
             if excess * (energy / measured).sqrt() <= HOPE {
-                write(&self.residual, scale, solution);
+                self.find_residual(size, parts, web);
+                write(&self.swept, scale, solution);
                 (excess, measured) = (parts.excess(solution), energy);
                 if excess <= 1.0 {
                     break End::Solved;
@@ -168,11 +154,22 @@ impl Split {
             residual,
             direction,
             pushed,
+            stride,
             image,
+            swept,
             solution,
             web,
+            ..
         } = self;
-        for vector in [&mut *residual, direction, pushed, image, solution] {
+        for vector in [
+            &mut *residual,
+            direction,
+            pushed,
+            stride,
+            image,
+            swept,
+            solution,
+        ] {
             zero(vector, rhs.len());
         }
         let shrinking = scale.recip();
@@ -191,7 +188,36 @@ impl Split {
         (direction.iter_mut().zip(image)).for_each(|(own, image)| *own = *image + *own * kept);
     }
 
-    /// Takes a step along the direction, finds `z`, and returns `r . z`.
+    /// Finds `p`, and the change of `s` along it but for `M d`. That is `L (p - v)`, plus `U p` on the web,
+    /// where `v` is `F^-1 A p` outside the web.
+    fn sweep(&mut self, size: usize, (parts, inverses, web): (&mut impl Parts, &Inverses, &[u32])) {
+        self.stride.copy_from_slice(&self.direction);
+        let (stride, image) = (&mut self.stride[..size], &mut self.image[..size]);
+        parts.sweep(Half::Upper, Some(inverses), stride, image);
+        self.swept.copy_from_slice(&self.stride);
+        dispatch!(add(&mut self.swept, -1.0, &self.direction));
+        self.upper.clear();
+        for node in web.iter().map(|&node| node as usize) {
+            self.swept[node] = self.stride[node];
+            self.upper.push(image[node]);
+        }
+        parts.sweep(Half::Lower, Some(inverses), &mut self.swept[..size], image);
+        for (&node, upper) in web.iter().zip(&self.upper) {
+            (image[node as usize].iter_mut().zip(upper)).for_each(|(own, upper)| *own += upper);
+        }
+        parts.couple(&self.stride[..size], image);
+    }
+
+    /// Leaves `r = F y` in `swept`.
+    fn find_residual(&mut self, size: usize, parts: &mut impl Parts, web: &[u32]) {
+        self.stride.copy_from_slice(&self.image);
+        (web.iter()).for_each(|&node| self.stride[node as usize] = [0.0; 4]);
+        let (outside, swept) = (&mut self.stride[..size], &mut self.swept[..size]);
+        parts.sweep(Half::Lower, None, outside, swept);
+        dispatch!(add(&mut self.swept, 1.0, &self.residual));
+    }
+
+    /// Takes a step along the direction, finds `y`, and returns `s . y`.
     fn advance(
         &mut self,
         step: f64,
@@ -240,7 +266,16 @@ fn blend(lanes: impl Pairs, own: &mut [Single], kept: f32, other: &[Single]) {
     }
 }
 
-/// Adds `M p` to `N p`, and returns the product of that with `p`.
+/// `own += share other`
+#[inline(always)]
+fn add(lanes: impl Pairs, own: &mut [Single], share: f32, other: &[Single]) {
+    for (own, other) in pairs_mut(own).iter_mut().zip(pairs(other)) {
+        *own =
+            lanes.release(lanes.plus_times(lanes.hold(own), lanes.every(share), lanes.hold(other)));
+    }
+}
+
+/// Adds `M d` to the image, and returns the product of that with `d`, which is `p . A p`.
 #[inline(always)]
 fn complete(
     lanes: impl Pairs,
@@ -271,7 +306,7 @@ fn advance(lanes: impl Pairs, split: &mut Split, step: f32, inverses: &Inverses)
     let count = residual.len();
     let image = &mut pairs_mut(&mut split.image)[..count];
     let solution = &mut pairs_mut(&mut split.solution)[..count];
-    let direction = &pairs(&split.direction)[..count];
+    let stride = &pairs(&split.stride)[..count];
     let (along, across) = (
         &pairs(&inverses.parts[0])[..count],
         &pairs(&inverses.parts[1])[..count],
@@ -280,16 +315,11 @@ fn advance(lanes: impl Pairs, split: &mut Split, step: f32, inverses: &Inverses)
     for first in (0..count).step_by(RUN) {
         let mut sum = lanes.every(0.0);
         for at in first..count.min(first + RUN) {
-            let moved = lanes.plus_times(
-                lanes.hold(&solution[at]),
-                forward,
-                lanes.hold(&direction[at]),
-            );
+            let moved =
+                lanes.plus_times(lanes.hold(&solution[at]), forward, lanes.hold(&stride[at]));
             let left = lanes.plus_times(lanes.hold(&residual[at]), back, lanes.hold(&image[at]));
-            let across = lanes.hold(&across[at]);
-            let solved = lanes.previous(lanes.times(across, left));
-            let solved = lanes.plus_times(solved, across, lanes.next(left));
-            let solved = lanes.plus_times(solved, lanes.hold(&along[at]), left);
+            let inverse = [lanes.hold(&along[at]), lanes.hold(&across[at])];
+            let solved = inverses::times(lanes, inverse, left);
             sum = lanes.plus(sum, lanes.times(solved, left));
             solution[at] = lanes.release(moved);
             (residual[at], image[at]) = (lanes.release(left), lanes.release(solved));

@@ -119,8 +119,8 @@ impl LineSearch {
         self.trial.unknowns.resize(direction.len(), DVec3::ZERO);
         system.for_members(
             is_shared(&system.members),
-            &mut self.trial.unknowns,
-            |member, to| {
+            [&mut self.trial.unknowns],
+            |member, [to]| {
                 let (blocks, from) = (member.blocks.clone(), &system.current.unknowns);
                 member
                     .mover

@@ -35,8 +35,8 @@ impl Iterate {
             .resize(members.len(), Evaluation::default());
         let is_shared = is_shared(members);
         let work = members.iter_mut().zip(&mut self.evaluations);
-        let parts = Parts::new(work, |own| own.0.blocks.len(), &mut self.gradient);
-        threads::share_if(is_shared, parts, |((member, evaluation), gradient)| {
+        let parts = Parts::new(work, |own| own.0.blocks.len(), [&mut self.gradient]);
+        threads::share_if(is_shared, parts, |((member, evaluation), [gradient])| {
             *evaluation = member
                 .mover
                 .evaluate(&self.unknowns[member.blocks.clone()], gradient);
@@ -240,20 +240,20 @@ impl<'a> System<'a> {
         }
     }
 
-    /// Does `work` for each member, with its part of a vector.
-    pub fn for_members<T: Send>(
+    /// Does `work` for each member, with its parts of some vectors.
+    pub fn for_members<T: Send, const N: usize>(
         &self,
         is_shared: bool,
-        vector: &mut [T],
-        work: impl Fn(&Member, &mut [T]) + Sync,
+        vectors: [&mut [T]; N],
+        work: impl Fn(&Member, [&mut [T]; N]) + Sync,
     ) {
-        let parts = Parts::new(self.members.iter(), |own| own.blocks.len(), vector);
+        let parts = Parts::new(self.members.iter(), |own| own.blocks.len(), vectors);
         threads::share_if(is_shared, parts, |(member, part)| work(member, part));
     }
 
     /// Overwrites `product` with the Hessian times `x`, in the free directions.
     pub fn multiply(&self, x: &[DVec3], product: &mut [DVec3]) {
-        self.for_members(is_shared(&self.members), product, |member, product| {
+        self.for_members(is_shared(&self.members), [product], |member, [product]| {
             product.fill(DVec3::ZERO);
             member
                 .mover
@@ -305,26 +305,27 @@ pub(super) fn is_shared(members: &[Member]) -> bool {
     members.len() > 1 && AnyMover::are_worth_sharing(members.iter().map(|member| &*member.mover))
 }
 
-/// Items, each with its part of a vector.
-struct Parts<'a, I: Iterator, T> {
+/// Items, each with its parts of some vectors.
+struct Parts<'a, I: Iterator, T, const N: usize> {
     items: I,
     size: fn(&I::Item) -> usize,
-    rest: &'a mut [T],
+    rests: [&'a mut [T]; N],
 }
 
-impl<'a, I: Iterator, T> Parts<'a, I, T> {
-    fn new(items: I, size: fn(&I::Item) -> usize, rest: &'a mut [T]) -> Self {
-        Self { items, size, rest }
+impl<'a, I: Iterator, T, const N: usize> Parts<'a, I, T, N> {
+    fn new(items: I, size: fn(&I::Item) -> usize, rests: [&'a mut [T]; N]) -> Self {
+        Self { items, size, rests }
     }
 }
 
-impl<'a, I: Iterator, T> Iterator for Parts<'a, I, T> {
-    type Item = (I::Item, &'a mut [T]);
+impl<'a, I: Iterator, T, const N: usize> Iterator for Parts<'a, I, T, N> {
+    type Item = (I::Item, [&'a mut [T]; N]);
 
     fn next(&mut self) -> Option<Self::Item> {
         let item = self.items.next()?;
-        let part = self.rest.split_off_mut(..(self.size)(&item))?;
-        Some((item, part))
+        let size = (self.size)(&item);
+        let part = |rest: &mut &'a mut [T]| rest.split_off_mut(..size).unwrap_or_default();
+        Some((item, self.rests.each_mut().map(part)))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -332,12 +333,14 @@ impl<'a, I: Iterator, T> Iterator for Parts<'a, I, T> {
     }
 }
 
-impl<I: DoubleEndedIterator, T> DoubleEndedIterator for Parts<'_, I, T> {
+impl<'a, I: DoubleEndedIterator, T, const N: usize> DoubleEndedIterator for Parts<'a, I, T, N> {
     fn next_back(&mut self) -> Option<Self::Item> {
         let item = self.items.next_back()?;
-        let part = (self.rest).split_off_mut(self.rest.len() - (self.size)(&item)..)?;
-        Some((item, part))
+        let size = (self.size)(&item);
+        let part =
+            |rest: &mut &'a mut [T]| rest.split_off_mut(rest.len() - size..).unwrap_or_default();
+        Some((item, self.rests.each_mut().map(part)))
     }
 }
 
-impl<I: ExactSizeIterator, T> ExactSizeIterator for Parts<'_, I, T> {}
+impl<I: ExactSizeIterator, T, const N: usize> ExactSizeIterator for Parts<'_, I, T, N> {}

@@ -12,6 +12,8 @@ use crate::reuse::{fill, refill};
 
 /// A grid of more nodes than this is faster without a matrix, which would not stay in the cache.
 const MOST_ASSEMBLED: usize = 2000;
+/// A sweep is the work of one thread. A solid of more nodes than this takes products, which all can share.
+const MOST_SWEPT: usize = 4000;
 
 #[derive(Debug, Default)]
 pub(super) struct Split {
@@ -43,7 +45,8 @@ impl SolidMover {
             self.write_pulls();
             let (matrix, pulls) = (self.stiffness.matrix(), &self.pull_entries);
             let (pattern, blocks) = (matrix.pattern(), matrix.blocks());
-            let couplings = (self.split.couplings).get_or_insert_with(|| Couplings::new(pattern));
+            let couplings = (self.split.couplings)
+                .get_or_insert_with(|| Couplings::new(pattern, size <= MOST_SWEPT));
             match self.pulls.is_empty() {
                 true => couplings.fill(pattern, |slot| blocks[slot]),
                 false => {
@@ -78,7 +81,12 @@ impl SolidMover {
         self.split.is_positive.then_some(&self.split.inverses)
     }
 
-    /// Overwrites `product` with the rest times `x`.
+    /// The rest, if it is to be swept.
+    pub fn swept(&self) -> Option<&Couplings> {
+        (self.split.couplings.as_ref()).filter(|own| self.split.is_packed && own.is_swept())
+    }
+
+    /// Otherwise, this overwrites `product` with the rest times `x`.
     pub fn couple(&self, x: &[Single], product: &mut [Single]) {
         if let (true, Some(couplings)) = (self.split.is_packed, &self.split.couplings) {
             return couplings.multiply(x, product);

@@ -1,19 +1,19 @@
 //! Newton directions for an island of limp solids and rigid bodies.
 //!
-//! Inertia holds a limp solid's nodes about as firmly as their neighbours do. So its diagonal is a
-//! good preconditioner, once the constraints' springs are in it whole, and single precision is enough
+//! Inertia holds a limp solid's nodes about as firmly as their neighbours do. So sweeps of Gauss-Seidel
+//! are a good preconditioner, once the constraints' springs are in their diagonal whole, and single precision is enough
 //! for the few digits that a direction needs. Nothing is kept from one solve to the next.
 
 mod web;
 
 use glam::{DMat3, DVec3};
-use pliant_linear::split::{Inverses, Parts, Single, Split, narrow, widen};
+use pliant_linear::split::{Half, Inverses, Parts, Single, Split, narrow, widen};
 use pliant_linear::{End, block_size};
 
 use super::direction::Target;
-use super::system::System;
+use super::system::{Member, System};
 use crate::StepReport;
-use crate::bodies::{AnyMover, loosened};
+use crate::bodies::{AnyMover, SolidMover, loosened};
 use crate::reuse::fill;
 use web::Web;
 
@@ -101,6 +101,9 @@ impl Limp {
         }
         let is_positive =
             (diagonal.changed.iter()).all(|(node, block)| inverses.set(*node as usize, block));
+        // A solid is held along the world's axes, and a rigid body is in the web.
+        (system.holds.iter())
+            .for_each(|&(node, free)| inverses.hold(node as usize, free * DVec3::ONE));
         (web.parts().0.iter()).for_each(|&node| inverses.clear(node as usize));
         is_positive.then_some(())
     }
@@ -145,16 +148,52 @@ struct Equations<'a, 'b, W> {
     web: W,
 }
 
-impl<W: FnMut(&mut [DVec3])> Parts for Equations<'_, '_, W> {
-    fn couple(&mut self, x: &[Single], product: &mut [Single]) {
-        let is_shared = x.len() >= SHARED_BLOCKS;
-        (self.system).for_members(is_shared, product, |member, product| match &*member.mover {
-            AnyMover::Solid(solid) => solid.couple(&x[member.blocks.clone()], product),
-            _ => product.fill([0.0; 4]),
-        });
+impl<W> Equations<'_, '_, W> {
+    fn release(&self, vector: &mut [Single]) {
         for &(block, free) in &self.system.holds {
-            product[block as usize] = narrow(free * widen(product[block as usize]));
+            vector[block as usize] = narrow(free * widen(vector[block as usize]));
         }
+    }
+}
+
+fn solid<'a>(member: &'a Member) -> Option<&'a SolidMover> {
+    match &*member.mover {
+        AnyMover::Solid(solid) => Some(solid),
+        _ => None,
+    }
+}
+
+impl<W: FnMut(&mut [DVec3])> Parts for Equations<'_, '_, W> {
+    fn sweep(
+        &mut self,
+        half: Half,
+        inverses: Option<&Inverses>,
+        x: &mut [Single],
+        product: &mut [Single],
+    ) {
+        let is_shared = x.len() >= SHARED_BLOCKS;
+        (self.system).for_members(is_shared, [x, &mut *product], |member, [x, product]| {
+            let window = inverses.map(|own| own.window(member.blocks.clone()));
+            match solid(member).and_then(|solid| solid.swept()) {
+                Some(couplings) => couplings.sweep(half, window, x, product),
+                None => product.fill([0.0; 4]),
+            }
+        });
+        self.release(product);
+    }
+
+    fn couple(&mut self, x: &[Single], product: &mut [Single]) {
+        let mut solids = self.system.members.iter().filter_map(solid);
+        if solids.all(|solid| solid.swept().is_some()) {
+            return;
+        }
+        let is_shared = x.len() >= SHARED_BLOCKS;
+        (self.system).for_members(is_shared, [&mut *product], |member, [product]| {
+            if let Some(solid) = solid(member).filter(|own| own.swept().is_none()) {
+                solid.couple(&x[member.blocks.clone()], product);
+            }
+        });
+        self.release(product);
     }
 
     fn solve_web(&mut self, values: &mut [DVec3]) {
