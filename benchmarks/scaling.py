@@ -7,6 +7,7 @@ it held before the scene was built.
 """
 
 import argparse
+import itertools
 import multiprocessing
 import resource
 import time
@@ -22,11 +23,15 @@ BEAR = Path(__file__).resolve().parents[1] / "examples" / "meshes" / "bear.obj"
 STEPS = 10
 
 
+def cells(tets: int, aspect: int) -> list[int]:
+    """Even counts of cells, each of which is then six tetrahedra."""
+    across = 2 * round((tets / 48 / aspect) ** (1 / 3))
+    return [2 * round(tets / 12 / across**2), across, across]
+
+
 def beam(tets: int, element: str) -> pliant.Scene:
     """A steel cantilever, solved at rest."""
-    cells = round((tets / 24) ** (1 / 3))
-    along = round(tets / 6 / cells**2)
-    shape = {"type": "box", "half_extents": [0.2, 0.05, 0.05], "cells": [along, cells, cells]}
+    shape = {"type": "box", "half_extents": [0.2, 0.05, 0.05], "cells": cells(tets, 4)}
     scene = pliant.Scene(integrator="static")
     scene.add_solid("body", shape=shape, element=element)
     scene.add_pin("wall", body="body", select={"box": [[-1, -1, -1], [-0.1999, 1, 1]]})
@@ -44,7 +49,7 @@ def landing(mesh: pliant.TetMesh) -> pliant.Scene:
 
 def cube(tets: int) -> pliant.Scene:
     """A regular mesh."""
-    return landing(pliant.TetMesh.box([0.5] * 3, [round((tets / 6) ** (1 / 3))] * 3))
+    return landing(pliant.TetMesh.box([0.5] * 3, cells(tets, 1)))
 
 
 def bear(tets: int) -> pliant.Scene:
@@ -81,19 +86,21 @@ def main() -> None:
     """Prints a row for each scene and size, with its ratios to the first size."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--million", action="store_true", help="add a million linear tetrahedra")
-    million = [1_000_000] * parser.parse_args().million
+    parser.add_argument("--rounds", type=int, default=3, help="of which the least time counts")
+    args = parser.parse_args()
     print("| Scene | Tetrahedra | Iterations | CPU s a step | MB | Time, times | Memory, times |")
     print("|---" * 7 + "|")
     fresh = multiprocessing.get_context("spawn")
     for case in CASES:
-        first = None
-        for tets in [20_000, 200_000] + million * ("quadratic" not in case):
-            with ProcessPoolExecutor(1, fresh) as pool:
-                count, iterations, seconds, memory = pool.submit(measure, case, tets).result()
-            first = first or (seconds, memory)
+        sizes = [20_000, 200_000] * args.rounds
+        sizes += [1_000_000] * (args.million and "quadratic" not in case)
+        with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
+            runs = sorted(pool.map(partial(measure, case), sizes))
+        for _, alike in itertools.groupby(runs, key=lambda run: run[0]):
+            count, iterations, seconds, memory = next(alike)
             print(
                 f"| {case} | {count:,} | {iterations:.0f} | {seconds:.2g} | {memory:,.0f} "
-                f"| {seconds / first[0]:.1f} | {memory / first[1]:.1f} |",
+                f"| {seconds / runs[0][2]:.1f} | {memory / runs[0][3]:.1f} |",
                 flush=True,
             )
 

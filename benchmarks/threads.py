@@ -1,17 +1,20 @@
 """Measures what more threads gain in wall time, and checks that they change no bit.
 
-The counts of threads take turns, and the ratio is the median over the rounds. The bunny needs the
-public test data.
+The counts of threads take turns, and ratios are medians over the rounds. The ceiling is what the
+machine gains by running as many worlds at once, each on one thread. The bunny needs the public
+test data.
 
     python benchmarks/threads.py [--bunny ../shared/data/tets/bunny_19k.msh] [--threads 2]
 """
 
 import argparse
-import math
 import statistics
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import numpy as np
 
 import pliant
 from peers import in_pliant, scenes
@@ -28,28 +31,29 @@ def under_slab(path: Path) -> pliant.Scene:
 
 
 def grid() -> pliant.Scene:
-    """A ball of about 100,000 cells of flesh, shaken by its foot."""
+    """A block of 100,000 cells of flesh, shaken by its foot."""
     scene = pliant.Scene(time_step=1 / 24)
     scene.add_solid(
         "flesh",
-        shape={"type": "sphere", "radius": 0.2, "resolution": 0.9},
+        shape={"type": "box", "half_extents": [0.25, 0.25, 0.2]},
         element="grid",
-        cell_size=0.4 / (100_000 * 6 / math.pi) ** (1 / 3) * 1.025,
+        cell_size=0.01,
         material={"young": 1e5, "poisson": 0.45, "density": 1000},
     )
     shake = {"wave": {"amplitude": [0.01, 0.01, 0], "frequency": 1}}
-    foot = {"box": [[-1, -1, -1], [1, 1, -0.12]]}
+    foot = {"box": [[-1, -1, -1], [1, 1, -0.199]]}
     scene.add_pin("foot", body="flesh", select=foot, offset=shake)
     return scene
 
 
-def run(scene: pliant.Scene, steps: int, threads: int) -> tuple[float, bytes]:
-    """The wall time of the steps, and where they leave the bodies."""
-    world = pliant.World(scene, threads=threads)
+def run(scene: pliant.Scene, steps: int, threads: int, copies: int) -> tuple[float, bytes]:
+    """The wall time of the steps for each copy of a world, and where they leave the bodies."""
+    worlds = [pliant.World(scene, threads=threads) for _ in range(copies)]
     start = time.perf_counter()
-    world.step(steps)
-    seconds = time.perf_counter() - start
-    moving = [body for body in world.bodies.values() if body.kind != "collider"]
+    with ThreadPoolExecutor(copies) as pool:
+        list(pool.map(lambda world: world.step(steps), worlds))
+    seconds = (time.perf_counter() - start) / copies
+    moving = [body for body in worlds[0].bodies.values() if body.kind != "collider"]
     return seconds, b"".join(body.positions.tobytes() for body in moving)
 
 
@@ -62,18 +66,19 @@ def main() -> int:
     args = parser.parse_args()
     cases = {"The pile": (in_pliant.build(scenes.pile(), 0.01, 0.002), 200), "A grid": (grid(), 4)}
     if args.bunny:
-        cases["The bunny under the slab"] = under_slab(args.bunny), 45
-    print(f"| Scene | s on 1 thread | s on {args.threads} | Ratio | Bits |\n" + "|---" * 5 + "|")
-    differs = False
+        cases["The bunny under the slab"] = under_slab(args.bunny), 40
+    print(f"| Scene | s on 1 thread | s on {args.threads} | Ratio | Ceiling | Bits |")
+    print("|---" * 6 + "|")
+    differs, turns = False, [(1, 1), (args.threads, 1), (1, args.threads)]
     for name, (scene, steps) in cases.items():
-        runs = [run(scene, steps, threads) for threads in [1, args.threads] * args.rounds]
-        one, more = ([own[0] for own in runs[side::2]] for side in (0, 1))
-        ratio = statistics.median(a / b for a, b in zip(one, more, strict=True))
+        runs = [run(scene, steps, *turn) for turn in turns * args.rounds]
+        one, more, apart = ([own[0] for own in runs[turn::3]] for turn in range(3))
+        ratio, ceiling = (statistics.median(np.divide(one, own)) for own in (more, apart))
         is_same = len({own[1] for own in runs}) == 1
         differs |= not is_same
         print(
             f"| {name} | {statistics.median(one):.2f} | {statistics.median(more):.2f} "
-            f"| {ratio:.2f} | {'same' if is_same else 'DIFFERENT'} |",
+            f"| {ratio:.2f} | {ceiling:.2f} | {'same' if is_same else 'DIFFERENT'} |",
             flush=True,
         )
     return int(differs)

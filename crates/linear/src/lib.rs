@@ -11,6 +11,7 @@ mod matrix;
 pub mod multigrid;
 mod ordering;
 mod pattern;
+mod rounded;
 pub mod split;
 #[cfg(test)]
 mod tests;
@@ -24,3 +25,4 @@ pub use locality::{prefetch, z_order};
 pub use matrix::{BlockMatrix, block_size};
 pub use ordering::{cheaper_order, factor_cost, minimum_degree, nested_dissection};
 pub use pattern::{Neighbours, Pattern};
+pub use rounded::Rounded;

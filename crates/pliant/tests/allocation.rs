@@ -48,6 +48,7 @@ fn a_steady_step_does_not_allocate() {
             "cycled",
             soft("element = \"grid\"\ncell_size = 0.02\nmultigrid = { levels = 2 }"),
         ),
+        ("large", cube("solid.a", 14, 0.0504, &solid(1e6))),
         ("stack", soft("") + &cube("rigid.b", 1, 0.151, "")),
         (
             "layer",

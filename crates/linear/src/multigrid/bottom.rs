@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Part;
+use super::room::Spare;
 use super::springs::Web;
 use crate::{
-    Analysis, BlockMatrix, Cholesky, NotPositiveDefinite, Pattern, Workspace, factor_cost,
-    minimum_degree,
+    Analysis, Cholesky, NotPositiveDefinite, Pattern, Workspace, factor_cost, minimum_degree,
 };
 
 /// Factors the parts' coarsest matrices plus the springs, with the diagonal raised by the share
@@ -16,7 +16,7 @@ pub(super) fn factor(
     web: &Web,
     shift: f64,
     old: Option<Cholesky>,
-    workspace: &mut Workspace,
+    (spare, workspace): (&mut Spare, &mut Workspace),
 ) -> Result<Cholesky, NotPositiveDefinite> {
     let firsts = parts.iter().scan(0, |end, part| {
         Some(std::mem::replace(end, *end + part.size(usize::MAX) as u32))
@@ -51,13 +51,13 @@ pub(super) fn factor(
         Cholesky::new(Arc::new(Analysis::new(Arc::new(pattern), &order)))
     });
     let pattern = Arc::clone(cholesky.analysis().pattern());
-    let mut matrix = BlockMatrix::zeros(Arc::clone(&pattern));
+    let matrix = spare.zeros(&pattern);
     for ([row, column], block) in entries() {
         if let Some(slot) = pattern.slot(row, column) {
             matrix.blocks_mut()[slot] += block;
         }
     }
     matrix.raise_diagonal(shift);
-    cholesky.factor(&matrix, workspace)?;
+    cholesky.factor(matrix, workspace)?;
     Ok(cholesky)
 }

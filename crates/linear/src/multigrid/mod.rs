@@ -1,6 +1,6 @@
 //! A multigrid cycle, as a preconditioner of conjugate gradients for `K + S`.
 //!
-//! `K` has a [`Part`] for each body, and `S` is a sum of [`Spring`]s. The finest level is known only
+//! `K` has a [`Part`] for each body, and `S` is a sum of [`Springs`]. The finest level is known only
 //! by its products and its diagonal. Bodies with a [`Ladder`] are coarsened by Galerkin's rule, the springs with
 //! them, and other parts pass unchanged to the bottom, which is factored. The cycle is symmetric,
 //! and positive definite as long as the smoother converges, however old the coarse matrices are.
@@ -11,7 +11,7 @@
 mod bottom;
 mod ladder;
 mod part;
-mod rounded;
+mod room;
 mod selection;
 mod smoother;
 mod springs;
@@ -21,14 +21,17 @@ use std::ops::Range;
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 pub use ladder::Ladder;
 pub use part::Part;
-pub use springs::Spring;
+pub use room::Cycles;
+pub use springs::Springs;
 pub use transfer::Transfer;
 
-use crate::{Cholesky, NotPositiveDefinite, Workspace};
-use smoother::{Smoother, Vectors};
+use crate::{BlockMatrix, Cholesky, NotPositiveDefinite};
+use room::{Room, Vectors};
+use smoother::Smoother;
 use springs::Web;
 
 /// The fewest nodes for which it pays to wake a thread.
@@ -55,21 +58,6 @@ pub trait Finest {
     fn release(&self, vector: &mut [DVec3]);
 }
 
-/// Scratch memory for cycles of any size. What it held before never affects a result.
-#[derive(Debug, Default)]
-pub struct Cycles {
-    levels: Vec<Vectors>,
-    /// A vector on the nodes of springs.
-    web: Vec<DVec3>,
-}
-
-impl Cycles {
-    /// Gives its memory back, which is as much as the finest level's diagonal takes.
-    pub fn clear(&mut self) {
-        self.levels.clear();
-    }
-}
-
 /// The levels of a cycle.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Multigrid {
@@ -80,6 +68,7 @@ pub struct Multigrid {
     /// On the spectrum of each level that is smoothed.
     bounds: Vec<f64>,
     bottom: Option<Cholesky>,
+    bottom_web: Web,
     /// Whether the bottom's factor is of the present parts, and of no springs.
     is_bottom_bare: bool,
 }
@@ -93,13 +82,16 @@ impl Multigrid {
             smoothers: Vec::new(),
             bounds: Vec::new(),
             bottom: None,
+            bottom_web: Web::default(),
             is_bottom_bare: false,
         }
     }
 
-    /// Replaces a part by one with the same patterns.
-    pub fn replace(&mut self, index: usize, part: Part) {
-        (self.parts[index], self.is_bottom_bare) = (part, false);
+    /// The matrix of a part, to be changed, if that is [flat](Part::flat).
+    pub fn flat_matrix(&mut self, part: usize) -> Option<&mut BlockMatrix> {
+        let matrix = self.parts[part].flat_matrix()?;
+        self.is_bottom_bare = false;
+        Some(matrix)
     }
 
     /// Makes the smoothers gentler, after they have been seen to diverge.
@@ -107,78 +99,80 @@ impl Multigrid {
         self.bounds.iter_mut().for_each(|bound| *bound *= 1.5);
     }
 
-    /// Takes the finest level's block `diagonal` of `K`, and the springs, neither of which couples a
-    /// held direction to another. The bottom's diagonal is raised by the share `shift`.
+    /// Takes the finest level's block diagonal of `K`, and the springs, as they were written after
+    /// [`Cycles::begin`]. Neither may couple a held direction to another. The bottom's diagonal is raised by
+    /// the share `shift`.
     pub fn prepare(
         &mut self,
         finest: &impl Finest,
-        (mut diagonal, mut springs): (Vec<DMat3>, Vec<Spring>),
         shift: f64,
-        (cycles, workspace): (&mut Cycles, &mut Workspace),
+        cycles: &mut Cycles,
     ) -> Result<(), NotPositiveDefinite> {
-        let (depth, mut old) = (
-            self.depth(),
-            std::mem::take(&mut self.smoothers).into_iter(),
-        );
-        cycles
-            .levels
-            .resize_with(cycles.levels.len().max(depth + 1), Vectors::default);
-        for level in 0..=depth {
-            let web = Web::new(&mut springs);
+        let Cycles {
+            levels,
+            springs,
+            room,
+        } = cycles;
+        let depth = self.depth();
+        levels.resize_with(levels.len().max(depth + 1), Vectors::default);
+        let [mut springs, mut coarser] = springs.each_mut();
+        for (level, vectors) in levels[..=depth].iter_mut().enumerate() {
+            if level > 0 {
+                self.restrict_springs(level - 1, springs, coarser);
+                std::mem::swap(&mut springs, &mut coarser);
+            }
             if level == depth && depth > 0 && self.smoothing.bottom_sweeps.is_none() {
-                if !(self.is_bottom_bare && springs.is_empty()) {
-                    self.is_bottom_bare = false;
-                    self.bottom = Some(bottom::factor(
-                        &self.parts,
-                        &web,
-                        shift,
-                        self.bottom.take(),
-                        workspace,
-                    )?);
-                    self.is_bottom_bare = springs.is_empty();
+                self.bottom_web.weave(springs);
+                let is_bare = self.bottom_web.nodes.is_empty();
+                if !(std::mem::take(&mut self.is_bottom_bare) && is_bare) {
+                    let (old, room) =
+                        (self.bottom.take(), (&mut vectors.matrix, &mut room.factors));
+                    let factor = bottom::factor(&self.parts, &self.bottom_web, shift, old, room)?;
+                    self.bottom = Some(factor);
                 }
+                self.is_bottom_bare = is_bare;
                 break;
             }
             if level > 0 {
-                diagonal = self
-                    .parts
-                    .iter()
-                    .flat_map(|part| part.diagonal(level))
-                    .collect();
+                vectors.hold(self.parts.iter().flat_map(|part| part.diagonal(level)));
             }
-            self.smoothers
-                .push(Smoother::new(&diagonal, web, old.next(), workspace)?);
+            if self.smoothers.len() == level {
+                self.smoothers.push(Smoother::default());
+            }
+            self.smoothers[level].web.weave(springs);
+            self.smoothers[level].renew(vectors, room)?;
             if !self.is_one_sweep() && self.bounds.len() == level {
-                let vectors = &mut cycles.levels[level];
-                let mut forces = Vec::from_iter((0..).zip(&diagonal).map(random_force));
-                drop(std::mem::take(&mut diagonal));
-                if level == 0 {
-                    finest.release(&mut forces);
-                }
-                vectors.begin(forces.into_iter());
-                let multiply =
-                    |x: &[DVec3], product: &mut [DVec3]| self.multiply(finest, level, x, product);
-                let top = self.smoothers[level].top_eigenvalue(multiply, vectors, workspace);
-                self.bounds.push(MARGIN * top);
-            }
-            diagonal = Vec::new();
-            if level < depth {
-                self.restrict_springs(level, &mut springs);
+                let bound = MARGIN * self.top_eigenvalue(finest, level, vectors, room);
+                self.bounds.push(bound);
             }
         }
         Ok(())
     }
 
-    /// Replaces `x` by about `(K + S)^-1 x`.
-    pub fn apply(
+    /// Of a level whose diagonal the `vectors` hold.
+    fn top_eigenvalue(
         &self,
         finest: &impl Finest,
-        x: &mut [DVec3],
-        (cycles, workspace): (&mut Cycles, &mut Workspace),
-    ) {
+        level: usize,
+        vectors: &mut Vectors,
+        room: &mut Room,
+    ) -> f64 {
+        let mut forces = Vec::from_iter((0..).zip(vectors.diagonal().0).map(random_force));
+        if level == 0 {
+            finest.release(&mut forces);
+        }
+        vectors.begin(forces.into_iter());
+        let multiply = |x: &[DVec3], product: &mut [DVec3], room: &mut Room| {
+            self.multiply(finest, level, x, product, room)
+        };
+        self.smoothers[level].top_eigenvalue(multiply, vectors, room)
+    }
+
+    /// Replaces `x` by about `(K + S)^-1 x`.
+    pub fn apply(&self, finest: &impl Finest, x: &mut [DVec3], cycles: &mut Cycles) {
         match self.is_one_sweep() {
-            true => self.smoothers[0].solve(x, &mut cycles.web, workspace),
-            false => self.descend(finest, 0, x, &mut cycles.levels, workspace),
+            true => self.smoothers[0].solve(x, &mut cycles.room),
+            false => self.descend(finest, 0, x, &mut cycles.levels, &mut cycles.room),
         }
     }
 
@@ -193,44 +187,43 @@ impl Multigrid {
         level: usize,
         x: &mut [DVec3],
         levels: &mut [Vectors],
-        workspace: &mut Workspace,
+        room: &mut Room,
     ) {
         let (Some(smoother), [vectors, deeper @ ..]) = (self.smoothers.get(level), levels) else {
             return self
                 .bottom
                 .iter()
-                .for_each(|factor| factor.solve(x, workspace));
+                .for_each(|factor| factor.solve(x, &mut room.factors));
         };
         let Smoothing {
             sweeps,
             damping,
             bottom_sweeps,
         } = self.smoothing;
-        let smooth =
-            |sweeps: usize, vectors: &mut Vectors, x: &mut [DVec3], workspace: &mut Workspace| {
-                for (sweep, weights) in
-                    smoother::weights(sweeps, self.bounds[level], damping).enumerate()
-                {
-                    if sweep > 0 {
-                        let [_, change, product] = vectors.parts();
-                        self.multiply(finest, level, change, product);
-                    }
-                    smoother.sweep(weights, vectors, x, workspace);
+        let smooth = |sweeps: usize, vectors: &mut Vectors, x: &mut [DVec3], room: &mut Room| {
+            for (sweep, weights) in
+                smoother::weights(sweeps, self.bounds[level], damping).enumerate()
+            {
+                if sweep > 0 {
+                    let [_, change, product] = vectors.parts();
+                    self.multiply(finest, level, change, product, room);
                 }
-            };
+                smoother.sweep(weights, vectors, x, room);
+            }
+        };
         vectors.begin(x.iter_mut().map(std::mem::take));
         if level == self.depth() {
-            return smooth(bottom_sweeps.unwrap_or(sweeps), vectors, x, workspace);
+            return smooth(bottom_sweeps.unwrap_or(sweeps), vectors, x, room);
         }
-        smooth(sweeps, vectors, x, workspace);
+        smooth(sweeps, vectors, x, room);
         let visits = if level > 0 && level + 1 < self.depth() {
             2
         } else {
             1
         };
         for _ in 0..visits {
-            self.correct(finest, level, x, (vectors, deeper), workspace);
-            smooth(sweeps, vectors, x, workspace);
+            self.correct(finest, level, x, (vectors, deeper), room);
+            smooth(sweeps, vectors, x, room);
         }
     }
 
@@ -241,20 +234,24 @@ impl Multigrid {
         level: usize,
         x: &mut [DVec3],
         (vectors, deeper): (&mut Vectors, &mut [Vectors]),
-        workspace: &mut Workspace,
+        room: &mut Room,
     ) {
+        let mut coarse = std::mem::take(&mut vectors.coarse);
         let [residual, change, product] = vectors.parts();
-        self.multiply(finest, level, change, product);
+        self.multiply(finest, level, change, product, room);
         (residual.iter_mut().zip(&*product)).for_each(|(residual, &product)| *residual -= product);
-        let mut coarse =
-            vec![DVec3::ZERO; self.parts.iter().map(|part| part.size(level + 1)).sum()];
+        coarse.clear();
+        coarse.resize(
+            self.parts.iter().map(|part| part.size(level + 1)).sum(),
+            DVec3::ZERO,
+        );
         for (part, [own, next]) in self.ranges(level) {
             match part.transfer(level) {
                 Some(transfer) => transfer.restrict(&residual[own], &mut coarse[next]),
                 None => coarse[next].copy_from_slice(&residual[own]),
             }
         }
-        self.descend(finest, level + 1, &mut coarse, deeper, workspace);
+        self.descend(finest, level + 1, &mut coarse, deeper, room);
         for (part, [own, next]) in self.ranges(level) {
             match part.transfer(level) {
                 Some(transfer) => transfer.prolong(&coarse[next], &mut change[own]),
@@ -267,7 +264,8 @@ impl Multigrid {
         x.iter_mut()
             .zip(&*change)
             .for_each(|(x, &change)| *x += change);
-        self.multiply(finest, level, change, product);
+        self.multiply(finest, level, change, product, room);
+        vectors.coarse = coarse;
     }
 
     fn depth(&self) -> usize {
@@ -283,18 +281,27 @@ impl Multigrid {
         })
     }
 
-    fn multiply(&self, finest: &impl Finest, level: usize, x: &[DVec3], product: &mut [DVec3]) {
+    fn multiply(
+        &self,
+        finest: &impl Finest,
+        level: usize,
+        x: &[DVec3],
+        product: &mut [DVec3],
+        room: &mut Room,
+    ) {
         if level == 0 {
             return finest.multiply(x, product);
         }
         for (part, [own, _]) in self.ranges(level) {
             part.multiply(level, &x[own.clone()], &mut product[own]);
         }
-        self.smoothers[level].web.multiply_add(x, product);
+        self.smoothers[level]
+            .web
+            .multiply_add(x, product, &mut room.part);
     }
 
-    fn restrict_springs(&self, level: usize, springs: &mut [Spring]) {
-        let ranges: Vec<_> = self.ranges(level).collect();
+    fn restrict_springs(&self, level: usize, springs: &Springs, coarser: &mut Springs) {
+        let ranges: SmallVec<[_; 16]> = self.ranges(level).collect();
         let restricted = |(row, block): (u32, DMat3)| {
             let (part, [own, next]) =
                 &ranges[ranges.partition_point(|each| each.1[0].end <= row as usize)];
@@ -304,9 +311,8 @@ impl Multigrid {
             let terms = above.into_iter().flatten().chain(itself);
             terms.map(move |(node, weight)| (first + node, block * weight))
         };
-        for spring in springs {
-            *spring = spring.entries().flat_map(restricted).collect();
-        }
+        coarser.clear();
+        (springs.iter()).for_each(|entries| coarser.push(entries.flat_map(restricted)));
     }
 }
 

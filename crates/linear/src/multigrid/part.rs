@@ -5,10 +5,9 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::rounded::Rounded;
 use super::{Ladder, SHARE, Transfer};
-use crate::BlockMatrix;
 use crate::threads::share_runs;
+use crate::{BlockMatrix, Rounded};
 
 /// A run of the unknowns, which only springs couple to the others.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +30,14 @@ impl Part {
     /// One that is the same on every level, with the `order` in which to factor it.
     pub fn flat(matrix: BlockMatrix, order: Vec<u32>) -> Self {
         Self(Kind::Flat(matrix, order))
+    }
+
+    /// The matrix of one that is flat.
+    pub(super) fn flat_matrix(&mut self) -> Option<&mut BlockMatrix> {
+        match &mut self.0 {
+            Kind::Flat(matrix, _) => Some(matrix),
+            Kind::Leveled(..) => None,
+        }
     }
 
     /// One with a ladder, from its matrix on level 1. It is the same on all levels from `depth` on.
@@ -119,7 +126,8 @@ impl Part {
     /// Overwrites `product` with its matrix on a level above 0, times `x`.
     pub(super) fn multiply(&self, level: usize, x: &[DVec3], product: &mut [DVec3]) {
         if let Some(matrix) = self.rounded_on(level) {
-            return matrix.multiply(x, product);
+            product.fill(DVec3::ZERO);
+            return matrix.multiply_add(x, product);
         }
         let matrix = self.matrix(level);
         match &self.0 {

@@ -10,9 +10,10 @@ use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::SHARE;
+use super::room::{Room, Vectors};
 use super::springs::Web;
 use crate::threads::{share, share_runs};
-use crate::{Analysis, Cholesky, NotPositiveDefinite, Workspace, dot, minimum_degree};
+use crate::{Analysis, Cholesky, NotPositiveDefinite, dot, minimum_degree};
 
 const LANCZOS_STEPS: usize = 10;
 /// A damped Jacobi sweep diverges if its weight times the top eigenvalue reaches 2.
@@ -25,7 +26,7 @@ const LEAST_DAMPED: f64 = 1e-3;
 type Inverse = [f32; 6];
 
 /// `M^-1`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Smoother {
     /// Each block of `D^-1`; zero in the web.
     inverses: Vec<Inverse>,
@@ -34,71 +35,37 @@ pub(super) struct Smoother {
     factor: Option<Cholesky>,
 }
 
-/// One level's share of a cycle, in one piece of memory, which the diagonal can take over.
-#[derive(Debug, Default)]
-pub(super) struct Vectors(Vec<DVec3>);
-
-impl Vectors {
-    /// Starts from a solution of zero.
-    pub fn begin(&mut self, residual: impl ExactSizeIterator<Item = DVec3>) {
-        let size = 3 * residual.len();
-        self.0.clear();
-        self.0.reserve_exact(size);
-        self.0.extend(residual);
-        self.0.resize(size, DVec3::ZERO);
-    }
-
-    /// The residual plus the product; the last change of the solution; and the product `A change`.
-    pub fn parts(&mut self) -> [&mut [DVec3]; 3] {
-        let size = self.0.len() / 3;
-        let (residual, rest) = self.0.split_at_mut(size);
-        let (change, product) = rest.split_at_mut(size);
-        [residual, change, product]
-    }
-}
-
 impl Smoother {
-    /// An `old` one lends its analysis if that fits.
-    pub fn new(
-        diagonal: &[DMat3],
-        web: Web,
-        old: Option<Self>,
-        workspace: &mut Workspace,
-    ) -> Result<Self, NotPositiveDefinite> {
-        let (mut inverses, analysis) = old.map_or_else(Default::default, |old| {
-            (
-                old.inverses,
-                old.factor.map(|factor| Arc::clone(factor.analysis())),
-            )
-        });
+    /// Takes the diagonal that the `vectors` hold, and its web as it is now.
+    pub fn renew(
+        &mut self,
+        vectors: &mut Vectors,
+        room: &mut Room,
+    ) -> Result<(), NotPositiveDefinite> {
+        let (inverses, web) = (&mut self.inverses, &self.web);
+        let (diagonal, spare) = vectors.diagonal();
         inverses.resize(diagonal.len(), [0.0; 6]);
-        share_runs(&mut inverses, SHARE / 4, |first, inverses| {
+        share_runs(inverses, SHARE / 4, |first, inverses| {
             (inverses.iter_mut().zip(&diagonal[first..]))
                 .for_each(|(own, block)| *own = inverse(block));
         });
         if inverses.iter().any(|inverse| inverse[0].is_nan()) {
             return Err(NotPositiveDefinite);
         }
-        let mut factor = None;
-        if !web.nodes.is_empty() {
-            let (mut matrix, pattern) = (web.matrix.clone(), web.matrix.pattern());
-            for (row, &node) in web.nodes.iter().enumerate() {
-                matrix.blocks_mut()[pattern.row(row).start] += diagonal[node as usize];
-                inverses[node as usize] = [0.0; 6];
-            }
-            let analyse = || Arc::new(Analysis::new(Arc::clone(pattern), &minimum_degree(pattern)));
-            let analysis = analysis
-                .filter(|old| old.pattern() == pattern)
-                .unwrap_or_else(analyse);
-            factor
-                .insert(Cholesky::new(analysis))
-                .factor(&matrix, workspace)?;
+        let pattern = web.matrix.pattern();
+        (self.factor).take_if(|old| old.analysis().pattern() != pattern);
+        if web.nodes.is_empty() {
+            return Ok(());
         }
-        Ok(Self {
-            inverses,
-            web,
-            factor,
-        })
+        let matrix = spare.zeros(pattern);
+        matrix.blocks_mut().copy_from_slice(web.matrix.blocks());
+        for (row, &node) in web.nodes.iter().enumerate() {
+            matrix.blocks_mut()[pattern.row(row).start] += diagonal[node as usize];
+            inverses[node as usize] = [0.0; 6];
+        }
+        let analyse = || Arc::new(Analysis::new(Arc::clone(pattern), &minimum_degree(pattern)));
+        let factor = self.factor.get_or_insert_with(|| Cholesky::new(analyse()));
+        factor.factor(matrix, &mut room.factors)
     }
 
     /// Takes the product from the residual, makes `kept change + gain M^-1 residual` the next change,
@@ -108,7 +75,7 @@ impl Smoother {
         [kept, gain]: [f64; 2],
         vectors: &mut Vectors,
         solution: &mut [DVec3],
-        workspace: &mut Workspace,
+        room: &mut Room,
     ) {
         let [residual, change, product] = vectors.parts();
         let written = (residual.chunks_mut(SHARE).zip(change.chunks_mut(SHARE)))
@@ -127,35 +94,32 @@ impl Smoother {
                 }
             },
         );
-        if let Some(part) = self.solve_web(residual, workspace) {
-            self.web.scatter(&part, gain, change);
-            self.web.scatter(&part, gain, solution);
-        }
+        let part = self.solve_web(residual, room);
+        self.web.scatter(part, gain, change);
+        self.web.scatter(part, gain, solution);
     }
 
     /// Replaces `x` by `M^-1 x`.
-    pub fn solve(&self, x: &mut [DVec3], part: &mut Vec<DVec3>, workspace: &mut Workspace) {
-        part.clear();
-        part.extend(self.web.nodes.iter().map(|&node| x[node as usize]));
+    pub fn solve(&self, x: &mut [DVec3], room: &mut Room) {
+        let part = self.solve_web(x, room);
         (x.iter_mut().zip(&self.inverses)).for_each(|(x, inverse)| *x = times(inverse, *x));
-        if let Some(factor) = &self.factor {
-            factor.solve(part, workspace);
-            self.web.scatter(part, 1.0, x);
-        }
+        self.web.scatter(part, 1.0, x);
     }
 
-    fn solve_web(&self, residual: &[DVec3], workspace: &mut Workspace) -> Option<Vec<DVec3>> {
-        let (factor, mut part) = (self.factor.as_ref()?, self.web.gather(residual));
-        factor.solve(&mut part, workspace);
-        Some(part)
+    fn solve_web<'a>(&self, residual: &[DVec3], room: &'a mut Room) -> &'a [DVec3] {
+        self.web.gather(residual, &mut room.part);
+        if let Some(factor) = &self.factor {
+            factor.solve(&mut room.part, &mut room.factors);
+        }
+        &room.part
     }
 
     /// An estimate from below of the top eigenvalue of `M^-1 A`, from forces in the residual.
     pub fn top_eigenvalue(
         &self,
-        multiply: impl Fn(&[DVec3], &mut [DVec3]),
+        multiply: impl Fn(&[DVec3], &mut [DVec3], &mut Room),
         vectors: &mut Vectors,
-        workspace: &mut Workspace,
+        room: &mut Room,
     ) -> f64 {
         let [residual, change, product] = vectors.parts();
         let (mut last, mut entries) = (vec![DVec3::ZERO; residual.len()], Vec::new());
@@ -165,14 +129,13 @@ impl Smoother {
             {
                 *change = times(inverse, residual);
             }
-            if let Some(part) = self.solve_web(residual, workspace) {
-                self.web.scatter(&part, 1.0, change);
-            }
+            self.web
+                .scatter(self.solve_web(residual, room), 1.0, change);
             let length = dot(residual, change).sqrt();
             if !(length > 1e-8 || (entries.is_empty() && length > 0.0)) {
                 break;
             }
-            multiply(change, product);
+            multiply(change, product, room);
             let (scale, quotient) = (length.recip(), dot(change, product) / (length * length));
             for ((residual, last), &product) in residual.iter_mut().zip(&mut last).zip(&*product) {
                 let own = *residual * scale;

@@ -1,40 +1,51 @@
 //! Terms of low rank that couple a few nodes, and may be far stiffer than anything else.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::{BlockMatrix, Pattern};
 
-/// The term `J J^T`, where `J` has three columns.
-#[derive(Clone, Debug, Default)]
-pub struct Spring {
-    /// Ascending.
+/// Terms `J J^T`, where each `J` has three columns.
+#[derive(Debug, Default)]
+pub struct Springs {
+    /// Of each spring's rows, which ascend, and its blocks.
+    ranges: Vec<Range<usize>>,
     rows: Vec<u32>,
     blocks: Vec<DMat3>,
+    /// Room for the pairs of a web's nodes that they couple.
+    couplings: Vec<[u32; 2]>,
 }
 
-impl FromIterator<(u32, DMat3)> for Spring {
-    /// From the blocks of `J`, each after its row. Those in one row add up.
-    fn from_iter<I: IntoIterator<Item = (u32, DMat3)>>(entries: I) -> Self {
-        let mut spring = Self::default();
+impl Springs {
+    /// Leaves none.
+    pub fn clear(&mut self) {
+        self.ranges.clear();
+        self.rows.clear();
+        self.blocks.clear();
+    }
+
+    /// Adds one, from the blocks of `J`, each after its row. Those in one row add up.
+    pub fn push(&mut self, entries: impl IntoIterator<Item = (u32, DMat3)>) {
+        let first = self.rows.len();
         for (row, block) in entries {
-            match spring.rows.binary_search(&row) {
-                Ok(place) => spring.blocks[place] += block,
+            match self.rows[first..].binary_search(&row) {
+                Ok(place) => self.blocks[first + place] += block,
                 Err(place) => {
-                    spring.rows.insert(place, row);
-                    spring.blocks.insert(place, block);
+                    self.rows.insert(first + place, row);
+                    self.blocks.insert(first + place, block);
                 }
             }
         }
-        spring
+        self.ranges.push(first..self.rows.len());
     }
-}
 
-impl Spring {
-    pub(super) fn entries(&self) -> impl Iterator<Item = (u32, DMat3)> {
-        self.rows.iter().copied().zip(self.blocks.iter().copied())
+    /// The entries of each.
+    pub(super) fn iter(&self) -> impl Iterator<Item = impl Iterator<Item = (u32, DMat3)>> {
+        (self.ranges.iter()).map(|own| own.clone().map(|at| (self.rows[at], self.blocks[at])))
     }
 }
 
@@ -46,50 +57,71 @@ pub(super) struct Web {
     pub matrix: BlockMatrix,
 }
 
+impl Default for Web {
+    fn default() -> Self {
+        Self {
+            nodes: Vec::new(),
+            matrix: BlockMatrix::zeros(Arc::new(Pattern::new(0, []))),
+        }
+    }
+}
+
 impl Web {
-    pub fn new(springs: &mut [Spring]) -> Self {
+    /// Becomes the sum of these springs. It keeps its pattern if that is the same.
+    pub fn weave(&mut self, springs: &mut Springs) {
+        let Springs {
+            ranges,
+            rows,
+            blocks,
+            couplings,
+        } = springs;
         // Many springs share their nodes, above all on a coarse lattice.
-        springs.sort_by(|a, b| a.rows.cmp(&b.rows));
-        let groups: Vec<_> = springs.chunk_by(|a, b| a.rows == b.rows).collect();
-        let mut nodes: Vec<u32> = groups
-            .iter()
-            .flat_map(|group| group[0].rows.clone())
-            .collect();
+        let rows_of = |spring: &Range<usize>| &rows[spring.clone()];
+        ranges.sort_unstable_by_key(|spring| (rows_of(spring), spring.start));
+        let groups = || ranges.chunk_by(|a, b| rows_of(a) == rows_of(b));
+        let nodes = &mut self.nodes;
+        nodes.clear();
+        nodes.extend(groups().flat_map(|group| rows_of(&group[0])));
         nodes.sort_unstable();
         nodes.dedup();
         let local = |&row: &u32| nodes.partition_point(|&node| node < row) as u32;
-        let places: Vec<Vec<u32>> = groups
-            .iter()
-            .map(|group| group[0].rows.iter().map(local).collect())
-            .collect();
-        let pairs = places.iter().flat_map(|own| {
-            (0..own.len()).flat_map(move |b| (0..b).map(move |a| [own[a], own[b]]))
-        });
-        let pattern = Arc::new(Pattern::new(nodes.len(), pairs));
-        let mut matrix = BlockMatrix::zeros(Arc::clone(&pattern));
-        for (group, places) in groups.iter().zip(&places) {
+        let places = |group: &[Range<usize>]| -> SmallVec<[u32; 64]> {
+            rows_of(&group[0]).iter().map(local).collect()
+        };
+        couplings.clear();
+        for own in groups().map(places) {
+            for (at, &first) in own.iter().enumerate() {
+                couplings.extend(own[at..].iter().map(|&second| [first, second]));
+            }
+        }
+        couplings.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+        couplings.dedup();
+        if !(self.matrix.entries().map(|own| own.0)).eq(couplings.iter().copied()) {
+            let pattern = Pattern::new(nodes.len(), couplings.iter().copied());
+            self.matrix = BlockMatrix::zeros(Arc::new(pattern));
+        }
+        let (pattern, sums) = (Arc::clone(self.matrix.pattern()), self.matrix.blocks_mut());
+        sums.fill(DMat3::ZERO);
+        for group in groups() {
+            let places = places(group);
             for (a, &row) in places.iter().enumerate() {
                 let mut slot = pattern.row(row as usize).start;
                 for (b, &column) in places.iter().enumerate().skip(a) {
                     while pattern.columns()[slot] < column {
                         slot += 1;
                     }
-                    for spring in *group {
-                        matrix.blocks_mut()[slot] +=
-                            spring.blocks[a] * spring.blocks[b].transpose();
+                    for Range { start, .. } in group {
+                        sums[slot] += blocks[start + a] * blocks[start + b].transpose();
                     }
                 }
             }
         }
-        Self { nodes, matrix }
     }
 
-    /// The entries of a whole vector that are at its nodes.
-    pub fn gather(&self, whole: &[DVec3]) -> Vec<DVec3> {
-        self.nodes
-            .iter()
-            .map(|&node| whole[node as usize])
-            .collect()
+    /// Makes `part` the entries of a whole vector that are at its nodes.
+    pub fn gather(&self, whole: &[DVec3], part: &mut Vec<DVec3>) {
+        part.clear();
+        part.extend(self.nodes.iter().map(|&node| whole[node as usize]));
     }
 
     /// Adds a `scale` of a vector on its nodes to a whole one.
@@ -99,9 +131,11 @@ impl Web {
         }
     }
 
-    pub fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
-        let mut product = vec![DVec3::ZERO; self.nodes.len()];
-        self.matrix.multiply_add(&self.gather(x), &mut product);
-        self.scatter(&product, 1.0, sum);
+    pub fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3], room: &mut Vec<DVec3>) {
+        self.gather(x, room);
+        room.resize(2 * self.nodes.len(), DVec3::ZERO);
+        let (part, product) = room.split_at_mut(self.nodes.len());
+        self.matrix.multiply_add(part, product);
+        self.scatter(product, 1.0, sum);
     }
 }

@@ -87,7 +87,7 @@ fn coarse_matrices_and_restriction_follow_from_interpolation() {
 struct Problem {
     matrix: BlockMatrix,
     multigrid: Multigrid,
-    scratch: (Cycles, Workspace),
+    scratch: Cycles,
     goal: f64,
 }
 
@@ -106,11 +106,7 @@ impl System for Problem {
     }
 
     fn precondition(&mut self, residual: &mut [DVec3]) {
-        (self.multigrid).apply(
-            &self.matrix,
-            residual,
-            (&mut self.scratch.0, &mut self.scratch.1),
-        );
+        (self.multigrid).apply(&self.matrix, residual, &mut self.scratch);
     }
 
     fn is_solved(&mut self, residual: &[DVec3]) -> bool {
@@ -139,34 +135,23 @@ impl Problem {
         cells
             .iter()
             .for_each(|cell| add(&mut matrix, cell, &laplace));
-        let diagonal = (0..pattern.size())
-            .map(|row| matrix.diagonal(row))
-            .collect();
+        let mut scratch = Cycles::default();
+        let (diagonal, springs) = scratch.begin(pattern.size());
+        (diagonal.iter_mut().zip(0..)).for_each(|(block, row)| *block = matrix.diagonal(row));
         let first =
             ladder
                 .transfer(0)
                 .coarsen(&matrix, &Neighbours::new(pattern), ladder.pattern(1));
-        let mut springs = Vec::new();
         for cell in cells.iter().take((side * side) as usize).step_by(3) {
             let columns =
                 DMat3::from_cols(noise.vector() * stiffness.sqrt(), DVec3::ZERO, DVec3::ZERO);
             let blocks = [(); 8].map(|()| columns * noise.vector().x.abs());
             add(&mut matrix, cell, &|a, b| blocks[a] * blocks[b].transpose());
-            springs.push(cell.iter().copied().zip(blocks).collect());
+            springs.push(cell.iter().copied().zip(blocks));
         }
         let part = Part::leveled(ladder.clone(), first, ladder.depth());
-        let (mut multigrid, mut scratch) = (
-            Multigrid::new(vec![part], smoothing),
-            <(Cycles, Workspace)>::default(),
-        );
-        multigrid
-            .prepare(
-                &matrix,
-                (diagonal, springs),
-                0.0,
-                (&mut scratch.0, &mut scratch.1),
-            )
-            .unwrap();
+        let mut multigrid = Multigrid::new(vec![part], smoothing);
+        multigrid.prepare(&matrix, 0.0, &mut scratch).unwrap();
         Self {
             matrix,
             multigrid,

@@ -4,8 +4,6 @@
 //! a face or two edges that cross, and so is a pair of features. Sharing the polygon's area among
 //! those pairs gives the force and the moment of an even pressure exactly, whatever the two meshes.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use glam::DVec3;
 use pliant_collide::{Feature, Proximity};
 use smallvec::SmallVec;
@@ -20,14 +18,36 @@ const FACING: f64 = 0.7;
 type Corner = (DVec3, (usize, usize));
 type Polygon = SmallVec<[Corner; 9]>;
 
+/// Room for the search.
+#[derive(Debug, Default)]
+pub(super) struct Patch {
+    faces: Vec<[u32; 2]>,
+    /// Each with its area, and the turn in which it was found.
+    bearing: Vec<(Proximity, f64, usize)>,
+}
+
 /// The pairs that bear the overlaps of the faces at these `ends`, each with its area; sorted.
-pub(super) fn bearing_pairs(pairing: &Pairing, ends: &[Proximity]) -> Vec<(Proximity, f64)> {
+pub(super) fn bearing_pairs<'a>(
+    pairing: &Pairing,
+    ends: &[Proximity],
+    patch: &'a mut Patch,
+) -> impl Iterator<Item = (Proximity, f64)> + use<'a> {
+    patch.bearing.clear();
+    find(pairing, ends, patch);
+    (patch.bearing).sort_unstable_by_key(|own| (own.0.features, own.2));
+    let alike = patch.bearing.chunk_by(|a, b| a.0.features == b.0.features);
+    alike.map(|own| (own[0].0, own.iter().map(|part| part.1).sum()))
+}
+
+fn find(pairing: &Pairing, ends: &[Proximity], patch: &mut Patch) {
     let [Some(first), Some(second)] = pairing.hulls.map(|hull| hull.shape.surface()) else {
-        return Vec::new();
+        return;
     };
     let (surfaces, exposures) = ([first, second], pairing.exposures());
-    let mut pairs = BTreeSet::new();
-    for near in ends {
+    let (pairs, bearing) = (&mut patch.faces, &mut patch.bearing);
+    pairs.clear();
+    let is_meshed = |near: &&Proximity| !near.features.iter().any(|own| own.is_field());
+    for near in ends.iter().filter(is_meshed) {
         for &a in first.faces_at(&near.features[0]) {
             let others = second.faces_at(&near.features[1]).iter();
             pairs.extend(others.map(|&b| {
@@ -39,8 +59,9 @@ pub(super) fn bearing_pairs(pairing: &Pairing, ends: &[Proximity]) -> Vec<(Proxi
             }));
         }
     }
-    let mut bearing: BTreeMap<Features, (Proximity, f64)> = BTreeMap::new();
-    for faces in pairs {
+    pairs.sort_unstable();
+    pairs.dedup();
+    for &faces in &*pairs {
         let vertices = [0, 1].map(|side| surfaces[side].triangles()[faces[side] as usize]);
         let touch = pairing.is_self() && vertices[0].iter().any(|own| vertices[1].contains(own));
         if touch || !(0..2).all(|side| exposures[side].has(Feature::Face(faces[side]))) {
@@ -75,10 +96,9 @@ pub(super) fn bearing_pairs(pairing: &Pairing, ends: &[Proximity]) -> Vec<(Proxi
                 [Feature::Edge(_), _] => crossing_at(pairing, features, polygon[place].0, normal),
                 _ => pairing.near(features, 1.0),
             };
-            bearing.entry(near.features).or_insert((near, 0.0)).1 += area;
+            bearing.push((near, area, bearing.len()));
         }
     }
-    bearing.into_values().collect()
 }
 
 /// Two edges where they cross at a `point`, seen along an `axis`. If they are nearly parallel, their

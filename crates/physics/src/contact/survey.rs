@@ -7,7 +7,7 @@ use pliant_collide::{
 
 use super::Pairing;
 use super::front::keep_front;
-use super::patch::bearing_pairs;
+use super::patch::{Patch, bearing_pairs};
 use crate::solver::{Constraint, Features};
 
 /// A pair that would come too near on the way.
@@ -22,6 +22,7 @@ pub(super) struct Hit {
 pub(super) struct Survey {
     candidates: Vec<Features>,
     near: Vec<Proximity>,
+    patch: Patch,
     /// The earliest first.
     pub hits: Vec<Hit>,
     /// The pairs that end inside the envelope and pass the filter, sorted by key.
@@ -102,9 +103,7 @@ impl Survey {
 
     /// Takes the pairs that bear soft layers, and the others as hard stops.
     fn cushion(&mut self, pairing: &Pairing, ends: &[Proximity]) {
-        let is_meshed = |near: &&Proximity| !near.features.iter().any(|own| own.is_field());
-        let meshed = Vec::from_iter(ends.iter().filter(is_meshed).copied());
-        let bearing = bearing_pairs(pairing, &meshed).into_iter();
+        let bearing = bearing_pairs(pairing, ends, &mut self.patch);
         let within = bearing.filter(|(near, _)| {
             let is_near = near.distance < pairing.rules.envelope * pairing.gap(near);
             // Where the surfaces have crossed, a pair may be near from behind.
@@ -114,11 +113,17 @@ impl Survey {
         });
         self.ends
             .extend(within.filter_map(|(near, area)| pairing.cushioned(&near, near.normal, area)));
-        self.ends.extend(ends.iter().filter_map(|near| {
+        self.ends.sort_unstable_by_key(|own| own.key);
+        let borne = self.ends.len();
+        let lone = ends.iter().filter_map(|near| {
             pairing.cushioned(near, pairing.filter(near, 1.0)?, pairing.lone_area(near))
-        }));
-        self.ends.sort_by_key(|own| own.key);
-        self.ends.dedup_by_key(|own| own.key);
+        });
+        for new in lone {
+            if (self.ends[..borne].binary_search_by_key(&new.key, |own| own.key)).is_err() {
+                self.ends.push(new);
+            }
+        }
+        self.ends.sort_unstable_by_key(|own| own.key);
     }
 
     /// The constraints of the hits that are the first for one of their vertices, earliest first.

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use glam::{DMat3, DVec3};
 use pliant_linear::threads::share_runs;
-use pliant_linear::{BlockMatrix, Neighbours, Pattern};
+use pliant_linear::{BlockMatrix, Neighbours, Pattern, Rounded};
 
 use super::assembly::assemble;
 use super::averaging::{NodalVolume, SlopePair, Slopes, StandIn};
@@ -23,6 +23,8 @@ const RUN: usize = 256;
 pub struct Tangent {
     /// All but `D^T W D`.
     matrix: BlockMatrix,
+    /// The same, while it has been [rounded](Self::round).
+    rounded: Option<Rounded>,
     /// Present while an element has a share.
     nodal: Option<Nodal>,
     projected: bool,
@@ -39,6 +41,7 @@ impl Tangent {
     pub fn new(elements: &Tetrahedra) -> Self {
         Self {
             matrix: BlockMatrix::zeros(elements.pattern.clone()),
+            rounded: None,
             nodal: None,
             projected: false,
         }
@@ -52,8 +55,17 @@ impl Tangent {
         }
     }
 
-    /// The same by whole rows, which is more work, but threads can share it.
-    pub fn multiply_add_by_rows(&self, neighbours: &Neighbours, x: &[DVec3], sum: &mut [DVec3]) {
+    /// Has large products taken in single precision, or not. It must be called after each change.
+    pub fn round(&mut self, is_rounded: bool) {
+        let zeros = || Rounded::zeros(self.matrix.pattern().clone());
+        match is_rounded {
+            true => self.rounded.get_or_insert_with(zeros).fill(&self.matrix),
+            false => self.rounded = None,
+        }
+    }
+
+    /// As [`multiply_add`](Self::multiply_add), for a large mesh: in ways that threads can share.
+    pub fn multiply_add_shared(&self, neighbours: &Neighbours, x: &[DVec3], sum: &mut [DVec3]) {
         let rows = self.nodal.as_ref().map(|nodal| &nodal.rows);
         let mut changes =
             rows.map(|own| own.changes.lock().unwrap_or_else(PoisonError::into_inner));
@@ -65,8 +77,16 @@ impl Tangent {
             });
         }
         let nodal = rows.zip(changes.as_deref());
+        if let Some(rounded) = &self.rounded {
+            rounded.multiply_add(x, sum);
+            if nodal.is_none() {
+                return;
+            }
+        }
         share_runs(sum, RUN, |first, sums| {
-            self.matrix.multiply_add_rows(neighbours, first, x, sums);
+            if self.rounded.is_none() {
+                self.matrix.multiply_add_rows(neighbours, first, x, sums);
+            }
             if let Some((rows, changes)) = nodal {
                 (first..)
                     .zip(sums)

@@ -14,8 +14,8 @@ use crate::model::Elements;
 
 /// The most that a node's stiffness may exceed its inertia in a tangent of single precision.
 const MOST_ROUNDED: f64 = 1e6;
-/// The same for coarse matrices, whose round-off resists a translation too.
-const MOST_ROUNDED_COARSE: f64 = 3e5;
+/// The same for assembled matrices, whose round-off resists a translation too.
+const MOST_ROUNDED_ASSEMBLED: f64 = 3e5;
 /// The same for a solid on which the smoother alone is faster than a factor or a cycle.
 const MOST_LIMP: f64 = 100.0;
 /// Threads share the product of a mesh with this many nodes.
@@ -52,7 +52,7 @@ impl Stiffness {
     pub fn multiply_add(&self, elements: &Elements, x: &[DVec3], sum: &mut [DVec3]) {
         match (self, elements) {
             (Self::Tetrahedra(tangent), _) if x.len() > SHARED_NODES => {
-                tangent.multiply_add_by_rows(elements.ladder().neighbours(0), x, sum)
+                tangent.multiply_add_shared(elements.ladder().neighbours(0), x, sum)
             }
             (Self::Tetrahedra(tangent), _) => tangent.multiply_add(x, sum),
             (Self::Grid(tangent, _), Elements::Grid(grid)) => grid.multiply_add(tangent, x, sum),
@@ -83,7 +83,8 @@ impl SolidMover {
         }
         unknowns.clone_into(&mut self.stiffened_at);
         self.split.is_current = false;
-        let is_precise = self.stiffness_over_inertia() > MOST_ROUNDED;
+        let ratio = self.stiffness_over_inertia();
+        let is_cycled = self.plan.is_some() && !self.is_limp();
         let motion = motion(&self.start, unknowns, self.scheme);
         match (&mut self.stiffness, &self.solid.elements) {
             (Stiffness::Tetrahedra(tangent), Elements::Tetrahedra(tets, _)) => {
@@ -94,9 +95,10 @@ impl SolidMover {
                     tangent,
                     &mut self.scratch,
                 );
+                tangent.round(is_cycled && ratio <= MOST_ROUNDED_ASSEMBLED);
             }
             (Stiffness::Grid(tangent, _), Elements::Grid(grid)) => {
-                tangent.is_precise = is_precise;
+                tangent.is_precise = ratio > MOST_ROUNDED;
                 grid.tangent(&self.materials, motion, projected, tangent);
             }
             _ => unreachable!("a solid's tangent and elements are of one kind"),
@@ -187,7 +189,7 @@ impl Leveled for SolidMover {
             Stiffness::Tetrahedra(_) => ladder.coarsen(0, &whole()),
             Stiffness::Grid(..) => self.coarse_grid_matrix(diagonal),
         };
-        match self.stiffness_over_inertia() > MOST_ROUNDED_COARSE {
+        match self.stiffness_over_inertia() > MOST_ROUNDED_ASSEMBLED {
             true => Part::leveled(ladder, matrix, depth),
             false => Part::rounded(ladder, matrix, depth),
         }

@@ -130,10 +130,17 @@ pub(super) fn write(system: &System, springs: &[Spring], shift: f64, matrix: &mu
 
 /// One body's part of that, with no springs.
 pub(super) fn own_matrix(system: &System, member: &Member) -> BlockMatrix {
-    let (mover, mut matrix) = (&member.mover, member.mover.matrix().clone());
-    let (pattern, blocks) = (mover.matrix().pattern(), matrix.blocks_mut());
-    for (slot, (pair, _)) in mover.matrix().entries().enumerate() {
-        blocks[slot] += DMat3::IDENTITY * mover.inertia(slot, pair.map(|block| block as usize));
+    let mut matrix = BlockMatrix::zeros(Arc::clone(member.mover.matrix().pattern()));
+    write_own(system, member, matrix.blocks_mut());
+    matrix
+}
+
+/// The same, over the blocks of another.
+pub(super) fn write_own(system: &System, member: &Member, blocks: &mut [DMat3]) {
+    let (mover, pattern) = (&member.mover, member.mover.matrix().pattern());
+    for (slot, (pair, block)) in mover.matrix().entries().enumerate() {
+        blocks[slot] =
+            block + DMat3::IDENTITY * mover.inertia(slot, pair.map(|block| block as usize));
     }
     for &(block, stiffness) in &system.swing {
         if member.blocks.contains(&(block as usize)) {
@@ -141,5 +148,4 @@ pub(super) fn own_matrix(system: &System, member: &Member) -> BlockMatrix {
         }
     }
     cut_loose(mover.holds(), pattern, blocks);
-    matrix
 }

@@ -5,10 +5,10 @@
 
 use glam::{DMat3, DVec3};
 use pliant_linear::NotPositiveDefinite;
-use pliant_linear::multigrid::{Finest, Multigrid, Part, Smoothing, Spring};
+use pliant_linear::multigrid::{Cycles, Finest, Multigrid, Part, Smoothing};
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, assembly, plans};
+use super::{assembly, plans};
 use crate::bodies::loosened;
 use crate::solver::row::Row;
 use crate::solver::system::{Member, System, release};
@@ -30,7 +30,7 @@ impl Cycle {
     pub fn new(
         system: &System,
         shift: f64,
-        workspace: &mut Workspace,
+        cycles: &mut Cycles,
     ) -> Result<Self, NotPositiveDefinite> {
         let plans = || plans(system).flatten();
         // Where grids that touch differ in their settings, the more thorough one holds.
@@ -45,8 +45,8 @@ impl Cycle {
                 .filter_map(|plan| plan.smoothing.bottom_sweeps)
                 .max(),
         };
-        workspace.cycles.clear();
-        let (is_deep, diagonal) = (plans().any(|plan| plan.depth > 0), diagonal(system));
+        cycles.clear();
+        let (is_deep, diagonal) = (plans().any(|plan| plan.depth > 0), begin(system, cycles));
         let part = |member: &Member| match member.mover.levels() {
             Some((plan, solid)) => {
                 let whole = || assembly::own_matrix(system, member);
@@ -65,7 +65,10 @@ impl Cycle {
             is_deep,
             shift,
         };
-        cycle.prepare(system, diagonal, workspace).map(|()| cycle)
+        cycle
+            .multigrid
+            .prepare(system, shift, cycles)
+            .map(|()| cycle)
     }
 
     pub fn is_worth_keeping(&self) -> bool {
@@ -75,38 +78,24 @@ impl Cycle {
     pub fn follow(
         &mut self,
         system: &System,
-        workspace: &mut Workspace,
+        cycles: &mut Cycles,
     ) -> Result<(), NotPositiveDefinite> {
         for (index, member) in system.members.iter().enumerate() {
-            if member.mover.levels().is_none() {
-                self.multigrid.replace(index, flat(system, member));
+            if let Some(matrix) = self.multigrid.flat_matrix(index) {
+                assembly::write_own(system, member, matrix.blocks_mut());
             }
         }
-        workspace.cycles.clear();
-        self.prepare(system, diagonal(system), workspace)
+        begin(system, cycles);
+        self.multigrid.prepare(system, self.shift, cycles)
     }
 
     pub fn soften(&mut self) {
         self.multigrid.soften();
     }
 
-    pub fn solve(&self, system: &System, x: &mut [DVec3], workspace: &mut Workspace) {
-        self.multigrid
-            .apply(system, x, (&mut workspace.cycles, &mut workspace.factors));
+    pub fn solve(&self, system: &System, x: &mut [DVec3], cycles: &mut Cycles) {
+        self.multigrid.apply(system, x, cycles);
         release(&system.holds, x);
-    }
-
-    fn prepare(
-        &mut self,
-        system: &System,
-        diagonal: Vec<DMat3>,
-        workspace: &mut Workspace,
-    ) -> Result<(), NotPositiveDefinite> {
-        let taut = system.rows.iter().filter(|row| !row.is_slack());
-        let springs = taut.map(|row| spring(system, row)).collect();
-        let scratch = (&mut workspace.cycles, &mut workspace.factors);
-        self.multigrid
-            .prepare(system, (diagonal, springs), self.shift, scratch)
     }
 }
 
@@ -127,9 +116,11 @@ fn flat(system: &System, member: &Member) -> Part {
     )
 }
 
-/// Of the bodies' Hessians, with held directions cut loose.
-fn diagonal(system: &System) -> Vec<DMat3> {
-    let mut diagonal = vec![DMat3::ZERO; system.size()];
+/// Writes the springs, and the diagonal of the bodies' Hessians, with held directions cut loose.
+fn begin<'a>(system: &System, cycles: &'a mut Cycles) -> &'a [DMat3] {
+    let (diagonal, springs) = cycles.begin(system.size());
+    let taut = system.rows.iter().filter(|row| !row.is_slack());
+    taut.for_each(|row| springs.push(spring(system, row)));
     for member in &system.members {
         let own = &mut diagonal[member.blocks.clone()];
         if let Some((_, solid)) = member.mover.levels() {
@@ -153,7 +144,7 @@ fn diagonal(system: &System) -> Vec<DMat3> {
     diagonal
 }
 
-fn spring(system: &System, row: &Row) -> Spring {
+fn spring(system: &System, row: &Row) -> impl Iterator<Item = (u32, DMat3)> {
     let [first, second, third] = row.springs.map(|spring| row.stencil.spread(spring));
     let entry = |(((block, a), (_, b)), (_, c))| {
         let columns = DMat3::from_cols(a, b, c);
@@ -163,5 +154,5 @@ fn spring(system: &System, row: &Row) -> Spring {
             hold.map_or(columns, |hold| system.holds[hold].1 * columns),
         )
     };
-    first.zip(second).zip(third).map(entry).collect()
+    first.zip(second).zip(third).map(entry)
 }

@@ -57,7 +57,7 @@ impl Factor {
         let mut shared = old.filter(|_| !is_cycled).unwrap_or_default();
         let factor = Arc::make_mut(&mut shared);
         factor.method = if is_cycled {
-            Method::Cycle(Cycle::new(system, shift, workspace)?)
+            Method::Cycle(Cycle::new(system, shift, &mut workspace.cycles)?)
         } else {
             let old = match std::mem::take(&mut factor.method) {
                 Method::Direct(direct) => Some(direct),
@@ -136,7 +136,10 @@ impl Factor {
             Method::None => None,
             Method::Cycle(cycle) => {
                 system.prepare_matrices(projected, |mover| mover.levels().is_none());
-                cycle.follow(system, workspace).ok().map(|()| 0.0)
+                cycle
+                    .follow(system, &mut workspace.cycles)
+                    .ok()
+                    .map(|()| 0.0)
             }
         }
     }
@@ -154,7 +157,7 @@ impl Factor {
     pub(super) fn solve(&self, system: &System, x: &mut [DVec3], workspace: &mut Workspace) {
         match &self.method {
             Method::Direct(direct) => direct.solve(system, x, &mut workspace.factors),
-            Method::Cycle(cycle) => cycle.solve(system, x, workspace),
+            Method::Cycle(cycle) => cycle.solve(system, x, &mut workspace.cycles),
             Method::None => {}
         }
     }

@@ -1,45 +1,77 @@
-//! A coarse matrix in single precision, as a product with a large one is bound by the bytes it reads.
+//! A matrix in single precision, as a product with a large one is bound by the bytes it reads.
 //!
 //! Its rows are in bands. Each band reads its blocks once, for both triangles, and what it adds to
 //! later rows is summed in the order of the bands, so threads do not change the bits.
 
-use std::sync::Arc;
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Lanes, Quad, dispatch};
-use crate::threads::share;
+use crate::threads::{share, share_runs};
 use crate::{BlockMatrix, Pattern, prefetch};
 
-const BAND: usize = 512;
+/// The fewest and the most rows of a band. Wide bands have less to hand on, but are fewer to share.
+const BAND: [usize; 2] = [512, 4096];
+const BANDS: usize = 16;
 /// How many blocks ahead a product asks for them.
 const AHEAD: usize = 96;
 
+thread_local! {
+    /// A band's entries of `x`, and its sums.
+    static BAND_ROOM: RefCell<(Vec<DVec3>, Vec<Quad>)> = RefCell::default();
+}
+
+/// A symmetric matrix, for products alone.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Rounded {
+pub struct Rounded {
     pattern: Arc<Pattern>,
     blocks: Vec<[f32; 9]>,
     /// For each block, the place of its column among its band's rows, and then those `beyond`.
     places: Vec<u32>,
     /// For each band, the later rows to which it is coupled, ascending.
     beyond: Vec<Vec<u32>>,
+    /// Room for what the bands add to those.
+    #[serde(skip)]
+    spills: Mutex<Vec<Vec<DVec3>>>,
 }
 
 impl Rounded {
+    /// In place of an exact one.
     pub fn new(matrix: BlockMatrix) -> Self {
         let (pattern, mut exact) = (Arc::clone(matrix.pattern()), matrix.into_blocks());
         let mut blocks = vec![[0.0; 9]; exact.len()];
         // Piece by piece, so that both are never whole in memory.
         for (index, piece) in blocks.chunks_mut(1 << 16).enumerate().rev() {
             for (block, exact) in piece.iter_mut().zip(exact.drain(index << 16..)) {
-                *block = exact.to_cols_array().map(|entry| entry as f32);
+                *block = round(&exact);
             }
             exact.shrink_to_fit();
         }
+        Self::of(pattern, blocks)
+    }
+
+    /// Zero, with room for a matrix of this pattern.
+    pub fn zeros(pattern: Arc<Pattern>) -> Self {
+        let blocks = vec![[0.0; 9]; pattern.columns().len()];
+        Self::of(pattern, blocks)
+    }
+
+    /// Takes the values of a matrix of its pattern.
+    pub fn fill(&mut self, matrix: &BlockMatrix) {
+        share_runs(&mut self.blocks, BAND[1], |first, blocks| {
+            (blocks.iter_mut().zip(&matrix.blocks()[first..]))
+                .for_each(|(block, exact)| *block = round(exact));
+        });
+    }
+
+    fn of(pattern: Arc<Pattern>, blocks: Vec<[f32; 9]>) -> Self {
         let mut places = Vec::with_capacity(blocks.len());
+        let width = band_width(&pattern);
         let band = |first: usize| {
-            let end = (first + BAND).min(pattern.size());
+            let end = (first + width).min(pattern.size());
             let columns = &pattern.columns()[pattern.row(first).start..pattern.row(end - 1).end];
             let mut later =
                 Vec::from_iter(columns.iter().copied().filter(|&own| own >= end as u32));
@@ -52,39 +84,55 @@ impl Rounded {
             }));
             later
         };
-        let beyond = (0..pattern.size()).step_by(BAND).map(band).collect();
+        let beyond = (0..pattern.size()).step_by(width).map(band).collect();
         Self {
             pattern,
             blocks,
             places,
             beyond,
+            spills: Mutex::default(),
         }
     }
 
+    /// The block on the diagonal of a row.
     pub fn diagonal(&self, row: usize) -> DMat3 {
         DMat3::from_cols_array(&self.blocks[self.pattern.row(row).start].map(f64::from))
     }
 
-    /// Overwrites `product` with the matrix times `x`.
-    pub fn multiply(&self, x: &[DVec3], product: &mut [DVec3]) {
-        let band = |(index, rows): (usize, &mut [DVec3])| {
-            let (first, later) = (index * BAND, &self.beyond[index]);
-            let own = x[first..][..rows.len()].iter().copied();
-            let x = Vec::from_iter(own.chain(later.iter().map(|&row| x[row as usize])));
-            let mut sums = vec![Quad::default(); x.len()];
-            dispatch!(multiply_band(self, first, rows.len(), &x, &mut sums));
-            (rows.iter_mut().zip(&sums)).for_each(|(row, sum)| *row = sum.vector());
-            Vec::from_iter(sums[rows.len()..].iter().map(|sum| sum.vector()))
-        };
-        let mut spills = vec![Vec::new(); self.beyond.len()];
-        share(
-            product.chunks_mut(BAND).enumerate().zip(&mut spills),
-            |(rows, spill)| *spill = band(rows),
-        );
-        for (rows, spill) in self.beyond.iter().zip(spills) {
-            (rows.iter().zip(spill)).for_each(|(&row, part)| product[row as usize] += part);
+    /// Adds the matrix times `x` to `sum`.
+    pub fn multiply_add(&self, x: &[DVec3], sum: &mut [DVec3]) {
+        // The room is not held locked, as this thread may take up another product meanwhile.
+        let room = || self.spills.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spills = std::mem::take(&mut *room());
+        spills.resize(self.beyond.len(), Vec::new());
+        let width = band_width(&self.pattern);
+        let bands = sum.chunks_mut(width).enumerate().zip(&mut spills);
+        share(bands, |((index, rows), spill)| {
+            BAND_ROOM.with_borrow_mut(|(near, sums)| {
+                let first = index * width;
+                x[first..][..rows.len()].clone_into(near);
+                near.extend(self.beyond[index].iter().map(|&row| x[row as usize]));
+                sums.clear();
+                sums.resize(near.len(), Quad::default());
+                dispatch!(multiply_band(self, first, rows.len(), near, sums));
+                (rows.iter_mut().zip(&*sums)).for_each(|(row, sum)| *row += sum.vector());
+                spill.clear();
+                spill.extend(sums[rows.len()..].iter().map(|sum| sum.vector()));
+            });
+        });
+        for (rows, spill) in self.beyond.iter().zip(&spills) {
+            (rows.iter().zip(spill)).for_each(|(&row, &part)| sum[row as usize] += part);
         }
+        *room() = spills;
     }
+}
+
+fn band_width(pattern: &Pattern) -> usize {
+    pattern.size().div_ceil(BANDS).clamp(BAND[0], BAND[1])
+}
+
+fn round(block: &DMat3) -> [f32; 9] {
+    block.to_cols_array().map(|entry| entry as f32)
 }
 
 #[inline(always)]
@@ -134,10 +182,10 @@ mod tests {
         }
         let x =
             Vec::from_iter((0..size).map(|row| [5, 7, 11].map(|own| f64::from(row % own)).into()));
-        let (mut right, mut found) = (vec![DVec3::ZERO; x.len()], vec![DVec3::NAN; x.len()]);
+        let (mut right, mut found) = (vec![DVec3::ZERO; x.len()], vec![DVec3::ZERO; x.len()]);
         matrix.multiply_add(&x, &mut right);
         let rounded = Rounded::new(matrix.clone());
-        rounded.multiply(&x, &mut found);
+        rounded.multiply_add(&x, &mut found);
         assert_eq!(found, right);
         assert_eq!(rounded.diagonal(700), matrix.diagonal(700));
     }
