@@ -1,20 +1,18 @@
 """Measures what more threads gain in wall time, and checks that they change no bit.
 
-The counts of threads take turns, and ratios are medians over the rounds. The ceiling is what the
-machine gains by running as many worlds at once, each on one thread. The bunny needs the public
-test data.
+The counts of threads take turns, a few steps at a time, so that each meets the machine in the same
+state. The ceiling is what it gains by running as many worlds at once, each on one thread. The bunny
+needs the public test data.
 
     python benchmarks/threads.py [--bunny ../shared/data/tets/bunny_19k.msh] [--threads 2]
 """
 
 import argparse
-import statistics
+import itertools
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import numpy as np
 
 import pliant
 from peers import in_pliant, scenes
@@ -46,15 +44,18 @@ def grid() -> pliant.Scene:
     return scene
 
 
-def run(scene: pliant.Scene, steps: int, threads: int, copies: int) -> tuple[float, bytes]:
-    """The wall time of the steps for each copy of a world, and where they leave the bodies."""
-    worlds = [pliant.World(scene, threads=threads) for _ in range(copies)]
-    start = time.perf_counter()
-    with ThreadPoolExecutor(copies) as pool:
-        list(pool.map(lambda world: world.step(steps), worlds))
-    seconds = (time.perf_counter() - start) / copies
-    moving = [body for body in worlds[0].bodies.values() if body.kind != "collider"]
-    return seconds, b"".join(body.positions.tobytes() for body in moving)
+def run(scene: pliant.Scene, turns: int, steps: int, threads: int) -> tuple[list[float], bool]:
+    """The wall seconds a world takes alone, on all threads, and among others; and if all agree."""
+    teams = [[pliant.World(scene, own) for own in team] for team in ([1], [threads], [1] * threads)]
+    seconds = [0.0] * len(teams)
+    with ThreadPoolExecutor(threads) as pool:
+        for _, (index, team) in itertools.product(range(turns), enumerate(teams)):
+            start = time.perf_counter()
+            list(pool.map(lambda world: world.step(steps), team))
+            seconds[index] += (time.perf_counter() - start) / len(team)
+    names = [name for name, body in teams[0][0].bodies.items() if body.kind != "collider"]
+    ends = {b"".join(team[0][name].positions.tobytes() for name in names) for team in teams}
+    return seconds, len(ends) == 1
 
 
 def main() -> int:
@@ -62,23 +63,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bunny", type=Path, help="bunny_19k.msh")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    cases = {"The pile": (in_pliant.build(scenes.pile(), 0.01, 0.002), 200), "A grid": (grid(), 4)}
+    pile = in_pliant.build(scenes.pile(), 0.01, 0.002)
+    cases = {"The pile": (pile, 20, 10), "A grid of 100,000 cells": (grid(), 12, 1)}
     if args.bunny:
-        cases["The bunny under the slab"] = under_slab(args.bunny), 40
+        cases["The bunny under the slab"] = under_slab(args.bunny), 50, 1
     print(f"| Scene | s on 1 thread | s on {args.threads} | Ratio | Ceiling | Bits |")
     print("|---" * 6 + "|")
-    differs, turns = False, [(1, 1), (args.threads, 1), (1, args.threads)]
-    for name, (scene, steps) in cases.items():
-        runs = [run(scene, steps, *turn) for turn in turns * args.rounds]
-        one, more, apart = ([own[0] for own in runs[turn::3]] for turn in range(3))
-        ratio, ceiling = (statistics.median(np.divide(one, own)) for own in (more, apart))
-        is_same = len({own[1] for own in runs}) == 1
+    differs = False
+    for name, case in cases.items():
+        (one, more, apart), is_same = run(*case, args.threads)
         differs |= not is_same
         print(
-            f"| {name} | {statistics.median(one):.2f} | {statistics.median(more):.2f} "
-            f"| {ratio:.2f} | {ceiling:.2f} | {'same' if is_same else 'DIFFERENT'} |",
+            f"| {name} | {one:.1f} | {more:.1f} | {one / more:.2f} | {one / apart:.2f} "
+            f"| {'same' if is_same else 'DIFFERENT'} |",
             flush=True,
         )
     return int(differs)

@@ -6,6 +6,8 @@
 
 use glam::DVec3;
 
+use crate::threads::{share_zipped, sum_ranges};
+
 /// A symmetric matrix `A`, a positive definite preconditioner `M`, and a test for stopping.
 pub trait System {
     /// Overwrites `product` with `A x`.
@@ -70,18 +72,17 @@ pub fn conjugate_gradients(
         image,
     } = krylov;
     rhs.clone_into(residual);
+    image.resize(rhs.len(), DVec3::ZERO);
     let mut old_energy = 0.0;
     for iteration in 1..=limit {
-        image.clone_from(residual);
+        share_zipped(image, residual, |z, &r| *z = r);
         system.precondition(image);
         let energy = dot(residual, image);
         if iteration == 1 {
             direction.clone_from(image);
         } else {
             let kept = energy / old_energy;
-            for (p, &z) in direction.iter_mut().zip(&*image) {
-                *p = z + kept * *p;
-            }
+            share_zipped(direction, image, |p, &z| *p = z + kept * *p);
         }
         system.multiply(direction, image);
         let curvature = dot(direction, image);
@@ -108,6 +109,11 @@ fn is_zero(vector: &[DVec3]) -> bool {
 
 /// The inner product of two block vectors.
 pub fn dot(a: &[DVec3], b: &[DVec3]) -> f64 {
+    let term = |range: std::ops::Range<usize>| short_dot(&a[range.clone()], &b[range]);
+    sum_ranges(a.len().min(b.len()), term, |a, b| a + b)
+}
+
+fn short_dot(a: &[DVec3], b: &[DVec3]) -> f64 {
     // Four sums, so that an addition need not wait for the one before it.
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let mut sums = [DVec3::ZERO; 4];
@@ -119,7 +125,5 @@ pub fn dot(a: &[DVec3], b: &[DVec3]) -> f64 {
 }
 
 fn add_scaled(sum: &mut [DVec3], scale: f64, vector: &[DVec3]) {
-    for (sum, &entry) in sum.iter_mut().zip(vector) {
-        *sum += scale * entry;
-    }
+    share_zipped(sum, vector, |sum, &entry| *sum += scale * entry);
 }

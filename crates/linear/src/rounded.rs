@@ -14,8 +14,8 @@ use crate::threads::{share, share_runs};
 use crate::{BlockMatrix, Pattern, prefetch};
 
 /// The fewest and the most rows of a band. Wide bands have less to hand on, but are fewer to share.
-const BAND: [usize; 2] = [512, 4096];
-const BANDS: usize = 16;
+const BAND: [usize; 2] = [128, 4096];
+const BANDS: usize = 12;
 /// How many blocks ahead a product asks for them.
 const AHEAD: usize = 96;
 

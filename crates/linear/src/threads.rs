@@ -2,6 +2,7 @@
 //!
 //! Which thread takes a piece is left to chance, so a piece must write only what is its own.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -9,6 +10,11 @@ use std::time::{Duration, Instant};
 /// A thread that has looked for work for this long goes to sleep. Waking it takes longer than most
 /// pieces do. The clock decides only who works, never what is found.
 const VIGIL: Duration = Duration::from_millis(2);
+
+/// Light work on fewer items than this is done before another thread could help.
+const LONG: usize = 4096;
+/// The pieces of a long sum. They do not depend on the threads, so nor do its bits.
+const TERMS: usize = 32;
 
 /// The threads that can take work from here.
 pub fn count() -> usize {
@@ -42,6 +48,25 @@ where
             stand_by(&busy);
         }
     });
+}
+
+/// Does `work` while the other threads stand by for what it shares, if that `is_worth_it`.
+pub fn attended<T: Send>(is_worth_it: bool, work: impl FnOnce() -> T + Send) -> T {
+    if !is_worth_it || count() == 1 {
+        return work();
+    }
+    let (busy, own) = (AtomicUsize::new(0), rayon::current_thread_index());
+    let turn = Turn::begin(&busy);
+    let attend = |_| {
+        if rayon::current_thread_index() != own {
+            stand_by(&busy);
+        }
+    };
+    let work = move || {
+        let _turn = turn;
+        work()
+    };
+    rayon::join(work, || spread(1..count(), &attend)).0
 }
 
 /// Counts a thread as busy, until it is done or has panicked.
@@ -97,7 +122,34 @@ pub fn share_runs<T: Send>(items: &mut [T], length: usize, work: impl Fn(usize, 
     });
 }
 
-fn spread(hands: std::ops::Range<usize>, work: &(dyn Fn(usize) + Sync)) {
+/// Does light `work` on each item, with the one beside it in `others`.
+pub fn share_zipped<T: Send, U: Sync>(
+    items: &mut [T],
+    others: &[U],
+    work: impl Fn(&mut T, &U) + Sync,
+) {
+    share_runs(items, LONG, |first, run| {
+        (run.iter_mut().zip(&others[first..])).for_each(|(own, other)| work(own, other));
+    });
+}
+
+/// The sum of a light `term` over ranges that make up `0..length`.
+pub fn sum_ranges<T: Copy + Default + Send>(
+    length: usize,
+    term: impl Fn(Range<usize>) -> T + Sync,
+    add: impl Fn(T, T) -> T,
+) -> T {
+    if length <= LONG {
+        return term(0..length);
+    }
+    let mut terms = [T::default(); TERMS];
+    share(terms.iter_mut().enumerate(), |(index, own)| {
+        *own = term(index * length / TERMS..(index + 1) * length / TERMS);
+    });
+    terms.into_iter().fold(T::default(), add)
+}
+
+fn spread(hands: Range<usize>, work: &(dyn Fn(usize) + Sync)) {
     if hands.len() == 1 {
         return work(hands.start);
     }

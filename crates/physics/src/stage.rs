@@ -19,6 +19,9 @@ const STUCK_PASSES: usize = 4;
 /// The share of the clear way by which anchors advance. The rest leaves the next sweep room.
 const ADVANCE: f64 = 0.8;
 
+/// With this many blocks of unknowns, a step has enough to share for other threads to stand by.
+const ATTENDED_BLOCKS: usize = 1000;
+
 /// The bodies during a step. Nothing here lasts from one step to the next but its memory.
 #[derive(Debug, Default)]
 pub(crate) struct Stage {
@@ -90,6 +93,13 @@ impl Stage {
     /// Leaves the movers and the `contacts` at the answer, unless a sleeper is `disturbed`.
     pub fn resolve(&mut self, task: Task) -> Result<(), Failure> {
         self.open(task.contacts);
+        let movers = self.movers.iter().zip(&self.progress);
+        let awake = movers.filter(|own| *own.1 == Progress::Unsolved);
+        let blocks: usize = awake.map(|own| own.0.unknowns().len()).sum();
+        threads::attended(blocks >= ATTENDED_BLOCKS, || self.take_passes(task))
+    }
+
+    fn take_passes(&mut self, task: Task) -> Result<(), Failure> {
         let mut stuck = 0;
         for _ in 0..PASSES {
             self.place();

@@ -29,13 +29,14 @@ pub use room::Cycles;
 pub use springs::Springs;
 pub use transfer::Transfer;
 
+use crate::threads::share_zipped;
 use crate::{BlockMatrix, Cholesky, NotPositiveDefinite};
 use room::{Room, Vectors};
 use smoother::Smoother;
 use springs::Web;
 
 /// The fewest nodes for which it pays to wake a thread.
-const SHARE: usize = 4096;
+const SHARE: usize = 1024;
 /// Lanczos's estimates are from below.
 const MARGIN: f64 = 1.1;
 
@@ -161,7 +162,8 @@ impl Multigrid {
         if level == 0 {
             finest.release(&mut forces);
         }
-        vectors.begin(forces.into_iter());
+        vectors.begin(&mut forces);
+        drop(forces);
         let multiply = |x: &[DVec3], product: &mut [DVec3], room: &mut Room| {
             self.multiply(finest, level, x, product, room)
         };
@@ -211,7 +213,7 @@ impl Multigrid {
                 smoother.sweep(weights, vectors, x, room);
             }
         };
-        vectors.begin(x.iter_mut().map(std::mem::take));
+        vectors.begin(x);
         if level == self.depth() {
             return smooth(bottom_sweeps.unwrap_or(sweeps), vectors, x, room);
         }
@@ -239,7 +241,7 @@ impl Multigrid {
         let mut coarse = std::mem::take(&mut vectors.coarse);
         let [residual, change, product] = vectors.parts();
         self.multiply(finest, level, change, product, room);
-        (residual.iter_mut().zip(&*product)).for_each(|(residual, &product)| *residual -= product);
+        share_zipped(residual, product, |residual, &product| *residual -= product);
         coarse.clear();
         coarse.resize(
             self.parts.iter().map(|part| part.size(level + 1)).sum(),
@@ -261,9 +263,7 @@ impl Multigrid {
         if level == 0 {
             finest.release(change);
         }
-        x.iter_mut()
-            .zip(&*change)
-            .for_each(|(x, &change)| *x += change);
+        share_zipped(x, change, |x, &change| *x += change);
         self.multiply(finest, level, change, product, room);
         vectors.coarse = coarse;
     }

@@ -5,9 +5,13 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Ladder, SHARE, Transfer};
+use super::{Ladder, Transfer};
 use crate::threads::share_runs;
 use crate::{BlockMatrix, Rounded};
+
+/// Threads share the product of a matrix of more blocks than this, so many rows at a time.
+const LARGE: usize = 10_000;
+const RUN: usize = 128;
 
 /// A run of the unknowns, which only springs couple to the others.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,7 +60,7 @@ impl Part {
         for level in 1..depth {
             matrices.push(ladder.coarsen(level, &matrices[level - 1]));
         }
-        let keep = |(matrix, level)| match rounds && level < depth && ladder.size(level) > SHARE {
+        let keep = |(matrix, level)| match rounds && level < depth && is_large(&matrix) {
             true => Matrix::Rounded(Rounded::new(matrix)),
             false => Matrix::Exact(matrix),
         };
@@ -132,9 +136,9 @@ impl Part {
         let matrix = self.matrix(level);
         match &self.0 {
             // Whole rows take more work than one triangle does, but threads can share them.
-            Kind::Leveled(ladder, _) if x.len() > SHARE => {
+            Kind::Leveled(ladder, _) if is_large(matrix) => {
                 let neighbours = ladder.neighbours(level.min(self.depth()));
-                share_runs(product, SHARE / 8, |first, rows| {
+                share_runs(product, RUN, |first, rows| {
                     rows.fill(DVec3::ZERO);
                     matrix.multiply_add_rows(neighbours, first, x, rows);
                 });
@@ -145,4 +149,8 @@ impl Part {
             }
         }
     }
+}
+
+fn is_large(matrix: &BlockMatrix) -> bool {
+    matrix.blocks().len() > LARGE
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
-use super::Springs;
+use super::{SHARE, Springs};
+use crate::threads::share;
 use crate::{BlockMatrix, Pattern, Workspace};
 
 /// Scratch memory for cycles of any size. What it held before never affects a result.
@@ -64,15 +65,17 @@ impl Vectors {
         (&self.blocks, &mut self.matrix)
     }
 
-    /// Starts from a solution of zero.
-    pub fn begin(&mut self, residual: impl ExactSizeIterator<Item = DVec3>) {
-        self.blocks.resize(residual.len(), DMat3::ZERO);
-        let [own, change, product] = self.parts();
-        own.iter_mut()
-            .zip(residual)
-            .for_each(|(own, new)| *own = new);
-        change.fill(DVec3::ZERO);
-        product.fill(DVec3::ZERO);
+    /// Takes `x` as the residual, and leaves there a solution of zero.
+    pub fn begin(&mut self, x: &mut [DVec3]) {
+        self.blocks.resize(x.len(), DMat3::ZERO);
+        let [residual, change, product] = self.parts().map(|own| own.chunks_mut(SHARE));
+        let runs = x.chunks_mut(SHARE).zip(residual).zip(change.zip(product));
+        share(runs, |((x, residual), (change, product))| {
+            residual.copy_from_slice(x);
+            [x, change, product]
+                .into_iter()
+                .for_each(|own| own.fill(DVec3::ZERO));
+        });
     }
 
     /// The residual plus the product; the last change of the solution; and the product `A change`.

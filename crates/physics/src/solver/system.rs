@@ -254,7 +254,7 @@ impl<'a> System<'a> {
     /// Overwrites `product` with the Hessian times `x`, in the free directions.
     pub fn multiply(&self, x: &[DVec3], product: &mut [DVec3]) {
         self.for_members(is_shared(&self.members), [product], |member, [product]| {
-            product.fill(DVec3::ZERO);
+            threads::share_zipped(product, x, |own, _| *own = DVec3::ZERO);
             member
                 .mover
                 .multiply_add(&x[member.blocks.clone()], product);

@@ -1,8 +1,10 @@
 //! What a solid offers to the solver and to contact.
 
+use std::ops::Range;
+
 use glam::{DMat3, DVec3};
 use pliant_collide::{Placement, Shape};
-use pliant_linear::BlockMatrix;
+use pliant_linear::{BlockMatrix, threads};
 
 use super::{SolidMover, Support};
 use crate::bodies::{
@@ -156,19 +158,23 @@ impl Mover for SolidMover {
             self.material.stiffening(self.scheme.viscous_step()),
             self.inertial_stiffness(),
         );
-        let (mut total, mut elastic_floor, mut inertial_floor) = (0.0, 0.0, 0.0);
-        let (mut force, mut torque, mut moment) = (DVec3::ZERO, DVec3::ZERO, DVec3::ZERO);
-        for (node, &part) in residual.iter().enumerate() {
-            let reach = unknowns[node].abs().element_sum();
-            let arm = (self.start[node] - self.start[0]) + unknowns[node];
-            let volume = self.density.mass.weights[node];
-            total += part.length();
-            elastic_floor += self.node_stiffness.nodes[node] * (self.solid.spacing + reach);
-            inertial_floor += volume * reach;
-            force += part;
-            torque += arm.cross(part);
-            moment += arm * volume;
-        }
+        let sums = |nodes: Range<usize>| {
+            let [mut sizes, mut force, mut torque, mut moment] = [DVec3::ZERO; 4];
+            for node in nodes {
+                let (part, reach) = (residual[node], unknowns[node].abs().element_sum());
+                let arm = (self.start[node] - self.start[0]) + unknowns[node];
+                let volume = self.density.mass.weights[node];
+                let elastic = self.node_stiffness.nodes[node] * (self.solid.spacing + reach);
+                sizes += DVec3::new(part.length(), elastic, volume * reach);
+                force += part;
+                torque += arm.cross(part);
+                moment += arm * volume;
+            }
+            [sizes, force, torque, moment]
+        };
+        let add = |a: [DVec3; 4], b: [DVec3; 4]| std::array::from_fn(|at| a[at] + b[at]);
+        let [sizes, force, mut torque, moment] = threads::sum_ranges(residual.len(), sums, add);
+        let [total, elastic_floor, inertial_floor] = sizes.to_array();
         let inertial_floor = inertia * inertial_floor + self.pulls.reach(&self.solid, unknowns);
         let floor = 4.0 * f64::EPSILON * (stiffening * elastic_floor + inertial_floor);
         torque -= (moment / self.density.mass.volume).cross(force);

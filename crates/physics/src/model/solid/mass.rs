@@ -6,8 +6,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use pliant_linear::Pattern;
+use pliant_linear::threads;
 
 use super::Elements;
+
+/// The nodes that a thread takes at a time.
+const RUN: usize = 4096;
 
 #[derive(Debug)]
 pub(crate) struct Mass {
@@ -80,8 +84,10 @@ impl Mass {
     /// Adds `scale M x` to `sum`.
     pub fn multiply_add(&self, scale: f64, x: &[DVec3], sum: &mut [DVec3]) {
         let Some((pattern, entries)) = &self.matrix else {
-            let nodes = sum.iter_mut().zip(x).zip(&self.shares);
-            return nodes.for_each(|((sum, &x), share)| *sum += x * (scale * share));
+            return threads::share_runs(sum, RUN, |first, sum| {
+                let nodes = sum.iter_mut().zip(&x[first..]).zip(&self.shares[first..]);
+                nodes.for_each(|((sum, &x), share)| *sum += x * (scale * share));
+            });
         };
         for row in 0..pattern.size() {
             let slots = pattern.row(row);

@@ -22,7 +22,7 @@ const PATIENCE: usize = 1000;
 /// A spring on one node goes into its block if it is at most this many times as stiff.
 const MOST_FOLDED: f64 = 1e3;
 /// Threads share the products of an island with this many blocks.
-const SHARED_BLOCKS: usize = 4000;
+const SHARED_BLOCKS: usize = 400;
 
 const UNCHANGED: u32 = u32::MAX;
 
