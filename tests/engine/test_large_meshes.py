@@ -40,6 +40,18 @@ def test_iterations_do_not_grow_with_the_mesh():
     assert 5 < iterations(32) <= 1.5 * iterations(16)
 
 
+@pytest.mark.parametrize("squash", [0.1, 0.003])
+def test_flat_tetrahedra_do_not_stall_the_solver(squash):
+    scene = pliant.Scene(integrator="static")
+    shape = box([0.1, 0.1, 0.1 * squash], 16)
+    scene.add_solid("plate", shape=shape, material="steel", element="linear", self_contact=False)
+    scene.add_pin("wall", body="plate", select=layer(0, -0.05))
+    world = pliant.World(scene, 1)
+    assert world.step().linear_iterations < 40
+    weight = GRAVITY * world["plate"].mass
+    assert abs(world.pins["wall"].force[2]) == pytest.approx(weight, rel=1e-3)
+
+
 @pytest.mark.parametrize("young", [2e3, 1e7], ids=["limp", "cycled"])
 def test_a_large_body_that_lands_gives_the_same_bits_on_any_threads(young):
     def land(threads):

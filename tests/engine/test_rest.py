@@ -177,6 +177,35 @@ def test_the_slowest_free_motion_is_not_rest(speed, gravity):
     assert_allclose(world["rigid"].linear_velocity[0], speed + gravity, rtol=1e-3)
 
 
+def test_a_pole_that_is_all_but_upright_falls():
+    tilt, scene = 1e-6, pliant.Scene(time_step=1e-3)
+    place = 0.25 * np.array([np.sin(tilt), 0, np.cos(tilt)])
+    add_block(scene, "pole", [0.002, 0.002, 0.5], RIGID, position=place, rotation=[0, tilt, 0])
+    scene.add_joint("foot", type="hinge", body="pole", anchor=[0, 0, 0], axis=[0, 1, 0])
+    world = pliant.World(scene, 1)
+    world.step(1000)
+    right = tilt * (np.cosh(np.sqrt(1.5 * GRAVITY / 0.5)) - 1)
+    assert world.joints["foot"].position == pytest.approx(right, rel=0.03)
+
+
+def test_a_trace_of_torque_turns_a_wheel_on_a_loaded_bearing():
+    scene = pliant.Scene(time_step=1e-3)
+    add_block(scene, "wheel", 0.1, RIGID, external_force=[0, 0, -1000])
+    scene.add_joint("axle", type="hinge", body="wheel", axis=[0, 0, 1], motor={"effort": 1e-5})
+    world = pliant.World(scene, 1)
+    world.step(1000)
+    assert world.joints["axle"].speed == pytest.approx(1e-5 / (0.1**2 / 6), rel=0.01)
+
+
+def test_a_slow_slide_without_friction_goes_on():
+    scene = pliant.Scene()
+    add_floor(scene, friction=0)
+    add_block(scene, "box", 1, RIGID, position=[0, 0, 0.5], velocity=[1e-6, 0, 0])
+    world = pliant.World(scene, 1)
+    world.step(200)
+    assert world["box"].linear_velocity[0] == pytest.approx(1e-6, rel=0.01)
+
+
 def test_sleep_survives_a_snapshot_a_checkpoint_and_other_threads(tmp_path):
     def go_on(world):
         rows = trace(world, 3)

@@ -162,3 +162,19 @@ fn bisect(elements: &mut [(DVec3, u32)]) {
     bisect(lower);
     bisect(upper);
 }
+
+/// See [`Tetrahedra::flatness`](super::Tetrahedra::flatness).
+pub fn flatness(rest: &[DVec3], tets: &[[u32; 4]]) -> f64 {
+    let ratio = |&tet: &[u32; 4]| {
+        let [a, b, c, d] = tet.map(|node| rest[node as usize]);
+        let longest =
+            |vectors: &[DVec3]| vectors.iter().map(|own| own.length()).fold(0.0, f64::max);
+        let faces = [[a, b, c], [a, b, d], [a, c, d], [b, c, d]];
+        let normals = faces.map(|[p, q, r]| (q - p).cross(r - p));
+        longest(&[b - a, c - a, d - a, c - b, d - b, d - c]) * longest(&normals)
+            / (6.0 * volume(rest, tet))
+    };
+    let mut ratios = Vec::from_iter(tets.iter().map(ratio));
+    ratios.sort_unstable_by(f64::total_cmp);
+    ratios.get(tets.len() * 9 / 10).copied().unwrap_or(1.0)
+}

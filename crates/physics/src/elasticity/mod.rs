@@ -86,6 +86,7 @@ pub struct Tetrahedra {
     /// The nodes of one element after another, as given.
     nodes: Vec<u32>,
     volumes: Vec<f64>,
+    flatness: f64,
     /// Only quadratic elements have one.
     mass_matrix: Option<Vec<f64>>,
     pattern: Arc<Pattern>,
@@ -106,6 +107,7 @@ impl Tetrahedra {
             order,
             nodes: tets.as_flattened().to_vec(),
             volumes: tets.iter().map(|&tet| layout::volume(rest, tet)).collect(),
+            flatness: layout::flatness(rest, tets),
             mass_matrix: None,
             pattern: Arc::new(pattern),
             instructions: Arch::new(),
@@ -132,6 +134,7 @@ impl Tetrahedra {
             order,
             nodes: whole.into_flattened(),
             volumes,
+            flatness: layout::flatness(rest, tets),
             mass_matrix: Some(mass_matrix),
             pattern: Arc::new(pattern),
             instructions: Arch::new(),
@@ -153,6 +156,11 @@ impl Tetrahedra {
     /// The rest volume of each element, in the given order; positive.
     pub fn volumes(&self) -> &[f64] {
         &self.volumes
+    }
+
+    /// The ratio of longest edge to least height that nine in ten elements are within.
+    pub fn flatness(&self) -> f64 {
+        self.flatness
     }
 
     /// The consistent mass of quadratic elements at unit density, in m^3, for each slot of the

@@ -36,6 +36,9 @@ const PATIENCE: usize = 20;
 /// share of the tolerance of its forces to stop it.
 const CALM_MOVE: f64 = 1e-7;
 const CALM_FORCE: f64 = 0.01;
+/// That share and [`AT_REST`] are this much finer with a rigid body. A bearing or a floor can bear all but
+/// a trace of its forces, and leave that trace to move it.
+const FINER_IF_RIGID: f64 = 1e-4;
 
 /// A finished solve.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,7 +139,7 @@ impl<'a, 'b> Newton<'a, 'b> {
         work: &mut StepReport,
     ) -> Result<Option<Solved>, Failure> {
         let tolerance = self.accuracy.tolerance;
-        let mut settled = AT_REST * tolerance;
+        let mut settled = AT_REST * self.fineness() * tolerance;
         self.weigh()?;
         for step in 0..NEWTON_STEPS {
             if self.residual <= settled {
@@ -156,7 +159,16 @@ impl<'a, 'b> Newton<'a, 'b> {
         Err(self.failure())
     }
 
+    fn fineness(&self) -> f64 {
+        let is_rigid = |member: &Member| matches!(member.mover, AnyMover::Rigid(_));
+        match self.system.members.iter().any(is_rigid) {
+            true => FINER_IF_RIGID,
+            false => 1.0,
+        }
+    }
+
     fn is_calm(&mut self) -> bool {
+        let share = CALM_FORCE * self.fineness();
         let (system, tolerance) = (&mut *self.system, self.accuracy.tolerance);
         let has_stayed = |member: &Member| {
             let (moves, radius) = (
@@ -178,7 +190,7 @@ impl<'a, 'b> Newton<'a, 'b> {
         let is_slow = |member: usize| {
             let inertial =
                 start.evaluations[member].inertial + system.current.evaluations[member].inertial;
-            inertial <= CALM_FORCE * tolerance * balance.forces(member)
+            inertial <= share * tolerance * balance.forces(member)
         };
         (0..system.members.len()).all(is_slow)
             && self.residual + balance.measure(system, &start.gradient) <= tolerance

@@ -14,6 +14,8 @@ const WHOLE_MESH_FLOPS: f64 = 3e5;
 const BOTTOM_FLOPS: f64 = 4e3;
 /// Cycles grow slow beyond this `lambda / mu`, and factors are worth more in proportion.
 const CYCLED_RATIO: f64 = 10.0;
+/// Flat tetrahedra slow them beyond this ratio of edge to height, and faster than in proportion.
+const CYCLED_FLATNESS: f64 = 6.0;
 const SWEEPS: usize = 3;
 /// No setting makes more sweeps than this.
 const MOST_SWEEPS: f64 = 10_000.0;
@@ -34,10 +36,12 @@ impl Plan {
         ratio: f64,
         time: f64,
     ) -> Option<Self> {
-        let (settings, whole) = match elements {
-            Elements::Grid(_) => (settings, WHOLE_FLOPS),
+        let (settings, whole, flatness) = match elements {
+            Elements::Grid(_) => (settings, WHOLE_FLOPS, 1.0),
             Elements::Tetrahedra(_, ladder) if ladder.depth() == 0 => return None,
-            Elements::Tetrahedra(..) => (&Multigrid::default(), WHOLE_MESH_FLOPS),
+            Elements::Tetrahedra(tets, _) => {
+                (&Multigrid::default(), WHOLE_MESH_FLOPS, tets.flatness())
+            }
         };
         let count = |track: &Track<f64>| track.at(time).round().clamp(1.0, MOST_SWEEPS) as usize;
         let smoothing = Smoothing {
@@ -49,7 +53,9 @@ impl Plan {
             bottom_sweeps: settings.bottom_iterations.as_ref().map(count),
         };
         let (ladder, is_factored) = (elements.ladder(), smoothing.bottom_sweeps.is_none());
-        let worth = ladder.size(0) as f64 * (ratio / CYCLED_RATIO).max(1.0);
+        let worth = ladder.size(0) as f64
+            * (ratio / CYCLED_RATIO).max(1.0)
+            * (flatness / CYCLED_FLATNESS).max(1.0).powi(2);
         let depth = match settings.levels {
             Some(levels) => {
                 let fits =
