@@ -1,6 +1,6 @@
 //! A step that is like the one before takes no memory.
 
-use pliant::{Scene, World};
+use pliant::{Scene, StepReport, World};
 
 const FLOOR: &str = r#"rigid.floor = { shape = { type = "plane" } }"#;
 /// A push too weak to make a body slide, which never lets it rest.
@@ -16,17 +16,23 @@ fn solid(young: f64) -> String {
     format!("material = {{ young = {young:e}, poisson = 0.3, density = 1000 }}")
 }
 
-/// Those of a period of the shaking, after two.
-fn allocations(world: &str, bodies: &str) -> u64 {
+/// Those of a period of the shaking, after two. If it `is_cycled`, the few steps that make new coarse
+/// matrices are left out.
+fn allocations(world: &str, bodies: &str, is_cycled: bool) -> u64 {
     let scene = Scene::loads(&format!("{world}\n{FLOOR}\n{bodies}")).unwrap();
     let mut world = World::with_threads(&scene, 1).unwrap();
     world.step(100).unwrap();
-    let mut solves = 0;
-    let counted = allocation_counter::measure(|| {
-        (0..50).for_each(|_| solves += world.step(1).unwrap().linear_solves);
-    });
-    assert!(solves >= 40, "{bodies}");
-    counted.count_total
+    let (mut solved, mut total) = (0, 0);
+    for _ in 0..50 {
+        let mut report = StepReport::default();
+        let counted = allocation_counter::measure(|| report = world.step(1).unwrap());
+        if !(is_cycled && report.factorizations > 0) {
+            solved += usize::from(report.linear_solves > 0);
+            total += counted.count_total;
+        }
+    }
+    assert!(solved >= 40, "{bodies}");
+    total
 }
 
 #[test]
@@ -61,7 +67,13 @@ fn a_steady_step_does_not_allocate() {
     let mut faults = Vec::new();
     for integrator in ["euler", "bdf2"] {
         let world = format!("{SHAKEN}\nworld.integrator = \"{integrator}\"");
-        let counts = (cases.iter()).map(|(name, own)| (integrator, name, allocations(&world, own)));
+        let counts = (cases.iter()).map(|(name, own)| {
+            (
+                integrator,
+                name,
+                allocations(&world, own, *name == "cycled"),
+            )
+        });
         faults.extend(counts.filter(|own| own.2 > 0));
     }
     assert_eq!(faults, []);
