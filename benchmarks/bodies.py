@@ -1,11 +1,13 @@
-"""Measures the cost of 10, 100 and 1,000 separate bodies, as they land and once they are at rest.
+"""Measures the cost of 10 and of 100 separate bodies, as they land and once they are at rest.
 
-Each is a cube that falls 5 cm, a little askew, on the same floor. All run on one thread.
+Each is a cube that falls 5 cm, a little askew, on the same floor. All run on one thread. The two
+counts take turns, each for as long, so that they meet the machine in the same state.
 
     python benchmarks/bodies.py
 """
 
 import argparse
+import statistics
 import time
 
 import pliant
@@ -13,7 +15,7 @@ import pliant
 CUBE = {"type": "box", "half_extents": [0.05] * 3, "cells": [3] * 3}
 JELLY = {"young": 2e5, "poisson": 0.3, "density": 1000, "damping_time": 0.01}
 LANDING, SETTLING, RESTING = 30, 200, 1000
-REPEATS = 3
+ROUNDS = 5
 
 
 def build(kind: str, count: int) -> pliant.World:
@@ -39,21 +41,21 @@ def timed(world: pliant.World, steps: int) -> float:
 
 
 def main() -> None:
-    """Prints a row for each kind and count. Times are the least of three."""
+    """Prints a row for each kind and count."""
     argparse.ArgumentParser(description=__doc__).parse_args()
     print("| Bodies | Count | ms a step | Over 10 bodies | ms at rest | Share of the first |")
     print("|---" * 6 + "|")
     for kind in ["Soft", "Rigid"]:
-        first = None
-        for count in [10, 100, 1000]:
-            worlds = [build(kind, count) for _ in range(REPEATS)]
-            landing = min(timed(world, LANDING) for world in worlds)
-            worlds[0].step(SETTLING)
-            resting = min(timed(worlds[0], RESTING) for _ in range(REPEATS))
-            first = first or landing
+        times: dict[int, list[float]] = {10: [], 100: []}
+        for count in list(times) * ROUNDS:
+            times[count] += [timed(build(kind, count), LANDING) for _ in range(100 // count)]
+        for count, own in times.items():
+            world, landing = build(kind, count), statistics.mean(own)
+            world.step(SETTLING)
+            resting = timed(world, RESTING)
             print(
-                f"| {kind} | {count:,} | {landing:.3g} | {landing / first:.1f} | {resting:.2g} "
-                f"| {resting / landing:.1%} |",
+                f"| {kind} | {count} | {landing:.3g} | {landing / statistics.mean(times[10]):.1f} "
+                f"| {resting:.2g} | {resting / landing:.2%} |",
                 flush=True,
             )
 
