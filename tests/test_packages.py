@@ -10,6 +10,8 @@ import os
 import re
 import subprocess
 import sys
+import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,15 @@ def call(*command, status=0, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def dated_now(archive, folder):
+    """A copy. Its files have a fixed old date, for which cargo would reuse any earlier build."""
+    with tarfile.open(archive) as old, tarfile.open(folder / archive.name, "w:gz") as new:
+        for member in old:
+            member.mtime = int(time.time())
+            new.addfile(member, old.extractfile(member))
+    return folder / archive.name
 
 
 def installed(route, folder):
@@ -52,7 +63,7 @@ def installed(route, folder):
         )
         if not found and not os.environ.get("PLIANT_REQUIRE_DATA"):
             pytest.skip("scripts/test builds the packages into dist/")
-        source = found[-1]
+        source = found[-1] if route == "wheel" else dated_now(found[-1], folder)
     call(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
     pip = sys.executable, "-m", "pip", "--python", folder / "venv/bin/python"
     # Pip would keep the wheel that it builds, and offer it for a later source of the same name.
