@@ -4,7 +4,9 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .scenes import SLAB_HALF, SLAB_HEIGHT, SLAB_MASS, Scene, lumped_masses, volumes
+from inspection import volumes
+
+from .scenes import SLAB_HALF, SLAB_HEIGHT, SLAB_MASS, Scene, lumped_masses
 from .timing import Frame, Run, timed
 
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from inspection import volumes
+
 Array = NDArray[Any]
 #: Vertices, with tetrahedra or with triangles.
 Mesh = tuple[Array, Array]
@@ -40,11 +42,6 @@ class Scene:
         return self.name in ("slab", "pile")
 
 
-def volumes(points: Array, tets: Array) -> Array:
-    """The signed volume of each tetrahedron."""
-    return np.asarray(np.linalg.det(points[tets[:, 1:]] - points[tets[:, :1]]) / 6)
-
-
 def lumped_masses(points: Array, tets: Array, density: float) -> Array:
     """The mass at each vertex."""
     quarters = np.repeat(volumes(points, tets) * density / 4, 4)
@@ -52,7 +49,7 @@ def lumped_masses(points: Array, tets: Array, density: float) -> Array:
 
 
 def _oriented(points: Array, corners: ArrayLike) -> Mesh:
-    tets = np.array(corners, np.int32)
+    tets: Array = np.array(corners, np.int32)
     inverted = volumes(points, tets) < 0
     tets[inverted] = tets[inverted][:, [0, 2, 1, 3]]
     return points, tets

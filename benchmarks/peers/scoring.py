@@ -6,10 +6,11 @@ those.
 
 import itertools
 
-import ipctk
 import numpy as np
 
-from .scenes import RING, SLAB_HALF, WIRE, Array, Scene, volumes
+from inspection import boundary, surfaces_cross, volumes
+
+from .scenes import RING, SLAB_HALF, WIRE, Array, Scene
 from .timing import Frame
 
 
@@ -45,7 +46,7 @@ def _slab(_: Scene, frames: list[Frame]) -> dict[str, float]:
 
 
 def _pile(scene: Scene, frames: list[Frame]) -> dict[str, float]:
-    triangles = _surface(scene.bodies[0][1])
+    triangles = boundary(scene.bodies[0][1])
     skin = np.unique(triangles)
     pairs = (pair for bodies, _ in frames[1::2] for pair in itertools.permutations(bodies, 2))
     return {
@@ -65,13 +66,6 @@ def _chain(scene: Scene, frames: list[Frame]) -> dict[str, float]:
         "widest": pitches.max(),
         "pitch": pitches[-1],
     }
-
-
-def _surface(tets: Array) -> Array:
-    sides = ([0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2])
-    faces = np.concatenate([tets[:, side] for side in sides])
-    _, first, count = np.unique(np.sort(faces, 1), axis=0, return_index=True, return_counts=True)
-    return np.asarray(faces[first[count == 1]])
 
 
 def _dot(a: Array, b: Array) -> Array:
@@ -108,10 +102,4 @@ def _depth_inside(points: Array, vertices: Array, triangles: Array) -> float:
 
 def _crossing_frames(triangles: Array, frames: list[Frame]) -> int:
     """Of every fourth frame, how many have two bodies that cross. All have these triangles."""
-    ipctk.set_num_threads(1)
-    bodies = frames[0][0]
-    faces = np.concatenate([triangles + i * len(bodies[0]) for i in range(len(bodies))])
-    mesh = ipctk.CollisionMesh(np.concatenate(bodies), ipctk.edges(faces), faces)
-    owners = np.repeat(np.arange(len(bodies), dtype=np.int32), len(bodies[0]))
-    mesh.can_collide = ipctk.make_vertex_patches_filter(owners)
-    return sum(ipctk.has_intersections(mesh, np.concatenate(own)) for own, _ in frames[::4])
+    return sum(surfaces_cross([(own, triangles) for own in bodies]) for bodies, _ in frames[::4])
