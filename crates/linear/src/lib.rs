@@ -22,7 +22,7 @@ pub use analysis::Analysis;
 pub use cholesky::{Cholesky, NotPositiveDefinite, RankOne, Workspace};
 pub use krylov::{End, Krylov, Outcome, System, conjugate_gradients, dot};
 pub use locality::{prefetch, z_order};
-pub use matrix::{BlockMatrix, block_size};
+pub use matrix::{BlockMatrix, SpareMatrix, block_size};
 pub use ordering::{cheaper_order, factor_cost, minimum_degree, nested_dissection};
 pub use pattern::{Neighbours, Pattern};
 pub use rounded::Rounded;

@@ -15,6 +15,20 @@ pub struct BlockMatrix {
     blocks: Vec<DMat3>,
 }
 
+/// Room for a matrix.
+#[derive(Debug, Default)]
+pub struct SpareMatrix(Option<BlockMatrix>);
+
+impl SpareMatrix {
+    /// Zero, in the memory of the last one if that had this very pattern.
+    pub fn zeros(&mut self, pattern: &Arc<Pattern>) -> &mut BlockMatrix {
+        self.0.take_if(|own| !Arc::ptr_eq(own.pattern(), pattern));
+        let matrix = (self.0).get_or_insert_with(|| BlockMatrix::zeros(Arc::clone(pattern)));
+        matrix.blocks_mut().fill(DMat3::ZERO);
+        matrix
+    }
+}
+
 impl BlockMatrix {
     /// A matrix of zeros.
     pub fn zeros(pattern: Arc<Pattern>) -> Self {

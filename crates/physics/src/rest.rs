@@ -6,8 +6,8 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::Parameters;
 use crate::model::Model;
+use crate::{AttachmentParameters, Parameters, Track};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Rest {
@@ -113,18 +113,11 @@ impl Rest {
             }
         }
         for (index, load) in model.loads.iter().enumerate() {
-            let [now, then] = [Some(attachments), old].map(|own| {
-                own.map(|own| {
-                    (
-                        [&own.loads[index], &own.torques[index]],
-                        &own.pressures[index],
-                    )
-                })
-            });
-            let is_steady = now.is_some_and(|(vectors, pressure)| {
-                vectors.iter().all(|own| own.is_steady(span)) && pressure.is_steady(span)
-            });
-            if !(is_steady && (then.is_none() || then == now)) {
+            let now = load_tracks(attachments, index);
+            let (force, torque, pressure) = now;
+            let is_steady =
+                force.is_steady(span) && torque.is_steady(span) && pressure.is_steady(span);
+            if !(is_steady && old.is_none_or(|old| load_tracks(old, index) == now)) {
                 changed(load.body);
             }
         }
@@ -135,4 +128,12 @@ impl Rest {
             }
         }
     }
+}
+
+/// A load's force, torque and pressure.
+fn load_tracks(
+    all: &AttachmentParameters,
+    load: usize,
+) -> (&Track<DVec3>, &Track<DVec3>, &Track<f64>) {
+    (&all.loads[load], &all.torques[load], &all.pressures[load])
 }

@@ -85,9 +85,9 @@ impl Stage {
         self.roles[body].is_asleep()
     }
 
-    /// Whether either of two bodies is.
-    pub fn has_sleeper(&self, bodies: [usize; 2]) -> bool {
-        bodies.into_iter().any(|body| self.is_asleep(body))
+    /// Whether any of these bodies is.
+    pub fn has_sleeper(&self, bodies: impl AsRef<[usize]>) -> bool {
+        bodies.as_ref().iter().any(|&body| self.is_asleep(body))
     }
 
     /// Leaves the movers and the `contacts` at the answer, unless a sleeper is `disturbed`.

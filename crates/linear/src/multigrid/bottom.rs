@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Part;
-use super::room::Spare;
 use super::springs::Web;
 use crate::{
-    Analysis, Cholesky, NotPositiveDefinite, Pattern, Workspace, factor_cost, minimum_degree,
+    Analysis, Cholesky, NotPositiveDefinite, Pattern, SpareMatrix, Workspace, factor_cost,
+    minimum_degree,
 };
 
 /// Factors the parts' coarsest matrices plus the springs, with the diagonal raised by the share
@@ -16,7 +16,7 @@ pub(super) fn factor(
     web: &Web,
     shift: f64,
     old: Option<Cholesky>,
-    (spare, workspace): (&mut Spare, &mut Workspace),
+    (spare, workspace): (&mut SpareMatrix, &mut Workspace),
 ) -> Result<Cholesky, NotPositiveDefinite> {
     let firsts = parts.iter().scan(0, |end, part| {
         Some(std::mem::replace(end, *end + part.size(usize::MAX) as u32))

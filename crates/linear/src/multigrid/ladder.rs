@@ -1,8 +1,9 @@
 //! A body's nodes, and ever coarser sets of them. Those of a mesh are [selected](super::selection).
 //!
-//! A lattice of cubes has lattices of twice the side, and twice that. A coarse cell stands for the fine cells around one node in its middle, and coarse corners are
-//! one node only where a fine node lies under both. So pieces of material that are apart on a fine
-//! lattice, such as fingers, are apart on every coarser one, until a cell takes in their joint.
+//! A lattice of cubes has lattices of twice the side, and twice that. A coarse cell stands for the
+//! fine cells around one node in its middle, and coarse corners are one node only where a fine node
+//! lies under both. So pieces of material that are apart on a fine lattice, such as fingers, are
+//! apart on every coarser one, until a cell takes in their joint.
 
 use std::array::from_fn;
 use std::sync::{Arc, OnceLock};

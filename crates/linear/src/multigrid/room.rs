@@ -1,12 +1,10 @@
 //! Scratch memory for cycles.
 
-use std::sync::Arc;
-
 use glam::{DMat3, DVec3};
 
 use super::{SHARE, Springs};
 use crate::threads::share;
-use crate::{BlockMatrix, Pattern, Workspace};
+use crate::{SpareMatrix, Workspace};
 
 /// Scratch memory for cycles of any size. What it held before never affects a result.
 #[derive(Debug, Default)]
@@ -50,7 +48,7 @@ pub(super) struct Vectors {
     /// A vector on the next level.
     pub coarse: Vec<DVec3>,
     /// What is factored on this level.
-    pub matrix: Spare,
+    pub matrix: SpareMatrix,
 }
 
 impl Vectors {
@@ -61,7 +59,7 @@ impl Vectors {
     }
 
     /// The diagonal that it holds, and the room for a matrix.
-    pub fn diagonal(&mut self) -> (&[DMat3], &mut Spare) {
+    pub fn diagonal(&mut self) -> (&[DMat3], &mut SpareMatrix) {
         (&self.blocks, &mut self.matrix)
     }
 
@@ -84,18 +82,5 @@ impl Vectors {
         let (residual, rest) = bytemuck::cast_slice_mut(&mut self.blocks).split_at_mut(size);
         let (change, product) = rest.split_at_mut(size);
         [residual, change, product]
-    }
-}
-
-/// Room for a matrix.
-#[derive(Debug, Default)]
-pub(super) struct Spare(Option<BlockMatrix>);
-
-impl Spare {
-    pub fn zeros(&mut self, pattern: &Arc<Pattern>) -> &mut BlockMatrix {
-        self.0.take_if(|own| !Arc::ptr_eq(own.pattern(), pattern));
-        let matrix = (self.0).get_or_insert_with(|| BlockMatrix::zeros(Arc::clone(pattern)));
-        matrix.blocks_mut().fill(DMat3::ZERO);
-        matrix
     }
 }

@@ -164,10 +164,13 @@ pub(crate) enum AnyMover {
 }
 
 impl AnyMover {
-    /// Itself, if it is a solid so soft for its inertia that its diagonal is a good preconditioner.
-    pub fn limp(&self) -> Option<&SolidMover> {
+    pub fn is_rigid(&self) -> bool {
+        matches!(self, Self::Rigid(_))
+    }
+
+    pub fn solid(&self) -> Option<&SolidMover> {
         match self {
-            Self::Solid(solid) if solid.is_limp() => Some(solid),
+            Self::Solid(solid) => Some(solid),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! Whether settings keep their values through a span of time.
+//! Whether settings keep their values: through a span of time, or for ever.
 //!
 //! Every field is named, so that a new one cannot be forgotten.
 
@@ -6,14 +6,35 @@ use super::{
     BodyParameters, Command, Elasticity, Material, Motor, PinParameters, Placing, PullParameters,
     PullStrength,
 };
-use crate::{Interpolate, Mapped};
+use crate::{Interpolate, Track};
 
-fn is_steady<T: Interpolate + PartialEq>(setting: &Mapped<T>, span: [f64; 2]) -> bool {
-    setting.course.is_steady(span)
+/// A track of any type.
+trait Course {
+    fn is_animated(&self) -> bool;
+    fn is_steady(&self, span: [f64; 2]) -> bool;
+}
+
+impl<T: Interpolate + PartialEq> Course for Track<T> {
+    fn is_animated(&self) -> bool {
+        Track::is_animated(self)
+    }
+
+    fn is_steady(&self, span: [f64; 2]) -> bool {
+        Track::is_steady(self, span)
+    }
 }
 
 impl BodyParameters {
+    /// Whether any setting that bears on the answer can change with time.
+    pub fn is_animated(&self) -> bool {
+        !self.all_tracks(|own| !own.is_animated())
+    }
+
     pub(crate) fn is_steady(&self, span: [f64; 2]) -> bool {
+        self.all_tracks(|own| own.is_steady(span))
+    }
+
+    fn all_tracks(&self, test: impl Fn(&dyn Course) -> bool) -> bool {
         let Self {
             gravity,
             external_force,
@@ -27,23 +48,20 @@ impl BodyParameters {
             mass,
             placing,
         } = self;
-        let is_still = |Placing { position, rotation }: &Placing| {
-            position.is_steady(span) && rotation.is_steady(span)
-        };
-        (gravity.iter().chain([external_force])).all(|own| is_steady(own, span))
-            && (contact_stiffness.iter().chain([friction, thickness]))
-                .all(|own| is_steady(own, span))
-            && is_steady(collide_with_bodies, span)
-            && is_steady(collide_with_colliders, span)
-            && self_contact.is_steady(span)
-            && material.iter().all(|own| own.is_steady(span))
-            && mass.iter().all(|own| own.is_steady(span))
-            && placing.iter().all(is_still)
+        (gravity.iter().chain([external_force])).all(|own| test(&own.course))
+            && (contact_stiffness.iter().chain([friction, thickness])).all(|own| test(&own.course))
+            && test(&collide_with_bodies.course)
+            && test(&collide_with_colliders.course)
+            && test(self_contact)
+            && material.iter().all(|own| own.all_tracks(&test))
+            && mass.iter().all(|own| test(own))
+            && (placing.iter())
+                .all(|Placing { position, rotation }| test(position) && test(rotation))
     }
 }
 
 impl Material {
-    fn is_steady(&self, span: [f64; 2]) -> bool {
+    fn all_tracks(&self, test: impl Fn(&dyn Course) -> bool) -> bool {
         let Self {
             model,
             elasticity,
@@ -56,17 +74,14 @@ impl Material {
             Elasticity::Engineering { young, poisson } => [young, poisson, density],
             Elasticity::Lame { lambda, mu } => [lambda, mu, density],
         };
-        let pulls_evenly = |PullParameters {
-                                strength,
-                                damping_ratio,
-                            }: &PullParameters| {
-            let (PullStrength::Stiffness(strength) | PullStrength::Frequency(strength)) = strength;
-            is_steady(strength, span) && is_steady(damping_ratio, span)
-        };
-        constants.into_iter().all(|own| is_steady(own, span))
-            && model.is_steady(span)
-            && damping_time.is_steady(span)
-            && pulls.iter().all(pulls_evenly)
+        let pulls = pulls.iter().flat_map(|pull| {
+            let PullParameters {
+                strength: PullStrength::Stiffness(strength) | PullStrength::Frequency(strength),
+                damping_ratio,
+            } = pull;
+            [strength, damping_ratio]
+        });
+        pulls.chain(constants).all(|own| test(&own.course)) && test(model) && test(damping_time)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::bodies::BodyState;
 use crate::bodies::{AnyMover, RigidMover, SkeletonMover, SolidMover};
 use crate::contact::Hull;
 use crate::model::{Body, Model};
-use crate::rest::{Repose, Rest};
+use crate::rest::Rest;
 use crate::separation::{Bonds, separate};
 use crate::stage::Stage;
 use crate::state::{Clock, Motion, Readings, State, dress_hulls};
@@ -146,11 +146,6 @@ impl Simulation {
     /// The time, s.
     pub fn time(&self) -> f64 {
         self.state.clock.time()
-    }
-
-    /// Whether a body is at rest, and steps skip it until something changes.
-    pub fn is_asleep(&self, body: usize) -> bool {
-        matches!(self.state.rest.bodies[body], Repose::Asleep(_))
     }
 
     /// The state, to be cloned as a snapshot.

@@ -160,8 +160,7 @@ impl<'a, 'b> Newton<'a, 'b> {
     }
 
     fn fineness(&self) -> f64 {
-        let is_rigid = |member: &Member| matches!(member.mover, AnyMover::Rigid(_));
-        match self.system.members.iter().any(is_rigid) {
+        match self.system.members.iter().any(|own| own.mover.is_rigid()) {
             true => FINER_IF_RIGID,
             false => 1.0,
         }

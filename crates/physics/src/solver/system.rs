@@ -7,7 +7,7 @@ use pliant_linear::threads;
 
 use super::row::Row;
 use super::{Group, Tie};
-use crate::bodies::{AnyMover, Evaluation, Hold};
+use crate::bodies::{AnyMover, Evaluation, Hold, SolidMover};
 use crate::reuse::{emptied, fill};
 use crate::rotation::{outer, positive_part};
 
@@ -146,10 +146,9 @@ impl<'a> System<'a> {
         }
         rows.truncate(count);
         current.evaluate(members);
-        let deforming = members
-            .iter()
-            .filter(|own| !matches!(own.mover, AnyMover::Rigid(_)));
-        let mut limp = deforming.map(|member| member.mover.limp().is_some());
+        let deforming = members.iter().filter(|own| !own.mover.is_rigid());
+        let mut limp =
+            deforming.map(|member| member.mover.solid().is_some_and(SolidMover::is_limp));
         self.is_limp = limp.next() == Some(true) && limp.all(|is_limp| is_limp);
     }
 
@@ -206,8 +205,7 @@ impl<'a> System<'a> {
         fill(swing, self.members.len(), (0, DMat3::ZERO));
         for span in &self.spans {
             for (side, sign) in [(0, 1.0), (1, -1.0)] {
-                let is_rigid =
-                    |&member: &usize| matches!(self.members[member].mover, AnyMover::Rigid(_));
+                let is_rigid = |&member: &usize| self.members[member].mover.is_rigid();
                 let Some(member) = span.members[side].filter(is_rigid) else {
                     continue;
                 };

@@ -56,11 +56,7 @@ impl Stepper<'_> {
             ..
         } = &mut *self.scratch;
         for (mechanism, flight) in self.model.mechanisms.iter().zip(flights) {
-            if !mechanism
-                .bodies
-                .iter()
-                .any(|&body| self.stage.is_asleep(body))
-            {
+            if !self.stage.has_sleeper(&mechanism.bodies) {
                 let world = (self.model, self.parameters, part.end);
                 self.motion.restrain(world, mechanism, flight, blows);
             }

@@ -73,11 +73,7 @@ impl<'a> Stepper<'a> {
             }
         }
         for (mechanism, flight) in model.mechanisms.iter().zip(&mut flights) {
-            if mechanism
-                .bodies
-                .iter()
-                .any(|&body| self.stage.is_asleep(body))
-            {
+            if self.stage.has_sleeper(&mechanism.bodies) {
                 continue;
             }
             let first = groups.len();

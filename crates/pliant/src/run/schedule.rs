@@ -1,9 +1,7 @@
 //! Which steps a run takes, and which of them are frames.
 
 use glam::DVec3;
-use pliant_physics::{
-    BodyParameters, Elasticity, Integrator, Interpolate, Material, Parameters, PullStrength, Track,
-};
+use pliant_physics::{BodyParameters, Integrator, Interpolate, Parameters, Track};
 
 use crate::wording::number;
 use crate::{Error, Result, World, WorldSettings};
@@ -125,50 +123,7 @@ pub(super) fn frame_falls(rate: f64, before: f64, now: f64, step: f64) -> bool {
 fn has_keys(parameters: &Parameters) -> bool {
     parameters.gravity.is_animated()
         || parameters.attachments.is_animated()
-        || parameters.bodies.iter().any(body_has_keys)
-}
-
-fn body_has_keys(body: &BodyParameters) -> bool {
-    // Named in full, so that a new parameter cannot be overlooked.
-    let BodyParameters {
-        gravity,
-        external_force,
-        friction,
-        thickness,
-        contact_stiffness,
-        collide_with_bodies,
-        collide_with_colliders,
-        self_contact,
-        material,
-        mass,
-        placing,
-    } = body;
-    let mut vectors = gravity.iter().chain([external_force]);
-    let mut numbers = contact_stiffness.iter().chain([friction, thickness]);
-    let flags = [collide_with_bodies, collide_with_colliders];
-    vectors.any(|own| own.course.is_animated())
-        || numbers.any(|own| own.course.is_animated())
-        || flags.iter().any(|own| own.course.is_animated())
-        || self_contact.is_animated()
-        || mass.iter().any(Track::is_animated)
-        || (placing.iter()).any(|own| own.position.is_animated() || own.rotation.is_animated())
-        || material.iter().any(material_has_keys)
-}
-
-fn material_has_keys(material: &Material) -> bool {
-    let constants = match &material.elasticity {
-        Elasticity::Engineering { young, poisson } => [young, poisson],
-        Elasticity::Lame { lambda, mu } => [lambda, mu],
-    };
-    let pulls = material.pulls.iter().flat_map(|pull| {
-        let (PullStrength::Stiffness(strength) | PullStrength::Frequency(strength)) =
-            &pull.strength;
-        [strength, &pull.damping_ratio]
-    });
-    let mut numbers = pulls.chain(constants).chain([&material.density]);
-    numbers.any(|own| own.course.is_animated())
-        || material.damping_time.is_animated()
-        || material.model.is_animated()
+        || parameters.bodies.iter().any(BodyParameters::is_animated)
 }
 
 #[cfg(test)]

@@ -91,10 +91,9 @@ pub(super) fn analyse(system: &System) -> Analysis {
     Analysis::new(Arc::new(pattern), &order)
 }
 
-/// Writes the Hessian, with held directions cut loose and its diagonal raised by the share `shift`.
+/// Writes the Hessian over zeros, with held directions cut loose and its diagonal raised by the share `shift`.
 pub(super) fn write(system: &System, springs: &[Spring], shift: f64, matrix: &mut BlockMatrix) {
     let (pattern, blocks) = (Arc::clone(matrix.pattern()), matrix.blocks_mut());
-    blocks.fill(DMat3::ZERO);
     for member in &system.members {
         let (hessian, first) = (member.mover.matrix(), member.blocks.start);
         for row in 0..hessian.pattern().size() {

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use pliant_linear::{BlockMatrix, Cholesky, NotPositiveDefinite, Workspace};
+use pliant_linear::{Cholesky, NotPositiveDefinite, SpareMatrix, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::assembly;
@@ -34,7 +34,7 @@ pub(super) struct Direct {
 /// Scratch memory. What it held before never affects a result.
 #[derive(Debug, Default)]
 pub(super) struct Room {
-    matrix: Option<BlockMatrix>,
+    matrix: SpareMatrix,
     wanted: Refilled<Spring>,
     plan: Plan,
 }
@@ -56,10 +56,7 @@ impl Direct {
         });
         fill(&mut factor.turns, system.members.len(), None);
         springs::gather(system, &factor.turns, &mut factor.springs);
-        let pattern = factor.cholesky.analysis().pattern();
-        room.matrix
-            .take_if(|own| !Arc::ptr_eq(own.pattern(), pattern));
-        let matrix = (room.matrix).get_or_insert_with(|| BlockMatrix::zeros(Arc::clone(pattern)));
+        let matrix = room.matrix.zeros(factor.cholesky.analysis().pattern());
         assembly::write(system, &factor.springs, shift, matrix);
         factor.cholesky.factor(matrix, workspace)?;
         if factor.is_worth_keeping() {

@@ -11,9 +11,9 @@ use pliant_linear::split::{Half, Inverses, Parts, Single, Split, narrow, widen};
 use pliant_linear::{End, block_size};
 
 use super::direction::Target;
-use super::system::{Member, System};
+use super::system::System;
 use crate::StepReport;
-use crate::bodies::{AnyMover, SolidMover, loosened};
+use crate::bodies::{AnyMover, loosened};
 use crate::reuse::fill;
 use web::Web;
 
@@ -73,7 +73,7 @@ impl Limp {
         } = self;
         inverses.resize(system.size());
         for member in &system.members {
-            if let AnyMover::Solid(solid) = &*member.mover {
+            if let Some(solid) = member.mover.solid() {
                 inverses.copy(member.blocks.clone(), solid.inverses()?);
             }
         }
@@ -156,13 +156,6 @@ impl<W> Equations<'_, '_, W> {
     }
 }
 
-fn solid<'a>(member: &'a Member) -> Option<&'a SolidMover> {
-    match &*member.mover {
-        AnyMover::Solid(solid) => Some(solid),
-        _ => None,
-    }
-}
-
 impl<W: FnMut(&mut [DVec3])> Parts for Equations<'_, '_, W> {
     fn sweep(
         &mut self,
@@ -174,7 +167,7 @@ impl<W: FnMut(&mut [DVec3])> Parts for Equations<'_, '_, W> {
         let is_shared = x.len() >= SHARED_BLOCKS;
         (self.system).for_members(is_shared, [x, &mut *product], |member, [x, product]| {
             let window = inverses.map(|own| own.window(member.blocks.clone()));
-            match solid(member).and_then(|solid| solid.swept()) {
+            match member.mover.solid().and_then(|solid| solid.swept()) {
                 Some(couplings) => couplings.sweep(half, window, x, product),
                 None => product.fill([0.0; 4]),
             }
@@ -183,13 +176,17 @@ impl<W: FnMut(&mut [DVec3])> Parts for Equations<'_, '_, W> {
     }
 
     fn couple(&mut self, x: &[Single], product: &mut [Single]) {
-        let mut solids = self.system.members.iter().filter_map(solid);
+        let mut solids = self
+            .system
+            .members
+            .iter()
+            .filter_map(|own| own.mover.solid());
         if solids.all(|solid| solid.swept().is_some()) {
             return;
         }
         let is_shared = x.len() >= SHARED_BLOCKS;
         (self.system).for_members(is_shared, [&mut *product], |member, [product]| {
-            if let Some(solid) = solid(member).filter(|own| own.swept().is_none()) {
+            if let Some(solid) = member.mover.solid().filter(|own| own.swept().is_none()) {
                 solid.couple(&x[member.blocks.clone()], product);
             }
         });

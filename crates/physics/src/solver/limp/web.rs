@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use pliant_linear::{Analysis, BlockMatrix, Cholesky, Pattern, Workspace, minimum_degree};
 
-use crate::bodies::{AnyMover, Hold, cut_loose};
+use crate::bodies::{Hold, cut_loose};
 use crate::reuse::{fill, refill};
 use crate::solver::row::Row;
 use crate::solver::system::System;
@@ -98,7 +98,7 @@ impl Web {
     fn lay_out(&mut self, system: &System) {
         let rows = system.rows.iter().zip(&self.covered).filter(|own| *own.1);
         let cliques = rows.map(|(row, _)| row.stencil.nodes());
-        let rigid = (system.members.iter()).filter(|own| matches!(own.mover, AnyMover::Rigid(_)));
+        let rigid = (system.members.iter()).filter(|own| own.mover.is_rigid());
         let places = &mut self.places;
         fill(places, system.size(), OUTSIDE);
         cliques
